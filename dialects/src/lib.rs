@@ -1,0 +1,1 @@
+//! The two intermediate forms: the loop IR, in plain Rust, and the fir-like MLIR dialect.
