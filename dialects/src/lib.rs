@@ -1,1 +1,4 @@
 //! The two intermediate forms: the loop IR, in plain Rust, and the fir-like MLIR dialect.
+
+pub mod loops;
+pub mod remark;

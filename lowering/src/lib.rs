@@ -1,1 +1,9 @@
 //! From the loop IR to machine code.
+
+mod options;
+pub mod pipeline;
+mod target;
+
+pub use fhoist_dialects::remark::{Outcome, Pass, Remark};
+pub use options::*;
+pub use target::*;

@@ -1,0 +1,109 @@
+//! References to memory.
+
+use std::hash::{Hash, Hasher};
+use std::rc::Rc;
+
+use fhoist_frontend::Span;
+
+use super::{Expr, ObjectId, Type};
+
+/// A way to see memory as an array. Its expressions are evaluated at each access, like the subscripts.
+///
+/// Dependence analysis compares subscripts only between equal views, so one array should always get the same view:
+/// a section is the parent's view with other subscripts, and an allocatable's view loads from its descriptor.
+/// Different in-bounds subscripts of a view name different elements.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct View {
+    pub object: ObjectId,
+    /// The address of the element whose subscripts are the lower bounds.
+    pub base: Expr,
+    /// The size of an element, which may be a whole record or complex number.
+    pub element_bytes: i64,
+    pub dims: Vec<Dim>,
+}
+
+/// All three are scalar `i64`s.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Dim {
+    pub lower: Expr,
+    /// Never negative; absent in the last dimension of an assumed-size array.
+    pub extent: Option<Expr>,
+    /// In bytes.
+    pub stride: Expr,
+}
+
+/// A value of type `ty` at `base + Σ (subscript − lower)·stride + offset`, aligned at least as one of its scalars.
+///
+/// If `ty` is a vector and all subscripts are scalars, the lanes lie next to each other in memory. If any subscript is
+/// a vector, each lane has its own address, and a store writes the lanes in order.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Access {
+    pub view: Rc<View>,
+    /// One for each dimension, of any integer type. They are in bounds, except under a mask.
+    pub subscripts: Vec<Expr>,
+    /// The place of a component or complex part within the element, in bytes.
+    pub offset: i64,
+    pub ty: Type,
+    pub role: Role,
+    /// Vectors only. An inactive lane touches no memory and loads as zero.
+    pub mask: Option<Expr>,
+    pub origin: Origin,
+}
+
+/// What the memory holds. Accesses to different objects overlap only if their roles and scalar types are equal, or one
+/// of them is `Bytes`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    Data,
+    /// A field of a descriptor, or the address held by a scalar pointer or allocatable.
+    Descriptor,
+    /// Storage copied or read without regard to its type.
+    Bytes,
+}
+
+/// Where the source has a reference. It takes no part in comparisons.
+#[derive(Clone, Copy, Debug, Default, Eq)]
+pub struct Origin(pub Span);
+
+impl PartialEq for Origin {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Hash for Origin {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
+}
+
+impl View {
+    /// A contiguous array in column-major order, from the lower bound and extent of each dimension.
+    pub fn packed(
+        object: ObjectId,
+        base: Expr,
+        element_bytes: i64,
+        bounds: impl IntoIterator<Item = (Expr, Expr)>,
+    ) -> Self {
+        let mut next = Expr::index(element_bytes);
+        let dim = |(lower, extent): (Expr, Expr)| {
+            let following = &next * &extent;
+            Dim { lower, extent: Some(extent), stride: std::mem::replace(&mut next, following) }
+        };
+        Self { object, base, element_bytes, dims: bounds.into_iter().map(dim).collect() }
+    }
+}
+
+impl Access {
+    /// An unmasked access to the data at the start of an element.
+    pub fn new(view: Rc<View>, subscripts: Vec<Expr>, ty: impl Into<Type>) -> Self {
+        Self { view, subscripts, offset: 0, ty: ty.into(), role: Role::Data, mask: None, origin: Origin::default() }
+    }
+
+    pub fn object(&self) -> ObjectId {
+        self.view.object
+    }
+
+    /// Whether each lane has its own address.
+    pub fn is_gather(&self) -> bool {
+        self.subscripts.iter().any(|subscript| subscript.ty().is_vector())
+    }
+}

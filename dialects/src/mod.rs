@@ -1,0 +1,20 @@
+//! The loop IR: mutable scalar variables, structured loops, and memory references with one subscript per dimension.
+//!
+//! Complex numbers, characters, records, descriptors and calling conventions are gone by this point.
+
+mod access;
+mod expr;
+mod fold;
+mod module;
+mod signature;
+mod stmt;
+mod types;
+mod walk;
+
+pub use access::*;
+pub use expr::*;
+pub use module::*;
+pub use signature::*;
+pub use stmt::*;
+pub use types::*;
+pub use walk::*;

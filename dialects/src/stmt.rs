@@ -1,0 +1,128 @@
+//! Statements.
+
+use std::rc::Rc;
+
+use fhoist_frontend::Span;
+
+use super::{Access, Expr, LabelId, ObjectId, Scalar, Signature, VarId};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stmt {
+    pub kind: StmtKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum StmtKind {
+    Assign(VarId, Expr),
+    Store(Access, Expr),
+    If { condition: Expr, then: Vec<Stmt>, otherwise: Vec<Stmt> },
+    Loop(Loop),
+    /// Runs `head`, then stops unless the condition holds, runs `body`, and starts again.
+    While { head: Vec<Stmt>, condition: Expr, body: Vec<Stmt> },
+    Label(LabelId),
+    /// Jumps to the label in the nearest enclosing statement list that holds it; never into a nested list.
+    /// EXIT is a jump to a label after the loop, and CYCLE to one at the end of its body.
+    Goto(LabelId),
+    Call(Box<Call>),
+    /// Gives a scratch object this many bytes (an `i64`, never negative) of undefined content, at a new address.
+    Reserve(ObjectId, Expr),
+    /// Ends the life of a scratch object's content. It may be left out: `Reserve` and `Return` release too.
+    Release(ObjectId),
+    Return(Vec<Expr>),
+    /// Follows a call that does not return.
+    Unreachable,
+}
+
+/// `for counter in start, start + step, … while counter <= end`.
+///
+/// The bounds and the step are scalar `i64`s, evaluated once, and the step is positive: a loop that counts down runs
+/// over the negated values. The counter is an `i64` variable that nothing else assigns and only the body reads.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Loop {
+    pub counter: VarId,
+    pub start: Expr,
+    pub end: Expr,
+    pub step: Expr,
+    pub body: Vec<Stmt>,
+    pub hints: Hints,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Hints {
+    pub claim: Claim,
+    /// The type of the source's DO variable, if the counter only ever holds that variable's values.
+    pub source_type: Option<Scalar>,
+    /// No memory access in the body depends on another iteration, so LLVM may put them all in one access group.
+    pub parallel: bool,
+    /// The loop has its final shape: LLVM should neither vectorize nor unroll it.
+    pub scheduled: bool,
+}
+
+/// What the source promises about the iterations of a loop.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Claim {
+    #[default]
+    Nothing,
+    /// They may run in any order, as in DO CONCURRENT. Each may still write and then read the same place.
+    AnyOrder,
+    /// They may run in lockstep, as `!$omp simd` and `ivdep` say.
+    Lockstep,
+    /// They touch different elements of whatever one of them writes, as in an array assignment with no overlap.
+    Disjoint,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    pub callee: Expr,
+    pub signature: Rc<Signature>,
+    pub arguments: Vec<Expr>,
+    pub results: Vec<VarId>,
+    /// The objects that the callee may read through its arguments, or through descriptors that they point to.
+    pub reads: Vec<ObjectId>,
+    /// Those that it may also write, allocate or free.
+    pub writes: Vec<ObjectId>,
+    pub reach: Reach,
+}
+
+/// What a callee may do beyond `reads` and `writes`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    Nothing,
+    /// It may read the objects that are visible to calls, as a pure procedure does.
+    Reads,
+    /// It may write them too, do input and output, or stop the program.
+    Anything,
+}
+
+impl StmtKind {
+    pub fn at(self, span: Span) -> Stmt {
+        Stmt { kind: self, span }
+    }
+}
+
+impl Stmt {
+    pub fn as_loop(&self) -> Option<&Loop> {
+        if let StmtKind::Loop(inner) = &self.kind { Some(inner) } else { None }
+    }
+
+    pub fn as_loop_mut(&mut self) -> Option<&mut Loop> {
+        if let StmtKind::Loop(inner) = &mut self.kind { Some(inner) } else { None }
+    }
+}
+
+impl Loop {
+    /// A loop with a step of one and no hints.
+    pub fn new(counter: VarId, start: Expr, end: Expr, body: Vec<Stmt>) -> Self {
+        Self { counter, start, end, step: Expr::index(1), body, hints: Hints::default() }
+    }
+
+    /// The value of the counter.
+    pub fn index(&self) -> Expr {
+        Expr::var(self.counter, Scalar::I64)
+    }
+
+    pub fn at(self, span: Span) -> Stmt {
+        StmtKind::Loop(self).at(span)
+    }
+}
