@@ -1,5 +1,10 @@
 //! The front end: Fortran source to a typed tree. It knows nothing of MLIR or of host ABIs.
 
+pub mod ast;
+mod diagnostic;
+pub mod parse;
+pub mod source;
 mod span;
 
+pub use diagnostic::{Coloring, Diagnostic, DiagnosticKind};
 pub use span::{FileId, Span};

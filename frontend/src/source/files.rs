@@ -1,0 +1,88 @@
+//! The files of one compilation, as the user saved them.
+
+use std::fmt;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::{FileId, Span};
+
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    files: Vec<SourceFile>,
+}
+
+#[derive(Clone, Debug)]
+struct SourceFile {
+    path: PathBuf,
+    bytes: Vec<u8>,
+    line_starts: Vec<u32>,
+}
+
+/// A place for people. Lines and columns count from 1, and columns count bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Location<'a> {
+    pub path: &'a Path,
+    pub line: u32,
+    pub column: u32,
+}
+
+impl fmt::Display for Location<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}:{}:{}", self.path.display(), self.line, self.column)
+    }
+}
+
+impl Sources {
+    pub fn add(&mut self, path: impl Into<PathBuf>, bytes: impl Into<Vec<u8>>) -> FileId {
+        let bytes = bytes.into();
+        let after_newlines = bytes.iter().zip(1..).filter(|&(&byte, _)| byte == b'\n').map(|(_, offset)| offset);
+        let line_starts = std::iter::once(0).chain(after_newlines).collect();
+        self.files.push(SourceFile { path: path.into(), bytes, line_starts });
+        FileId(self.files.len() as u32 - 1)
+    }
+
+    /// Reads a file, unless it is here already.
+    pub fn load(&mut self, path: &Path) -> io::Result<FileId> {
+        match self.files.iter().position(|file| file.path == path) {
+            Some(index) => Ok(FileId(index as u32)),
+            None => Ok(self.add(path, std::fs::read(path)?)),
+        }
+    }
+
+    pub fn path(&self, file: FileId) -> &Path {
+        &self.file(file).path
+    }
+
+    /// Every file that was read, in order of `FileId`.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.files.iter().map(|file| file.path.as_path())
+    }
+
+    pub fn bytes(&self, file: FileId) -> &[u8] {
+        &self.file(file).bytes
+    }
+
+    pub fn text(&self, span: Span) -> &[u8] {
+        &self.bytes(span.file)[span.range()]
+    }
+
+    /// Where the span starts.
+    pub fn locate(&self, span: Span) -> Location<'_> {
+        let file = self.file(span.file);
+        let line = file.line_starts.partition_point(|&start| start <= span.start);
+        Location { path: &file.path, line: line as u32, column: span.start - file.line_starts[line - 1] + 1 }
+    }
+
+    /// A line, counted from 1, without its line ending.
+    pub fn line(&self, id: FileId, line: u32) -> Option<Span> {
+        let file = self.file(id);
+        let start = *file.line_starts.get((line as usize).checked_sub(1)?)?;
+        let end = file.line_starts.get(line as usize).map_or(file.bytes.len() as u32, |next| next - 1);
+        let carriage_return = file.bytes[start as usize..end as usize].ends_with(b"\r");
+        Some(Span { file: id, start, end: end - u32::from(carriage_return) })
+    }
+
+    fn file(&self, file: FileId) -> &SourceFile {
+        &self.files[file.0 as usize]
+    }
+}
