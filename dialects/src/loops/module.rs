@@ -102,7 +102,10 @@ pub struct Object {
 pub enum Storage {
     /// Reached through an address that is computed: a dummy argument, or allocated or pointed-to data.
     Indirect,
-    Stack { bytes: u64, align: u32 },
+    Stack {
+        bytes: u64,
+        align: u32,
+    },
     /// Sized by `Reserve`, aligned to 64 bytes; on the stack when small and on the heap when large.
     Scratch,
     Global(GlobalId),

@@ -284,7 +284,11 @@ impl Expr {
 
     /// This value with `lanes` lanes; one that has them already is returned as it is.
     pub fn splat(&self, lanes: Lanes) -> Self {
-        if self.ty().lanes == lanes { self.clone() } else { Self::op(Op::Splat, self.scalar().with(lanes), [self.clone()]) }
+        if self.ty().lanes == lanes {
+            self.clone()
+        } else {
+            Self::op(Op::Splat, self.scalar().with(lanes), [self.clone()])
+        }
     }
 }
 

@@ -16,10 +16,18 @@ pub struct Stmt {
 pub enum StmtKind {
     Assign(VarId, Expr),
     Store(Access, Expr),
-    If { condition: Expr, then: Vec<Stmt>, otherwise: Vec<Stmt> },
+    If {
+        condition: Expr,
+        then: Vec<Stmt>,
+        otherwise: Vec<Stmt>,
+    },
     Loop(Loop),
     /// Runs `head`, then stops unless the condition holds, runs `body`, and starts again.
-    While { head: Vec<Stmt>, condition: Expr, body: Vec<Stmt> },
+    While {
+        head: Vec<Stmt>,
+        condition: Expr,
+        body: Vec<Stmt>,
+    },
     Label(LabelId),
     /// Jumps to the label in the nearest enclosing statement list that holds it; never into a nested list.
     /// EXIT is a jump to a label after the loop, and CYCLE to one at the end of its body.

@@ -27,7 +27,12 @@ impl Access {
     pub fn map(&self, f: &mut impl FnMut(&Expr) -> Expr) -> Self {
         let view = self.view.map(f);
         let view = if view == *self.view { self.view.clone() } else { Rc::new(view) };
-        Self { view, subscripts: self.subscripts.iter().map(&mut *f).collect(), mask: self.mask.as_ref().map(f), ..*self }
+        Self {
+            view,
+            subscripts: self.subscripts.iter().map(&mut *f).collect(),
+            mask: self.mask.as_ref().map(f),
+            ..*self
+        }
     }
 }
 

@@ -21,9 +21,15 @@ pub enum Passing {
     /// A narrow integer that the caller widens.
     SignExtended,
     /// A pointer to a structure that is copied to the stack.
-    ByValue { bytes: u64, align: u32 },
+    ByValue {
+        bytes: u64,
+        align: u32,
+    },
     /// A pointer to where a structure result goes.
-    StructResult { bytes: u64, align: u32 },
+    StructResult {
+        bytes: u64,
+        align: u32,
+    },
     /// The static chain of an internal procedure.
     Chain,
 }
