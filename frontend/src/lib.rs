@@ -6,6 +6,7 @@ pub mod modfile;
 pub mod parse;
 pub mod source;
 mod span;
+pub mod typed;
 
 pub use diagnostic::{Coloring, Diagnostic, DiagnosticKind};
 pub use span::{FileId, Span};
