@@ -6,9 +6,11 @@ mod access;
 mod expr;
 mod fold;
 mod module;
+mod print;
 mod signature;
 mod stmt;
 mod types;
+mod verify;
 mod walk;
 
 pub use access::*;
@@ -17,4 +19,5 @@ pub use module::*;
 pub use signature::*;
 pub use stmt::*;
 pub use types::*;
+pub use verify::verify;
 pub use walk::*;
