@@ -1,5 +1,7 @@
 //! From the loop IR to machine code.
 
+pub mod backend;
+mod llvm;
 mod options;
 pub mod pipeline;
 mod target;

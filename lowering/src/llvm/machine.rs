@@ -1,0 +1,140 @@
+//! LLVM's code generator for one target.
+
+use std::ffi::CStr;
+use std::ptr::{null, null_mut};
+use std::sync::Once;
+
+use llvm_sys::core::{LLVMDisposeMemoryBuffer, LLVMGetBufferSize, LLVMGetBufferStart, LLVMSetTarget};
+use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMGetErrorMessage};
+use llvm_sys::support::LLVMParseCommandLineOptions;
+use llvm_sys::target::*;
+use llvm_sys::target_machine::*;
+use llvm_sys::transforms::pass_builder::*;
+
+use super::{Module, c_string, take_message};
+use crate::{Architecture, Level, Target};
+
+/// LLVM's process-wide options, after the program's name.
+const OPTIONS: [&CStr; 6] = [
+    c"fhoist",
+    // Otherwise a loop hint lets the vectorizer reorder a sum of reals.
+    c"-hints-allow-reordering=false",
+    c"-sve-prefer-fixed-over-scalable-if-equal=false",
+    c"-pass-remarks=loop-vectorize",
+    c"-pass-remarks-missed=loop-vectorize|regalloc",
+    c"-pass-remarks-analysis=loop-vectorize",
+];
+
+pub(crate) struct Machine(LLVMTargetMachineRef);
+
+#[derive(Clone, Copy)]
+pub(crate) enum FileKind {
+    Assembly,
+    Object,
+}
+
+pub(crate) fn host_cpu() -> String {
+    // SAFETY: LLVM returns a new message.
+    unsafe { take_message(LLVMGetHostCPUName()) }
+}
+
+pub(crate) fn host_features() -> String {
+    // SAFETY: LLVM returns a new message.
+    unsafe { take_message(LLVMGetHostCPUFeatures()) }
+}
+
+fn initialize() {
+    static ONCE: Once = Once::new();
+    // SAFETY: this runs once, before any machine exists.
+    ONCE.call_once(|| unsafe {
+        LLVMInitializeX86TargetInfo();
+        LLVMInitializeX86Target();
+        LLVMInitializeX86TargetMC();
+        LLVMInitializeX86AsmPrinter();
+        LLVMInitializeAArch64TargetInfo();
+        LLVMInitializeAArch64Target();
+        LLVMInitializeAArch64TargetMC();
+        LLVMInitializeAArch64AsmPrinter();
+        let options = OPTIONS.map(CStr::as_ptr);
+        LLVMParseCommandLineOptions(options.len() as i32, options.as_ptr(), null());
+    });
+}
+
+impl Machine {
+    pub(crate) fn new(target: &Target, level: Level, position_independent: bool) -> Self {
+        initialize();
+        let level = match level {
+            Level::O0 => LLVMCodeGenOptLevel::LLVMCodeGenLevelNone,
+            Level::O1 => LLVMCodeGenOptLevel::LLVMCodeGenLevelLess,
+            Level::O2 | Level::O3 => LLVMCodeGenOptLevel::LLVMCodeGenLevelDefault,
+        };
+        let relocation = if position_independent { LLVMRelocMode::LLVMRelocPIC } else { LLVMRelocMode::LLVMRelocStatic };
+        // LLVM ends the process when it meets a 32-bit processor without these.
+        let required = if target.architecture() == Architecture::X86_64 { "+64bit,+sse2," } else { "" };
+        let features = format!("{required}{}", target.features);
+        let [triple, cpu, features] = [&target.triple, &target.cpu, features.trim_end_matches(',')].map(c_string);
+        let (mut backend, mut message) = (null_mut(), null_mut());
+        // SAFETY: the strings outlive the calls, and `backend` is set when the lookup succeeds.
+        unsafe {
+            let failed = LLVMGetTargetFromTriple(triple.as_ptr(), &mut backend, &mut message);
+            assert!(failed == 0, "{}", take_message(message));
+            let (cpu, features, model) = (cpu.as_ptr(), features.as_ptr(), LLVMCodeModel::LLVMCodeModelDefault);
+            let machine = LLVMCreateTargetMachine(backend, triple.as_ptr(), cpu, features, level, relocation, model);
+            LLVMSetTargetMachineAsmVerbosity(machine, 1);
+            Self(machine)
+        }
+    }
+
+    /// Gives the module this machine's triple and data layout.
+    pub(crate) fn adopt(&self, module: &mut Module) {
+        // SAFETY: both handles are live, and the module copies what it is given.
+        unsafe {
+            let triple = c_string(&take_message(LLVMGetTargetMachineTriple(self.0)));
+            LLVMSetTarget(module.raw(), triple.as_ptr());
+            let layout = LLVMCreateTargetDataLayout(self.0);
+            LLVMSetModuleDataLayout(module.raw(), layout);
+            LLVMDisposeTargetData(layout);
+        }
+    }
+
+    /// Runs a pipeline written as for `opt -passes=`.
+    pub(crate) fn run(&self, module: &mut Module, pipeline: &str) -> Result<(), String> {
+        // SAFETY: both handles are live; the options and the error are freed here.
+        unsafe {
+            let options = LLVMCreatePassBuilderOptions();
+            let error = LLVMRunPasses(module.raw(), c_string(pipeline).as_ptr(), self.0, options);
+            LLVMDisposePassBuilderOptions(options);
+            if error.is_null() {
+                return Ok(());
+            }
+            let message = LLVMGetErrorMessage(error);
+            let text = CStr::from_ptr(message).to_string_lossy().into_owned();
+            LLVMDisposeErrorMessage(message);
+            Err(text)
+        }
+    }
+
+    pub(crate) fn emit(&self, module: &mut Module, kind: FileKind) -> Result<Vec<u8>, String> {
+        let kind = match kind {
+            FileKind::Assembly => LLVMCodeGenFileType::LLVMAssemblyFile,
+            FileKind::Object => LLVMCodeGenFileType::LLVMObjectFile,
+        };
+        let (mut message, mut buffer) = (null_mut(), null_mut());
+        // SAFETY: both handles are live; the buffer is copied before it is freed.
+        unsafe {
+            if LLVMTargetMachineEmitToMemoryBuffer(self.0, module.raw(), kind, &mut message, &mut buffer) != 0 {
+                return Err(take_message(message));
+            }
+            let bytes = std::slice::from_raw_parts(LLVMGetBufferStart(buffer).cast(), LLVMGetBufferSize(buffer)).to_vec();
+            LLVMDisposeMemoryBuffer(buffer);
+            Ok(bytes)
+        }
+    }
+}
+
+impl Drop for Machine {
+    fn drop(&mut self) {
+        // SAFETY: this is the only owner.
+        unsafe { LLVMDisposeTargetMachine(self.0) }
+    }
+}
