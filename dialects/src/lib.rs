@@ -1,4 +1,5 @@
 //! The two intermediate forms: the loop IR, in plain Rust, and the fir-like MLIR dialect.
 
+pub mod build;
 pub mod loops;
 pub mod remark;

@@ -1,5 +1,6 @@
 //! From the loop IR to machine code.
 
+pub mod abi;
 pub mod backend;
 mod llvm;
 mod options;

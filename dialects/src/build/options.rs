@@ -1,0 +1,22 @@
+//! What the command line asks of the builder.
+
+use std::collections::BTreeSet;
+
+use fhoist_frontend::typed::ProcId;
+
+#[derive(Clone, Debug, Default)]
+pub struct BuildOptions {
+    /// `-fcheck=bounds`.
+    pub check_bounds: bool,
+    /// Operations may be reordered later, so parentheses need a fence.
+    pub fast_math: bool,
+    /// `-fno-automatic`: fixed-size locals of procedures that are not recursive are saved.
+    pub save_locals: bool,
+    /// Whether `Pass::Inline` runs.
+    pub inline: bool,
+    /// Whether `Pass::InPlace` is off, so that an array assignment that reads its target always has a temporary.
+    pub always_copy: bool,
+    /// Builds only these procedures and their internal ones. Another object file then defines the file's module
+    /// variables and initializes its COMMON blocks.
+    pub only: Option<BTreeSet<ProcId>>,
+}
