@@ -1,1 +1,5 @@
-fn main() {}
+//! The `fhoist` command.
+
+fn main() -> std::process::ExitCode {
+    fhoist::cli::main()
+}

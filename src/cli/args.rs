@@ -1,0 +1,170 @@
+//! The options that fhoist reads itself. Help, completions and the manual page come from here.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, ValueEnum};
+use fhoist_lowering::Pass;
+use strum::IntoEnumIterator;
+
+const AFTER_HELP: &str = "\
+Other flags are gfortran's: -cpp, -shared, -MD, -W..., -l..., @FILE and so on. Linking and flags that fhoist
+does not know go to the host compiler.
+
+Exit status: 0 for success, 1 for a fault in the input, 2 for a wrong command line, 4 for an internal error.";
+
+/// Compiles the loops of a Fortran program, and leaves the rest to gfortran or flang
+#[derive(Debug, Parser)]
+#[command(name = "fhoist", version, disable_version_flag = true, after_help = AFTER_HELP)]
+#[command(args_override_self = true, args_conflicts_with_subcommands = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub subcommand: Option<Subcommand>,
+    #[command(flatten)]
+    pub request: Request,
+    #[command(flatten)]
+    pub flags: Flags,
+}
+
+#[derive(Debug, clap::Subcommand)]
+pub enum Subcommand {
+    /// Print a completion script
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Manual,
+}
+
+#[derive(Debug, Args)]
+pub struct Request {
+    /// Compile, and do not link
+    #[arg(short = 'c')]
+    pub compile_only: bool,
+    /// Write assembly
+    #[arg(short = 'S')]
+    pub assembly: bool,
+    /// Only preprocess
+    #[arg(short = 'E')]
+    pub preprocess_only: bool,
+    /// Stop at this stage, and write it
+    #[arg(long, value_name = "STAGE")]
+    pub emit: Option<Emit>,
+    /// Write to this file, or to standard output for `-`
+    #[arg(short = 'o', value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Append what went to the host to this file, for `fhoist summary`
+    #[arg(long, env = "FHOIST_LOG", value_name = "FILE")]
+    pub log: Option<PathBuf>,
+    /// Print the versions of fhoist and of the host
+    #[arg(long)]
+    pub version: bool,
+}
+
+#[derive(Clone, Debug, Args)]
+pub struct Flags {
+    /// Fortran sources, and objects and libraries to link
+    #[arg(value_name = "FILE")]
+    pub inputs: Vec<PathBuf>,
+    /// Optimization level [default: 2, or 0 with -g]
+    #[arg(short = 'O', value_name = "LEVEL")]
+    pub optimization: Option<Optimization>,
+    /// Write line tables for debuggers and profilers
+    #[arg(short = 'g')]
+    pub debug: bool,
+    /// -march=CPU, -mcpu=CPU, -mtune=CPU or a feature such as -mavx2; CPU may be `native`
+    #[arg(short = 'm', value_name = "MACHINE")]
+    pub machine: Vec<String>,
+    /// -ffast-math, -ffp-contract=off, -fveclib=libmvec, -fopenmp, -fcheck=bounds, -fPIC, -ffixed-form, ...
+    #[arg(short = 'f', value_name = "FLAG")]
+    pub features: Vec<String>,
+    /// Search this folder for modules and included files
+    #[arg(short = 'I', value_name = "DIR")]
+    pub include_dirs: Vec<PathBuf>,
+    /// Write module files to this folder, and search it
+    #[arg(short = 'J', value_name = "DIR")]
+    pub module_dir: Option<PathBuf>,
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    pub defines: Vec<String>,
+    /// x86_64-linux-gnu or aarch64-linux-gnu
+    #[arg(long, value_name = "TRIPLE")]
+    pub target: Option<String>,
+    /// Whose descriptors and names to use [default: the host's]
+    #[arg(long)]
+    pub abi: Option<HostKind>,
+    /// The compiler that takes the rest [default: the one that --abi and --target imply]
+    #[arg(long, env = "FHOIST_HOST", value_name = "COMMAND")]
+    pub host: Option<String>,
+    /// What becomes of code outside the subset
+    #[arg(long, default_value = "auto")]
+    pub fallback: Fallback,
+    /// Turn single optimizations off
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = pass_parser())]
+    pub disable: Vec<Pass>,
+}
+
+fn pass_parser() -> impl TypedValueParser<Value = Pass> {
+    PossibleValuesParser::new(Pass::iter().map(|pass| pass.to_string())).try_map(|name| Pass::from_str(&name))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Optimization {
+    #[value(name = "0")]
+    None,
+    #[value(name = "1", aliases = ["g", "s", "z"])]
+    Some,
+    #[value(name = "2")]
+    More,
+    #[value(name = "3", aliases = ["4", "5", "6", "7", "8", "9"])]
+    Most,
+    Fast,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum HostKind {
+    Gfortran,
+    Flang,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Fallback {
+    /// The host compiles it
+    Auto,
+    /// It is an error
+    Never,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Emit {
+    /// The syntax tree
+    Ast,
+    /// The loop IR, optimized
+    Loops,
+    /// MLIR with `xarray_coor`
+    Fir,
+    /// MLIR with the offsets lowered
+    Mlir,
+    /// Optimized LLVM IR
+    Llvm,
+    /// Assembly
+    Asm,
+    /// An object file
+    Obj,
+    /// C declarations of the BIND(C) procedures
+    Header,
+}
+
+impl Emit {
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Ast => "ast",
+            Self::Loops => "loops",
+            Self::Fir => "fir",
+            Self::Mlir => "mlir",
+            Self::Llvm => "ll",
+            Self::Asm => "s",
+            Self::Obj => "o",
+            Self::Header => "h",
+        }
+    }
+}

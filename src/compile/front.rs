@@ -1,0 +1,93 @@
+//! The front end's two stages: from a file to its syntax tree, and on to the typed tree.
+
+use std::path::Path;
+
+use fhoist_frontend::source::{Form, OpenMpMode, Sources};
+use fhoist_frontend::{Diagnostic, DiagnosticKind, FileId, ast, parse, typed};
+
+use super::{file_name, guarded};
+use crate::settings::Settings;
+use crate::{Error, Rejection, files};
+
+pub struct Parsed {
+    pub sources: Sources,
+    pub file: FileId,
+    pub form: Form,
+    pub syntax: ast::File,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// A file with no error in it, though parts of it may be outside the subset.
+pub struct Analyzed {
+    pub sources: Sources,
+    pub file: FileId,
+    pub form: Form,
+    pub syntax: ast::File,
+    pub program: typed::Program,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Parsed {
+    pub fn read(path: &Path, settings: &Settings) -> Result<Self, Error> {
+        Self::from_text(path, files::read(path)?, settings)
+    }
+
+    pub fn from_text(path: &Path, text: Vec<u8>, settings: &Settings) -> Result<Self, Error> {
+        if let Some(flag) = settings.host_only.first() {
+            return Err(Error::Usage(format!("not supported: `{flag}`; only the host compiles with this flag")));
+        }
+        let options = settings.source_options(path);
+        let mut sources = Sources::default();
+        let file = sources.add(path, text);
+        let parse::Parsed { file: syntax, diagnostics } =
+            guarded(|| parse::parse(&mut sources, file, &options), || path.display().to_string())?;
+        if diagnostics.iter().any(Diagnostic::is_fatal) {
+            return Err(Error::Rejected(Rejection { sources, diagnostics }));
+        }
+        Ok(Self { sources, file, form: options.form, syntax, warnings: diagnostics })
+    }
+
+    pub fn analyze(self, settings: &Settings) -> Result<Analyzed, Error> {
+        let Self { mut sources, file, form, syntax, warnings: mut diagnostics } = self;
+        let language = &settings.language;
+        let options = sema::Options {
+            default_integer_8: language.default_integer_8,
+            default_real_8: language.default_real_8,
+            default_double_8: language.default_double_8,
+            implicit_none: language.implicit_none,
+            openmp: language.openmp == OpenMpMode::On,
+            module_dirs: settings.module_dirs(sources.path(file)),
+        };
+        let name = file_name(&sources);
+        let analysis = guarded(|| sema::analyze(&syntax, &mut sources, &options), || name)?;
+        diagnostics.extend(analysis.diagnostics);
+        if diagnostics.iter().any(|diagnostic| diagnostic.kind == DiagnosticKind::Error) {
+            return Err(Error::Rejected(Rejection { sources, diagnostics }));
+        }
+        Ok(Analyzed { sources, file, form, syntax, program: analysis.program, diagnostics })
+    }
+}
+
+// Stands in until the front end has this module.
+#[allow(dead_code)]
+mod sema {
+    use super::*;
+    pub struct Options {
+        pub default_integer_8: bool,
+        pub default_real_8: bool,
+        pub default_double_8: bool,
+        pub implicit_none: bool,
+        pub openmp: bool,
+        pub module_dirs: Vec<std::path::PathBuf>,
+    }
+    pub struct Analysis {
+        pub program: typed::Program,
+        pub diagnostics: Vec<Diagnostic>,
+    }
+    pub fn analyze(_: &ast::File, _: &mut Sources, _: &Options) -> Analysis {
+        Analysis {
+            program: typed::Program::default(),
+            diagnostics: vec![Diagnostic::unsupported(Default::default(), "name resolution")],
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! The stages, strung together for one source file. Nothing here writes a file or prints.
+
+mod front;
+mod guard;
+
+use std::path::Path;
+
+use fhoist_dialects::build::{self, BuildOptions, Built};
+use fhoist_dialects::loops::Module;
+use fhoist_frontend::source::Sources;
+use fhoist_frontend::{Diagnostic, typed};
+use fhoist_lowering::abi::{Abi, host_abi};
+use fhoist_lowering::backend::{self, Output, Stage};
+use fhoist_lowering::{Level, Pass, Remark, pipeline};
+
+pub use front::{Analyzed, Parsed};
+pub use guard::on_large_stack;
+pub(crate) use guard::{guarded, keep_panics_quiet};
+
+use crate::cli::HostKind;
+use crate::settings::Settings;
+use crate::{Error, Rejection};
+
+/// What fhoist compiles of a source file.
+pub struct Unit {
+    pub sources: Sources,
+    pub module: Module,
+    pub remarks: Vec<Remark>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Compiles a file up to `stage`.
+pub fn compile(path: &Path, settings: &Settings, stage: Stage) -> Result<(Unit, Output), Error> {
+    let mut unit = Unit::read(path, settings)?;
+    unit.optimize(settings)?;
+    let output = unit.generate(settings, stage)?;
+    Ok((unit, output))
+}
+
+impl Unit {
+    /// The loop IR of a file, not yet optimized.
+    pub fn read(path: &Path, settings: &Settings) -> Result<Self, Error> {
+        Self::build(Parsed::read(path, settings)?.analyze(settings)?, settings)
+    }
+
+    /// As [`Unit::read`], for a source in memory. `name` gives its form.
+    pub fn from_text(name: &str, text: impl Into<Vec<u8>>, settings: &Settings) -> Result<Self, Error> {
+        Self::build(Parsed::from_text(Path::new(name), text.into(), settings)?.analyze(settings)?, settings)
+    }
+
+    pub fn build(analyzed: Analyzed, settings: &Settings) -> Result<Self, Error> {
+        let Analyzed { sources, program, mut diagnostics, .. } = analyzed;
+        if !diagnostics.iter().any(Diagnostic::is_fatal) {
+            match build_loops(&program, &sources, settings)? {
+                Ok(Built { module, remarks }) => return Ok(Self { sources, module, remarks, warnings: diagnostics }),
+                Err(refusals) => diagnostics.extend(refusals),
+            }
+        }
+        Err(Error::Rejected(Rejection { sources, diagnostics }))
+    }
+
+    pub fn optimize(&mut self, settings: &Settings) -> Result<(), Error> {
+        let optimize = |module: &mut Module| pipeline::optimize(module, &settings.options);
+        let mut optimized = self.module.clone();
+        let remarks = guarded(|| optimize(&mut optimized), || self.blame(|mut alone| optimize(&mut alone)))??;
+        self.module = optimized;
+        self.remarks.extend(remarks);
+        Ok(())
+    }
+
+    pub fn generate(&self, settings: &Settings, stage: Stage) -> Result<Output, Error> {
+        let generate = |module: &Module| backend::compile(module, &self.sources, &settings.options, stage);
+        Ok(guarded(|| generate(&self.module), || self.blame(|alone| generate(&alone)))??)
+    }
+
+    /// The procedure that makes `stage` panic when it is alone in its module, or else the file.
+    fn blame<T>(&self, stage: impl Fn(Module) -> T) -> String {
+        let culprit = self.module.procedures.iter().find(|&procedure| {
+            guard::panics(|| {
+                stage(Module { globals: self.module.globals.clone(), procedures: vec![procedure.clone()] })
+            })
+        });
+        culprit.map_or_else(|| file_name(&self.sources), |procedure| procedure.name.clone())
+    }
+}
+
+/// The inner error holds the constructs that the builder does not support.
+fn build_loops(
+    program: &typed::Program,
+    sources: &Sources,
+    settings: &Settings,
+) -> Result<Result<Built, Vec<Diagnostic>>, Error> {
+    let Settings { options, language, .. } = settings;
+    let kind = if settings.host.kind == HostKind::Flang { Abi::Flang } else { Abi::Gfortran };
+    let abi = host_abi(kind, &options.target, language.underscoring);
+    let build = |only| {
+        let options = BuildOptions {
+            check_bounds: language.check_bounds,
+            fast_math: options.floats.fast_math,
+            inline: options.level >= Level::O2 && options.enables(Pass::Inline),
+            always_copy: !options.enables(Pass::InPlace),
+            only,
+            ..BuildOptions::default()
+        };
+        build::build(program, sources, &*abi, &options)
+    };
+    let blame = || {
+        let mut defined = program.procedure_ids().filter(|&id| program[id].body.is_some());
+        let culprit = defined.find(|&id| guard::panics(|| build(Some([id].into()))));
+        culprit.map_or_else(|| file_name(sources), |id| program[id].name.clone())
+    };
+    Ok(guarded(|| build(None), blame)?)
+}
+
+fn file_name(sources: &Sources) -> String {
+    sources.paths().next().map(|path| path.display().to_string()).unwrap_or_default()
+}

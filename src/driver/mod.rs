@@ -1,0 +1,134 @@
+//! Carries out a compiler's command line: each source file in turn, then the link.
+
+pub mod dependencies;
+mod job;
+
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use fhoist_frontend::source::SourceOptions;
+
+use crate::cli::{self, Emit, Fallback, HostKind, Request};
+use crate::host::{Purpose, capture, run_quietly};
+use crate::settings::{Settings, listed};
+use crate::{Error, files};
+use job::Job;
+
+pub fn is_fortran(path: &Path) -> bool {
+    SourceOptions::for_path(path).is_some()
+}
+
+pub fn run(request: &Request, settings: &Settings) -> Result<(), Error> {
+    if request.version {
+        return print_versions(settings);
+    }
+    if let Some(output) = &request.output {
+        files::protect(settings.inputs.iter().map(PathBuf::as_path), output)?;
+    }
+    let has_flag = |list| settings.words.iter().any(|word| listed(list, &word.text.to_string_lossy()));
+    if settings.inputs.is_empty() && !has_flag("-v -dump* -print-* --print-* -Wl,* -Xlinker -l* --help=*") {
+        return Err(Error::Usage("no input files; see `fhoist --help`".into()));
+    }
+    let emit = request.emit.or(request.assembly.then_some(Emit::Asm)).or(request.compile_only.then_some(Emit::Obj));
+    let only_checks = has_flag("-fsyntax-only");
+    let may_fall_back = settings.fallback == Fallback::Auto && request.emit.is_none();
+    let is_for_the_host = request.preprocess_only
+        || has_flag("-M -MM -###")
+        || (may_fall_back && (only_checks || has_flag("-x*")))
+        || (request.emit.is_none() && !settings.inputs.iter().any(|input| is_fortran(input)));
+    let outcome = match emit {
+        _ if is_for_the_host => pass_on(request, settings),
+        _ if only_checks => each(&settings.inputs, |source| job::check(source, settings)),
+        Some(emit) => compile_only(request, settings, emit),
+        None => compile_and_link(request, settings),
+    };
+    match outcome {
+        Err(Error::Reported) if host_refuses_the_flags(settings) => {
+            Err(Error::Usage(format!("neither fhoist nor the host takes {}", settings.host_only.join(" "))))
+        }
+        outcome => outcome,
+    }
+}
+
+/// Build systems tell compilers apart by this text, and must take fhoist for its host.
+fn print_versions(settings: &Settings) -> Result<(), Error> {
+    let mut text = format!("fhoist {}\n", env!("CARGO_PKG_VERSION")).into_bytes();
+    text.extend(run_quietly(settings.host.command().arg("--version")).unwrap_or_default());
+    files::write_whole("-".as_ref(), &text)
+}
+
+/// Gives the host the whole command.
+fn pass_on(request: &Request, settings: &Settings) -> Result<(), Error> {
+    let mut command = settings.host_command_line(OsString::clone);
+    let stages = [("-c", request.compile_only), ("-S", request.assembly), ("-E", request.preprocess_only)];
+    command.args(stages.into_iter().filter_map(|(flag, given)| given.then_some(flag)));
+    if let Some(output) = &request.output {
+        command.arg("-o").arg(output);
+    }
+    if settings.language.threaded_do_concurrent && !(request.compile_only || request.assembly) {
+        command.arg("-fopenmp");
+    }
+    settings.host.run(&mut command)
+}
+
+fn compile_only(request: &Request, settings: &Settings, emit: Emit) -> Result<(), Error> {
+    if request.output.is_some() && settings.inputs.len() > 1 {
+        return Err(Error::Usage("-o names one file, so -c, -S and --emit take one input with it".into()));
+    }
+    each(&settings.inputs, |source| {
+        let output = request.output.clone().unwrap_or_else(|| default_output(source, emit));
+        let job = Job { source, output: &output, emit, request, settings, rule_target: &output };
+        if is_fortran(source) || request.emit.is_some() { job.run() } else { job.give_to_host() }
+    })
+}
+
+fn default_output(source: &Path, emit: Emit) -> PathBuf {
+    Path::new(source.file_name().unwrap_or(OsStr::new("a"))).with_extension(emit.extension())
+}
+
+fn compile_and_link(request: &Request, settings: &Settings) -> Result<(), Error> {
+    let scratch = files::scratch_folder()?;
+    let sources: Vec<_> = settings.inputs.iter().filter(|input| is_fortran(input)).cloned().collect();
+    let program = request.output.as_deref().unwrap_or(Path::new("a.out"));
+    let mut objects = HashMap::new();
+    each(&sources, |source| {
+        // The linker's messages name the object, so it is named after its source.
+        let name = default_output(source, Emit::Obj);
+        let output = scratch.path().join(format!("{}-{}", objects.len(), name.display()));
+        objects.insert(source.as_os_str().to_owned(), output.clone().into_os_string());
+        Job { source, output: &output, emit: Emit::Obj, request, settings, rule_target: program }.run()
+    })?;
+    let mut command = settings.host_command_line(|input| objects.get(input).unwrap_or(input).clone());
+    if settings.host.kind == HostKind::Flang {
+        command.arg("-Qunused-arguments");
+    }
+    if settings.language.threaded_do_concurrent {
+        command.arg("-fopenmp");
+    }
+    settings.host.run(command.arg("-o").arg(program))
+}
+
+/// Goes on after a faulty file, as the hosts do, so that one run reports them all.
+fn each(sources: &[PathBuf], mut work: impl FnMut(&Path) -> Result<(), Error>) -> Result<(), Error> {
+    let mut outcome = Ok(());
+    for source in sources {
+        match work(source) {
+            Ok(()) => {}
+            Err(error @ (Error::Usage(_) | Error::Internal(_))) => return Err(error),
+            Err(error) => {
+                cli::show(&error.render(cli::coloring()));
+                outcome = Err(Error::Reported);
+            }
+        }
+    }
+    outcome
+}
+
+/// The host's exit status does not tell a wrong flag from a wrong source, so it is asked again with no source.
+fn host_refuses_the_flags(settings: &Settings) -> bool {
+    let empty_source = ["-fsyntax-only", "-Wno-error", "-x", "f95", "/dev/null"];
+    let ask = || capture(settings.host_command(Purpose::Check).args(empty_source).stdin(Stdio::null()));
+    !settings.host_only.is_empty() && ask().is_ok_and(|output| !output.status.success())
+}

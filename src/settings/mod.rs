@@ -1,0 +1,173 @@
+//! What a command line asks of each stage, resolved once.
+
+mod features;
+mod host_flags;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use fhoist_frontend::source::{Form, MacroOption, OpenMpMode, SourceOptions};
+use fhoist_lowering::abi::Underscoring;
+use fhoist_lowering::{Floats, Level, Options, Target, TargetError, TargetRequest};
+
+use crate::Error;
+use crate::cli::{Fallback, Flags, Optimization, Reader, Word};
+use crate::files::folder_of;
+use crate::host::Host;
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// The files on the command line.
+    pub inputs: Vec<PathBuf>,
+    pub options: Options,
+    pub language: Language,
+    /// Its kind is the ABI.
+    pub host: Host,
+    pub fallback: Fallback,
+    pub(crate) dependencies: Dependencies,
+    /// Flags that fhoist does not honour and may not ignore, so that the host must compile every file.
+    pub(crate) host_only: Vec<String>,
+    /// Flags such as `-Wall` and `-std=` ask for the host's verdict on the source.
+    pub(crate) host_checks: bool,
+    pub(crate) words: Vec<Word>,
+}
+
+/// How source files are read and what they mean.
+#[derive(Clone, Debug, Default)]
+pub struct Language {
+    /// When absent, this and `preprocess` follow a file's extension.
+    pub form: Option<Form>,
+    pub preprocess: Option<bool>,
+    pub macros: Vec<MacroOption>,
+    pub include_dirs: Vec<PathBuf>,
+    pub module_dir: Option<PathBuf>,
+    pub fixed_line_length: Option<usize>,
+    pub openmp: OpenMpMode,
+    /// DO CONCURRENT runs on threads.
+    pub threaded_do_concurrent: bool,
+    pub default_integer_8: bool,
+    pub default_real_8: bool,
+    pub default_double_8: bool,
+    pub implicit_none: bool,
+    pub check_bounds: bool,
+    pub underscoring: Underscoring,
+}
+
+/// `-MD` and its kin.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Dependencies {
+    pub wanted: bool,
+    pub file: Option<PathBuf>,
+    /// Already quoted for Make.
+    pub targets: Vec<OsString>,
+    pub phony_targets: bool,
+}
+
+impl Settings {
+    pub(crate) fn resolve(flags: Flags, words: Vec<Word>) -> Result<Self, Error> {
+        let mut host = Host::choose(&flags)?;
+        let (target, mut host_only) =
+            resolve_target(flags.target.as_deref().or(host.implied_triple()), &flags.machine)?;
+        host.aim_at(&target);
+        let fast_math = flags.optimization == Some(Optimization::Fast);
+        let options = Options {
+            target,
+            level: level(&flags),
+            floats: Floats { contract: true, fast_math, trapping: false, vector_library: false },
+            disabled: flags.disable.into_iter().collect(),
+            line_tables: flags.debug,
+            position_independent: false,
+        };
+        let language =
+            Language { include_dirs: flags.include_dirs, module_dir: flags.module_dir, ..Language::default() };
+        let mut settings = Self {
+            inputs: flags.inputs,
+            options,
+            language,
+            host,
+            fallback: flags.fallback,
+            dependencies: Dependencies::default(),
+            host_only: Vec::new(),
+            host_checks: false,
+            words: Vec::new(),
+        };
+        settings.apply_features(&flags.features)?;
+        for word in &words {
+            settings.apply_host_flag(word);
+        }
+        settings.host_only.append(&mut host_only);
+        settings.words = words;
+        Ok(settings)
+    }
+
+    /// The flags that gfortran and flang share with fhoist, as the user spelled them, without inputs and outputs.
+    pub fn compiler_flags(&self) -> Vec<OsString> {
+        let shared = self.words.iter().filter(|word| matches!(word.reader, Reader::Both | Reader::Host));
+        shared.flat_map(Word::arguments).map(Into::into).collect()
+    }
+
+    /// A file whose extension is not Fortran's is read as free form.
+    pub fn source_options(&self, path: &Path) -> SourceOptions {
+        let language = &self.language;
+        let by_extension = SourceOptions::for_path(path).unwrap_or_default();
+        let preprocess = language.preprocess.unwrap_or(by_extension.preprocess);
+        let mut macros = if preprocess { self.predefined_macros() } else { Vec::new() };
+        macros.extend(language.macros.iter().cloned());
+        SourceOptions {
+            form: language.form.unwrap_or(by_extension.form),
+            preprocess,
+            macros,
+            include_dirs: language.include_dirs.iter().chain(&language.module_dir).cloned().collect(),
+            fixed_line_length: language.fixed_line_length,
+            openmp: language.openmp,
+        }
+    }
+
+    /// Where the host looks for the modules that `source` uses, in its order.
+    pub fn module_dirs(&self, source: &Path) -> Vec<PathBuf> {
+        let named = self.language.include_dirs.iter().chain(&self.language.module_dir).cloned();
+        [Path::new("."), folder_of(source)].map(Path::to_owned).into_iter().chain(named).collect()
+    }
+}
+
+fn level(flags: &Flags) -> Level {
+    match flags.optimization {
+        None if flags.debug => Level::O0,
+        Some(Optimization::None) => Level::O0,
+        Some(Optimization::Some) => Level::O1,
+        None | Some(Optimization::More) => Level::O2,
+        Some(Optimization::Most | Optimization::Fast) => Level::O3,
+    }
+}
+
+/// `-m` flags that only tune, or that ask for what fhoist does anyway.
+const HARMLESS_MACHINE_FLAGS: &str =
+    "64 fpmath=sse cmodel=small prefer-vector-width=* ieee-fp no-omit-leaf-frame-pointer abi=lp64 little-endian";
+
+/// The target, and the `-m` flags that only the host knows.
+fn resolve_target(triple: Option<&str>, machine: &[String]) -> Result<(Target, Vec<String>), Error> {
+    let mut request = TargetRequest { triple: triple.map(Into::into), ..TargetRequest::default() };
+    for flag in machine.iter().filter(|flag| !listed(HARMLESS_MACHINE_FLAGS, flag)) {
+        match flag.split_once('=') {
+            Some(("arch", name)) => request.arch = Some(name.into()),
+            Some(("cpu", name)) => request.cpu = Some(name.into()),
+            Some(("tune", name)) => request.tune = Some(name.into()),
+            _ => request.features.push(flag.clone()),
+        }
+    }
+    let mut unknown = Vec::new();
+    loop {
+        match Target::resolve(&request) {
+            Ok(target) => return Ok((target, unknown)),
+            Err(TargetError::Feature(..) | TargetError::NoVectors(_)) if !request.features.is_empty() => {
+                unknown.extend(request.features.drain(..).map(|feature| format!("-m{feature}")));
+            }
+            Err(error) => return Err(Error::Usage(error.to_string())),
+        }
+    }
+}
+
+/// Whether a list of blank-separated names holds `name`. A final `*` in the list stands for any text.
+pub(crate) fn listed(list: &str, name: &str) -> bool {
+    list.split(' ').any(|entry| entry.strip_suffix('*').map_or(entry == name, |prefix| name.starts_with(prefix)))
+}

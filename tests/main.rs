@@ -1,0 +1,1 @@
+//! The end-to-end tests, as modules of one binary.
