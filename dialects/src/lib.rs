@@ -1,5 +1,6 @@
 //! The two intermediate forms: the loop IR, in plain Rust, and the fir-like MLIR dialect.
 
 pub mod build;
+pub mod fir;
 pub mod loops;
 pub mod remark;

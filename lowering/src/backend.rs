@@ -1,10 +1,20 @@
 //! From the loop IR, through MLIR and LLVM, to an object file.
 
-use fhoist_dialects::loops::{MathFunction, Module, Type};
-use fhoist_frontend::source::Sources;
+use std::cell::RefCell;
+use std::rc::Rc;
 
-use crate::Options;
+use fhoist_dialects::fir::{self, Builder};
+use fhoist_dialects::loops::Module;
+use fhoist_frontend::source::Sources;
+use melior::ir::operation::{OperationLike, OperationPrintingFlags};
+use melior::pass::{self, PassManager};
+use melior::{Context, ir};
+
+pub use crate::emit::has_vector_math;
+use crate::llvm::{self, FileKind, Machine};
+pub use crate::llvm::{Jit, LlvmRemark, LlvmRemarkKind};
 use crate::pipeline::CompilerBug;
+use crate::{Options, emit, offset};
 
 /// Where compilation stops.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,29 +37,91 @@ pub struct Output {
     pub remarks: Vec<LlvmRemark>,
 }
 
-/// What LLVM said about a place in the source.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct LlvmRemark {
-    pub file: String,
-    pub line: u32,
-    pub column: u32,
-    pub kind: LlvmRemarkKind,
-    pub message: String,
+pub fn compile(module: &Module, sources: &Sources, options: &Options, stage: Stage) -> Result<Output, CompilerBug> {
+    run(module, sources, options, stage)
+        .map_err(|message| CompilerBug { procedure: culprit(module, &message), message })
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LlvmRemarkKind {
-    Vectorized,
-    NotVectorized,
-    /// The spills and reloads of a loop or a procedure.
-    Spills,
+/// The procedure whose symbol a message quotes, or the only one.
+fn culprit(module: &Module, message: &str) -> String {
+    let is_alone = module.procedures.len() == 1;
+    let found = module.procedures.iter().find(|procedure| is_alone || message.contains(&*procedure.symbol));
+    found.map(|procedure| procedure.name.clone()).unwrap_or_default()
 }
 
-pub fn compile(_: &Module, _: &Sources, _: &Options, _: Stage) -> Result<Output, CompilerBug> {
-    Err(CompilerBug { procedure: String::new(), message: "code generation is missing".into() })
+fn run(module: &Module, sources: &Sources, options: &Options, stage: Stage) -> Result<Output, String> {
+    let context = fir::context();
+    let complaints = Complaints::of(&context);
+    let builder = Builder::new(&context);
+    let mut mlir = emit::emit(&builder, module, sources, options);
+    if stage > Stage::Fir {
+        offset::lower(&builder, &mlir, options.into());
+    }
+    if stage <= Stage::Mlir {
+        let text = print(&mlir, options).ok_or_else(|| complaints.take())?;
+        return Ok(Output { bytes: text.into(), remarks: Vec::new() });
+    }
+    let translated = translate(&context, &mut mlir, options).ok_or_else(|| complaints.take())?;
+    drop(mlir);
+    generate(translated, options, stage)
 }
 
-/// Whether `Op::Math` on this vector type runs in the vector library.
-pub fn has_vector_math(_: MathFunction, _: Type, _: &Options) -> bool {
-    false
+/// Collects what MLIR would otherwise print.
+struct Complaints(Rc<RefCell<Vec<String>>>);
+
+impl Complaints {
+    fn of(context: &Context) -> Self {
+        let messages = Rc::<RefCell<Vec<String>>>::default();
+        let shared = messages.clone();
+        context.attach_diagnostic_handler(move |diagnostic| {
+            shared.borrow_mut().push(diagnostic.to_string());
+            true
+        });
+        Self(messages)
+    }
+
+    fn take(&self) -> String {
+        format!("MLIR refused the code: {}", self.0.take().join("; "))
+    }
+}
+
+fn print(module: &ir::Module, options: &Options) -> Option<String> {
+    let flags = OperationPrintingFlags::new();
+    let flags = if options.line_tables { flags.enable_debug_info(true, false).use_local_scope() } else { flags };
+    module.as_operation().verify().then(|| module.as_operation().to_string_with_flags(flags).ok())?
+}
+
+fn translate(context: &Context, module: &mut ir::Module, options: &Options) -> Option<llvm::Module> {
+    let passes = PassManager::new(context);
+    // LLVM's verifier sees the same code next.
+    passes.enable_verifier(cfg!(debug_assertions));
+    passes.add_pass(pass::conversion::create_arith_to_llvm());
+    if options.line_tables {
+        passes.add_pass(pass::llvm::create_di_scope_for_llvm_func_op_pass());
+    }
+    passes.run(module).ok()?;
+    llvm::Module::translate(module)
+}
+
+fn generate(mut module: llvm::Module, options: &Options, stage: Stage) -> Result<Output, String> {
+    let machine = Machine::new(&options.target, options.level, options.position_independent);
+    machine.adopt(&mut module);
+    if options.floats.trapping {
+        module.constrain_reals();
+    }
+    module.verify()?;
+    machine.run(&mut module, &llvm::pipeline(options))?;
+    if options.line_tables && stage != Stage::Obj {
+        module.name_blocks();
+    }
+    let bytes = match stage {
+        Stage::Asm => machine.emit(&mut module, FileKind::Assembly)?,
+        Stage::Obj => machine.emit(&mut module, FileKind::Object)?,
+        _ => module.print().into(),
+    };
+    let messages = module.take_messages();
+    if !messages.errors.is_empty() {
+        return Err(messages.errors.join("; "));
+    }
+    Ok(Output { bytes, remarks: messages.remarks.iter().filter_map(|text| LlvmRemark::parse(text)).collect() })
 }

@@ -2,7 +2,9 @@
 
 pub mod abi;
 pub mod backend;
+mod emit;
 mod llvm;
+mod offset;
 mod options;
 pub mod pipeline;
 mod target;

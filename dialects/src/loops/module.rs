@@ -42,6 +42,8 @@ pub struct Global {
 pub enum Linkage {
     /// Defined in another object file.
     Imported,
+    /// Imported, and null if no object file defines it.
+    Optional,
     Public,
     /// Visible to the linker, but not outside a shared library.
     Hidden,

@@ -5,13 +5,12 @@ use std::ptr::{null, null_mut};
 use std::sync::Once;
 
 use llvm_sys::core::{LLVMDisposeMemoryBuffer, LLVMGetBufferSize, LLVMGetBufferStart, LLVMSetTarget};
-use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMGetErrorMessage};
 use llvm_sys::support::LLVMParseCommandLineOptions;
 use llvm_sys::target::*;
 use llvm_sys::target_machine::*;
 use llvm_sys::transforms::pass_builder::*;
 
-use super::{Module, c_string, take_message};
+use super::{Module, c_string, check, take_message};
 use crate::{Architecture, Level, Target};
 
 /// LLVM's process-wide options, after the program's name.
@@ -43,7 +42,7 @@ pub(crate) fn host_features() -> String {
     unsafe { take_message(LLVMGetHostCPUFeatures()) }
 }
 
-fn initialize() {
+pub(super) fn initialize() {
     static ONCE: Once = Once::new();
     // SAFETY: this runs once, before any machine exists.
     ONCE.call_once(|| unsafe {
@@ -55,7 +54,10 @@ fn initialize() {
         LLVMInitializeAArch64Target();
         LLVMInitializeAArch64TargetMC();
         LLVMInitializeAArch64AsmPrinter();
-        let options = OPTIONS.map(CStr::as_ptr);
+        let mut options = OPTIONS.map(CStr::as_ptr).to_vec();
+        for o in std::env::var("FHOIST_LLVM").unwrap_or_default().split_whitespace() {
+            options.push(c_string(o).into_raw());
+        }
         LLVMParseCommandLineOptions(options.len() as i32, options.as_ptr(), null());
     });
 }
@@ -68,7 +70,8 @@ impl Machine {
             Level::O1 => LLVMCodeGenOptLevel::LLVMCodeGenLevelLess,
             Level::O2 | Level::O3 => LLVMCodeGenOptLevel::LLVMCodeGenLevelDefault,
         };
-        let relocation = if position_independent { LLVMRelocMode::LLVMRelocPIC } else { LLVMRelocMode::LLVMRelocStatic };
+        let relocation =
+            if position_independent { LLVMRelocMode::LLVMRelocPIC } else { LLVMRelocMode::LLVMRelocStatic };
         // LLVM ends the process when it meets a 32-bit processor without these.
         let required = if target.architecture() == Architecture::X86_64 { "+64bit,+sse2," } else { "" };
         let features = format!("{required}{}", target.features);
@@ -104,13 +107,7 @@ impl Machine {
             let options = LLVMCreatePassBuilderOptions();
             let error = LLVMRunPasses(module.raw(), c_string(pipeline).as_ptr(), self.0, options);
             LLVMDisposePassBuilderOptions(options);
-            if error.is_null() {
-                return Ok(());
-            }
-            let message = LLVMGetErrorMessage(error);
-            let text = CStr::from_ptr(message).to_string_lossy().into_owned();
-            LLVMDisposeErrorMessage(message);
-            Err(text)
+            check(error)
         }
     }
 
@@ -125,7 +122,8 @@ impl Machine {
             if LLVMTargetMachineEmitToMemoryBuffer(self.0, module.raw(), kind, &mut message, &mut buffer) != 0 {
                 return Err(take_message(message));
             }
-            let bytes = std::slice::from_raw_parts(LLVMGetBufferStart(buffer).cast(), LLVMGetBufferSize(buffer)).to_vec();
+            let bytes =
+                std::slice::from_raw_parts(LLVMGetBufferStart(buffer).cast(), LLVMGetBufferSize(buffer)).to_vec();
             LLVMDisposeMemoryBuffer(buffer);
             Ok(bytes)
         }

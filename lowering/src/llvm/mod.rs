@@ -1,15 +1,24 @@
 //! LLVM, through its C API. Each raw handle has an owner that frees it.
 #![allow(unsafe_code)]
 
+mod edit;
+mod jit;
 mod machine;
 mod module;
+mod passes;
 mod probe;
+mod remark;
 
 use std::ffi::{CStr, CString, c_char};
 
+use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMErrorRef, LLVMGetErrorMessage};
+
+pub use jit::Jit;
 pub(crate) use machine::{FileKind, Machine, host_cpu, host_features};
 pub(crate) use module::Module;
+pub(crate) use passes::pipeline;
 pub(crate) use probe::vector_isa;
+pub use remark::{LlvmRemark, LlvmRemarkKind};
 
 fn c_string(text: &str) -> CString {
     CString::new(text).expect("names given to LLVM hold no NUL")
@@ -22,5 +31,19 @@ unsafe fn take_message(message: *mut c_char) -> String {
         let text = CStr::from_ptr(message).to_string_lossy().into_owned();
         llvm_sys::core::LLVMDisposeMessage(message);
         text
+    }
+}
+
+/// Turns what a call returned into a result, and frees it.
+unsafe fn check(error: LLVMErrorRef) -> Result<(), String> {
+    if error.is_null() {
+        return Ok(());
+    }
+    // SAFETY: the caller owns `error`; taking its message consumes it.
+    unsafe {
+        let message = LLVMGetErrorMessage(error);
+        let text = CStr::from_ptr(message).to_string_lossy().into_owned();
+        LLVMDisposeErrorMessage(message);
+        Err(text)
     }
 }

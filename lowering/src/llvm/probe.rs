@@ -24,7 +24,8 @@ pub(crate) fn vector_isa(target: &Target) -> Option<VectorIsa> {
     let mut module = Module::parse(PROBE).expect("the probe is valid");
     machine.adopt(&mut module);
     let assembly = String::from_utf8(machine.emit(&mut module, FileKind::Assembly).ok()?).ok()?;
-    let has = |opcode: &str, operand: &str| assembly.lines().any(|line| line.contains(opcode) && line.contains(operand));
+    let has =
+        |opcode: &str, operand: &str| assembly.lines().any(|line| line.contains(opcode) && line.contains(operand));
     match target.architecture() {
         Architecture::X86_64 if has("vpaddb", "%zmm") && has("vpmullq", "%xmm") => Some(VectorIsa::Avx512),
         Architecture::X86_64 if has("vpaddb", "%ymm") && has("vfmadd", "%ymm") => Some(VectorIsa::Avx2),

@@ -1,0 +1,73 @@
+//! Alias tags, loop annotations and debug scopes.
+
+use std::fmt::Write;
+
+use melior::ir::attribute::ArrayAttribute;
+use melior::ir::{Attribute, Location};
+
+use super::Builder;
+
+/// A node of a tree, as its path from the root. Two accesses may overlap only if one's path starts with the other's.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct AliasClass(pub Vec<String>);
+
+#[derive(Clone, Copy, Debug)]
+pub struct LoopFacts {
+    /// LLVM should neither vectorize nor unroll it.
+    pub scheduled: bool,
+    pub parallel: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct LoopMetadata<'c> {
+    pub(super) annotation: Attribute<'c>,
+    /// The group of the accesses in a parallel loop.
+    pub group: Option<Attribute<'c>>,
+}
+
+impl<'c> Builder<'c> {
+    pub fn alias_tag(&self, class: &AliasClass) -> Attribute<'c> {
+        let node = class.0.iter().fold(r#"#llvm.tbaa_root<id = "fhoist">"#.to_owned(), |parent, name| {
+            format!(r#"#llvm.tbaa_type_desc<id = "{name}", members = {{<{parent}, 0>}}>"#)
+        });
+        self.parsed(&format!("[#llvm.tbaa_tag<base_type = {node}, access_type = {node}, offset = 0>]"))
+    }
+
+    pub fn loop_metadata(&self, facts: LoopFacts) -> LoopMetadata<'c> {
+        const GROUP: &str = "#llvm.access_group<id = distinct[0]<>>";
+        let scheduled = if facts.scheduled { ", unroll = <disable = true>, isVectorized = true" } else { "" };
+        let annotation = |groups| format!("#llvm.loop_annotation<mustProgress = true{scheduled}{groups}>");
+        if !facts.parallel {
+            return LoopMetadata { annotation: self.parsed(&annotation(String::new())), group: None };
+        }
+        // Each parse makes a new group, which the annotation can name only within the same text.
+        let text = format!("[{}, {GROUP}]", annotation(format!(", parallelAccesses = {GROUP}")));
+        let pair = Attribute::parse(self.context, &text).and_then(|pair| ArrayAttribute::try_from(pair).ok());
+        let part = |index| pair.and_then(|pair| pair.element(index).ok()).expect("the annotation is valid");
+        LoopMetadata { annotation: part(0), group: Some(part(1)) }
+    }
+
+    pub fn access_groups(&self, groups: &[Attribute<'c>]) -> Option<Attribute<'c>> {
+        (!groups.is_empty()).then(|| self.list(groups))
+    }
+
+    /// The location for a module whose line tables describe this file.
+    pub fn compile_unit(&self, file: &str, directory: &str, optimized: bool) -> Location<'c> {
+        let unit = self.parsed(&format!(
+            "#llvm.di_compile_unit<id = distinct[0]<>, sourceLanguage = DW_LANG_Fortran95, file = <{} in {}>, \
+             producer = \"fhoist {}\", isOptimized = {optimized}, emissionKind = Full>",
+            quoted(file),
+            quoted(directory),
+            env!("CARGO_PKG_VERSION"),
+        ));
+        Location::fused(self.context, &[Location::new(self.context, file, 1, 1)], unit)
+    }
+}
+
+fn quoted(text: &str) -> String {
+    let escaped = text.bytes().fold(String::new(), |mut escaped, byte| {
+        write!(escaped, "\\{byte:02X}").expect("a string accepts any text");
+        escaped
+    });
+    format!("\"{escaped}\"")
+}

@@ -1,0 +1,263 @@
+//! Emission of one procedure: its blocks, statements and counted loops.
+
+use fhoist_dialects::fir::{
+    Arithmetic, Block, Builder, Callee, Edge, Effects, FunctionFacts, LoopFacts, LoopMetadata, Overflow, RealFlags,
+    Value, ValueId,
+};
+use fhoist_dialects::loops::{
+    Call, Comparison, Expr, ExprKind, Loop, Procedure, Scalar, Stmt, StmtKind, Storage, VarId,
+};
+use melior::ir::{Attribute, Region};
+use rustc_hash::FxHashMap;
+
+use super::Unit;
+use super::graph::{Exit, Graph, NodeId};
+use super::scratch::Scratch;
+use super::ssa::Ssa;
+use crate::{Pass, VectorIsa};
+
+/// Alias tags hold within one call of a procedure, so LLVM may inline only those that have none.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Inlining {
+    Never,
+    Always,
+}
+
+pub(super) struct Emitter<'a, 'c> {
+    pub unit: &'a Unit<'a, 'c>,
+    pub builder: &'a Builder<'c>,
+    pub procedure: &'a Procedure,
+    graph: &'a Graph<'a>,
+    ssa: &'a Ssa,
+    /// Each node's block, whose arguments are its loop's state and then its merged variables.
+    blocks: Vec<(Block<'c>, Vec<Value<'c>>)>,
+    /// Where every return leads, so that scratch objects are released in one place.
+    exit: Block<'c>,
+    variables: Vec<Option<Value<'c>>>,
+    /// Earlier values of variables, for when emission goes back up the dominator tree.
+    overwritten: Vec<(VarId, Option<Value<'c>>)>,
+    loops: FxHashMap<NodeId, OpenLoop<'c>>,
+    /// The counters whose values fit a narrower type.
+    pub counter_types: FxHashMap<ValueId, Scalar>,
+    /// What the current statement has computed.
+    pub computed: FxHashMap<(Expr, bool), Value<'c>>,
+    pub stack: Vec<Option<Value<'c>>>,
+    pub scratch: Scratch<'c>,
+    pub alias_tags: Vec<Option<Attribute<'c>>>,
+    pub access_groups: Option<Attribute<'c>>,
+}
+
+#[derive(Clone, Copy)]
+struct OpenLoop<'c> {
+    step: Value<'c>,
+    /// The counter's last value. Without it, the loop counts down the iterations that are left.
+    last: Option<Value<'c>>,
+    metadata: LoopMetadata<'c>,
+}
+
+pub(super) fn emit<'a>(unit: &'a Unit<'a, '_>, procedure: &'a Procedure, inlining: Inlining) {
+    let (builder, locals) = (unit.builder, &procedure.locals);
+    let graph = Graph::new(procedure);
+    let ssa = Ssa::new(&graph, locals.vars.len());
+    unit.locate(procedure.span);
+    let body = Region::new();
+    let block = |id: NodeId| {
+        let state = graph.nodes[id].opens.map(|inner| loop_state(unit, inner)).unwrap_or_default();
+        let variables = if id == 0 { &procedure.parameters } else { &ssa.merged[id] };
+        builder.block(&body, state.into_iter().map(Into::into).chain(variables.iter().map(|var| locals[*var].ty)))
+    };
+    let blocks: Vec<_> = (0..graph.nodes.len()).map(block).collect();
+    let (exit, results) = builder.block(&body, procedure.signature.results.iter().copied());
+    builder.enter(blocks[0].0);
+    let stack = locals.objects.iter().map(|object| match object.storage {
+        Storage::Stack { bytes, align } => Some(builder.stack(bytes, align)),
+        _ => None,
+    });
+    let mut emitter = Emitter {
+        unit,
+        builder,
+        procedure,
+        graph: &graph,
+        ssa: &ssa,
+        blocks,
+        exit,
+        variables: vec![None; locals.vars.len()],
+        overwritten: Vec::new(),
+        loops: FxHashMap::default(),
+        counter_types: FxHashMap::default(),
+        computed: FxHashMap::default(),
+        stack: stack.collect(),
+        scratch: Scratch::new(builder, procedure),
+        alias_tags: super::alias::tags(unit, procedure),
+        access_groups: None,
+    };
+    emitter.nodes();
+    emitter.finish(&results);
+    unit.locate(procedure.span);
+    let facts = function_facts(unit, procedure, inlining);
+    builder.define_function(unit.symbols.output, &procedure.symbol, &procedure.signature, &facts, body);
+}
+
+fn function_facts(unit: &Unit, procedure: &Procedure, inlining: Inlining) -> FunctionFacts {
+    let target = &unit.options.target;
+    let mut settings = Vec::from_iter(target.tune.clone().map(|cpu| ("tune-cpu", cpu)));
+    if target.vectors == VectorIsa::Avx512 {
+        settings.push(("prefer-vector-width", "512".into()));
+    }
+    FunctionFacts {
+        linkage: procedure.linkage,
+        always_inline: inlining == Inlining::Always,
+        scalable_vectors: target.vectors == VectorIsa::Sve,
+        settings,
+    }
+}
+
+/// The types of what a loop carries: its counter and, unless the counter can tell the end, the iterations left.
+///
+/// Neither form computes a value beyond the end that it then uses, so a loop may run up to the largest integer.
+fn loop_state(unit: &Unit, inner: &Loop) -> Vec<Scalar> {
+    match inner.hints.source_type.filter(|_| !unit.options.enables(Pass::Promote)) {
+        Some(narrow) => vec![narrow, Scalar::I64],
+        None if inner.step.as_int().is_some() => vec![Scalar::I64],
+        None => vec![Scalar::I64, Scalar::I64],
+    }
+}
+
+impl<'a, 'c> Emitter<'a, 'c> {
+    /// Emits each block right after its immediate dominator has given the variables their values.
+    fn nodes(&mut self) {
+        let mut waiting = vec![(0, 0)];
+        while let Some((id, kept)) = waiting.pop() {
+            for (var, value) in self.overwritten.drain(kept..).rev() {
+                self.variables[var.0 as usize] = value;
+            }
+            self.node(id);
+            waiting.extend(self.ssa.children[id].iter().rev().map(|&child| (child, self.overwritten.len())));
+        }
+    }
+
+    fn node(&mut self, id: NodeId) {
+        let node = &self.graph.nodes[id];
+        let (block, arguments) = self.blocks[id].clone();
+        self.builder.append_to(block);
+        let variables = if id == 0 { &self.procedure.parameters } else { &self.ssa.merged[id] };
+        variables.iter().rev().zip(arguments.iter().rev()).for_each(|(var, value)| self.assign(*var, *value));
+        if let Some(inner) = node.opens {
+            self.unit.locate(node.steps.first().map_or(node.exit_span, |first| first.span));
+            let counter = self.builder.resize(arguments[0], Scalar::I64, Overflow::Never);
+            self.counter_types.extend(inner.hints.source_type.map(|narrow| (ValueId::of(counter), narrow)));
+            self.assign(inner.counter, counter);
+        }
+        let groups: Vec<_> = node.parallel_loops.iter().filter_map(|top| self.loops[top].metadata.group).collect();
+        self.access_groups = self.builder.access_groups(&groups);
+        for step in &node.steps {
+            self.unit.locate(step.span);
+            self.step(step);
+            self.computed = FxHashMap::default();
+        }
+        self.unit.locate(node.exit_span);
+        self.leave(node.exit, &node.successors);
+        self.computed = FxHashMap::default();
+    }
+
+    fn assign(&mut self, var: VarId, value: Value<'c>) {
+        self.overwritten.push((var, self.variables[var.0 as usize].replace(value)));
+    }
+
+    pub(super) fn read(&self, var: VarId) -> Value<'c> {
+        self.variables[var.0 as usize].unwrap_or_else(|| self.builder.zero(self.procedure.locals[var].ty))
+    }
+
+    fn step(&mut self, stmt: &Stmt) {
+        match &stmt.kind {
+            StmtKind::Assign(var, value) => {
+                let value = self.value(value);
+                self.assign(*var, value);
+            }
+            StmtKind::Store(access, value) => self.store(access, value),
+            StmtKind::Call(call) => self.call(call),
+            StmtKind::Reserve(object, bytes) => self.reserve(*object, bytes, stmt.span),
+            StmtKind::Release(object) => self.release(*object),
+            _ => unreachable!("a statement that branches ends its block"),
+        }
+    }
+
+    fn call(&mut self, call: &Call) {
+        let arguments: Vec<_> = call.arguments.iter().map(|argument| self.value(argument)).collect();
+        let callee = match call.callee.kind() {
+            ExprKind::Procedure(symbol) => self.unit.symbols.callee(symbol, &call.signature, Effects::Any),
+            _ => Callee::Pointer(self.value(&call.callee)),
+        };
+        let results = self.builder.call(callee, &call.signature, &arguments, RealFlags::Strict);
+        call.results.iter().zip(results).for_each(|(var, value)| self.assign(*var, value));
+    }
+
+    fn leave(&mut self, exit: Exit, successors: &[NodeId]) {
+        match exit {
+            Exit::Jump => self.builder.jump(&self.edge(successors[0], &[])),
+            Exit::Branch(condition) => {
+                let condition = self.value(condition);
+                self.branch(condition, successors, &[], None);
+            }
+            Exit::Enter(inner) => self.enter(inner, successors),
+            Exit::Repeat => self.repeat(successors),
+            Exit::Return(values) => {
+                let arguments = values.iter().map(|value| self.value(value)).collect();
+                self.builder.jump(&Edge { target: self.exit, arguments });
+            }
+            Exit::Unreachable => self.builder.unreachable(),
+        }
+    }
+
+    fn edge(&self, target: NodeId, state: &[Value<'c>]) -> Edge<'c> {
+        let variables = self.ssa.merged[target].iter().map(|var| self.read(*var));
+        Edge { target: self.blocks[target].0, arguments: state.iter().copied().chain(variables).collect() }
+    }
+
+    fn branch(&self, condition: Value<'c>, to: &[NodeId], state: &[Value<'c>], closes: Option<LoopMetadata<'c>>) {
+        self.builder.branch(condition, &self.edge(to[0], state), &self.edge(to[1], &[]), closes);
+    }
+
+    fn enter(&mut self, inner: &Loop, successors: &[NodeId]) {
+        let builder = self.builder;
+        let [start, end, step] = [&inner.start, &inner.end, &inner.step].map(|bound| self.exact(bound));
+        let further = || builder.wrapping(Arithmetic::UnsignedDiv, builder.wrapping(Arithmetic::Sub, end, start), step);
+        let types = loop_state(self.unit, inner);
+        let narrowed = |value| builder.resize(value, types[0], Overflow::Wraps);
+        let (state, last) = if types.len() > 1 {
+            (vec![narrowed(start), further()], None)
+        } else if inner.step.as_int() == Some(1) {
+            (vec![start], Some(end))
+        } else {
+            (
+                vec![start],
+                Some(builder.wrapping(Arithmetic::Add, start, builder.wrapping(Arithmetic::Mul, further(), step))),
+            )
+        };
+        let metadata =
+            builder.loop_metadata(LoopFacts { scheduled: inner.hints.scheduled, parallel: inner.hints.parallel });
+        self.loops.insert(successors[0], OpenLoop { step: narrowed(step), last, metadata });
+        self.branch(builder.compare(Comparison::Le, start, end, RealFlags::Strict), successors, &state, None);
+    }
+
+    fn repeat(&self, successors: &[NodeId]) {
+        let builder = self.builder;
+        let (OpenLoop { step, last, metadata }, carried) = (self.loops[&successors[0]], &self.blocks[successors[0]].1);
+        let mut state = vec![builder.integer(Arithmetic::Add, carried[0], step, Overflow::Never)];
+        let (now, end) = last.map(|last| (carried[0], last)).unwrap_or_else(|| {
+            state.push(builder.wrapping(Arithmetic::Sub, carried[1], builder.index(1)));
+            (carried[1], builder.index(0))
+        });
+        self.branch(builder.compare(Comparison::Ne, now, end, RealFlags::Strict), successors, &state, Some(metadata));
+    }
+
+    fn finish(&mut self, results: &[Value<'c>]) {
+        self.builder.append_to(self.exit);
+        if !self.graph.nodes.iter().any(|node| matches!(node.exit, Exit::Return(_))) {
+            // MLIR converts nothing in a block that is never reached.
+            return self.builder.unreachable();
+        }
+        self.release_all();
+        self.builder.ret(results);
+    }
+}

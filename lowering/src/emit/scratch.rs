@@ -1,0 +1,199 @@
+//! Scratch objects: each lives in a buffer on the stack while it fits, and on the heap beyond that.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use fhoist_dialects::fir::{Builder, Callee, MemoryFacts, RealFlags, Value};
+use fhoist_dialects::loops::{
+    Call, Comparison, Expr, ExprKind, Linkage, Locals, Module, ObjectId, Op, Procedure, Reach, Scalar, Signature, Stmt,
+    StmtKind, Storage, VarId, any_stmt, visit_stmts,
+};
+use fhoist_frontend::Span;
+
+use super::procedure::Emitter;
+use super::symbols::direct;
+
+const ALIGNMENT: i64 = 64;
+/// The stack that the scratch objects of a procedure share, if no other procedure can run on top of it.
+const LEAF_BUDGET: i64 = 64 << 10;
+/// The same for a procedure that may be part of a deep recursion.
+const CALLER_BUDGET: i64 = 256;
+
+const RESERVE: &str = "fhoist.reserve";
+const RELEASE: &str = "fhoist.release";
+
+pub(super) struct Scratch<'c>(BTreeMap<ObjectId, Slots<'c>>);
+
+#[derive(Clone, Copy)]
+struct Slots<'c> {
+    buffer: Value<'c>,
+    capacity: i64,
+    /// Where the object's address is kept.
+    address: Value<'c>,
+    /// Where the block to free is kept, or null.
+    block: Value<'c>,
+}
+
+impl<'c> Scratch<'c> {
+    pub(super) fn new(builder: &Builder<'c>, procedure: &Procedure) -> Self {
+        let slots = |(object, capacity): (ObjectId, i64)| {
+            let [address, block] = [(); 2].map(|()| builder.stack(8, 8));
+            // An empty buffer needs no alignment, and the frame then none either.
+            let buffer = builder.stack(capacity as u64, capacity.min(ALIGNMENT) as u32);
+            builder.store(buffer, address, MemoryFacts::aligned(8));
+            builder.store(builder.zero(Scalar::Ptr), block, MemoryFacts::aligned(8));
+            (object, Slots { buffer, capacity, address, block })
+        };
+        Self(capacities(procedure).into_iter().map(slots).collect())
+    }
+}
+
+/// Shares the budget out among the objects that are reserved. One whose size is known takes all it needs or nothing.
+fn capacities(procedure: &Procedure) -> BTreeMap<ObjectId, i64> {
+    let mut needs = BTreeMap::new();
+    visit_stmts(&procedure.body, &mut |stmt| {
+        if let StmtKind::Reserve(object, bytes) = &stmt.kind {
+            let need: &mut i64 = needs.entry(*object).or_default();
+            *need = bytes.as_int().unwrap_or(i64::MAX).max(*need);
+        }
+    });
+    let mut needs = Vec::from_iter(needs);
+    needs.sort_by_key(|(_, need)| *need);
+    let mut budget = if may_recurse(&procedure.body) { CALLER_BUDGET } else { LEAF_BUDGET };
+    let share = |((object, need), waiting): ((ObjectId, i64), i64)| {
+        let capacity = match need {
+            i64::MAX => budget / waiting,
+            _ if need <= budget => need + ALIGNMENT - 1,
+            _ => 0,
+        } & -ALIGNMENT;
+        budget -= capacity;
+        (object, capacity)
+    };
+    let waiting = (1..=needs.len() as i64).rev();
+    needs.into_iter().zip(waiting).map(share).collect()
+}
+
+/// A call that ends the program does not count, nor does one that touches only its arguments.
+fn may_recurse(body: &[Stmt]) -> bool {
+    let has_call = |list: &[Stmt]| {
+        let stops = matches!(list.last().map(|last| &last.kind), Some(StmtKind::Unreachable));
+        !stops && list.iter().any(|stmt| matches!(&stmt.kind, StmtKind::Call(call) if call.reach != Reach::Nothing))
+    };
+    has_call(body) || any_stmt(body, &mut |stmt| stmt.blocks().any(|list| has_call(list)))
+}
+
+impl<'c> Emitter<'_, 'c> {
+    pub(super) fn scratch_address(&self, object: ObjectId) -> Value<'c> {
+        match self.scratch.0.get(&object) {
+            Some(slots) => self.builder.load(Scalar::Ptr, slots.address, MemoryFacts::aligned(8)),
+            None => self.builder.zero(Scalar::Ptr),
+        }
+    }
+
+    pub(super) fn reserve(&mut self, object: ObjectId, bytes: &Expr, span: Span) {
+        let (builder, slots, bytes) = (self.builder, self.scratch.0[&object], self.value(bytes));
+        self.release(object);
+        let place = (span != Span::default()).then(|| format!("{}: ", self.unit.sources.locate(span)));
+        let name = &self.procedure.locals[object].name;
+        let message =
+            format!("{}not enough memory for `{name}` in {}\n", place.unwrap_or_default(), self.procedure.name);
+        let (text, length) = (self.unit.symbols.text(&message), builder.index(message.len() as i64));
+        let arguments = [bytes, slots.buffer, builder.index(slots.capacity), text, length];
+        let results = builder.call(Callee::Symbol(RESERVE), &reserve_signature(), &arguments, RealFlags::Strict);
+        builder.store(results[0], slots.address, MemoryFacts::aligned(8));
+        builder.store(results[1], slots.block, MemoryFacts::aligned(8));
+    }
+
+    pub(super) fn release(&self, object: ObjectId) {
+        let (builder, Some(slots)) = (self.builder, self.scratch.0.get(&object)) else { return };
+        let block = builder.load(Scalar::Ptr, slots.block, MemoryFacts::aligned(8));
+        builder.call(Callee::Symbol(RELEASE), &release_signature(), &[block], RealFlags::Strict);
+        builder.store(builder.zero(Scalar::Ptr), slots.block, MemoryFacts::aligned(8));
+    }
+
+    pub(super) fn release_all(&self) {
+        self.scratch.0.keys().for_each(|object| self.release(*object));
+    }
+}
+
+/// The procedures that `Reserve` and `Release` call, if the module may need them. LLVM inlines them.
+pub(super) fn helpers(module: &Module) -> Vec<Procedure> {
+    let mut objects = module.procedures.iter().flat_map(|procedure| &procedure.locals.objects);
+    if objects.any(|object| object.storage == Storage::Scratch) { vec![reserve(), release()] } else { Vec::new() }
+}
+
+/// From the size, the buffer, its capacity, a message and its length, to the address and the block to free.
+fn reserve_signature() -> Signature {
+    use Scalar::{I64, Ptr};
+    direct([I64, Ptr, I64, Ptr, I64], [Ptr, Ptr])
+}
+
+fn release_signature() -> Signature {
+    direct([Scalar::Ptr], [])
+}
+
+fn reserve() -> Procedure {
+    helper(RESERVE, reserve_signature(), |locals, [bytes, buffer, capacity, message, length]| {
+        let (block, written) = (locals.new_var("block", Scalar::Ptr), locals.new_var("written", Scalar::I64));
+        let failure = vec![
+            call(locals, "write", vec![Expr::int(Scalar::I32, 2), message, length], &[written]),
+            call(locals, "exit", vec![Expr::int(Scalar::I32, 1)], &[]),
+            StmtKind::Unreachable,
+        ];
+        // Aligning by hand is several times faster than `aligned_alloc`.
+        let number = Expr::op(Op::Bitcast, Scalar::I64, [locals.read(block)]);
+        let aligned = locals.read(block).offset(&number.unary(Op::Neg).and(&Expr::index(ALIGNMENT - 1)));
+        vec![
+            when(bytes.compare(Comparison::Le, &capacity), vec![StmtKind::Return(vec![buffer, null()])]),
+            call(locals, "malloc", vec![bytes + ALIGNMENT], &[block]),
+            when(locals.read(block).compare(Comparison::Eq, &null()), failure),
+            StmtKind::Return(vec![aligned, locals.read(block)]),
+        ]
+    })
+}
+
+fn release() -> Procedure {
+    helper(RELEASE, release_signature(), |locals, [block]| {
+        let is_on_heap = block.compare(Comparison::Ne, &null());
+        vec![when(is_on_heap, vec![call(locals, "free", vec![block], &[])]), StmtKind::Return(Vec::new())]
+    })
+}
+
+fn helper<const N: usize>(
+    symbol: &str,
+    signature: Signature,
+    body: impl FnOnce(&mut Locals, [Expr; N]) -> Vec<StmtKind>,
+) -> Procedure {
+    let mut locals = Locals::default();
+    let parameters: [VarId; N] =
+        std::array::from_fn(|index| locals.new_var("parameter", signature.parameters[index].ty));
+    let values = parameters.map(|var| locals.read(var));
+    let body = placed(body(&mut locals, values));
+    let (name, linkage, span) = (symbol.into(), Linkage::Internal, Span::default());
+    let (signature, parameters) = (Rc::new(signature), parameters.into());
+    Procedure { name, symbol: symbol.into(), linkage, span, signature, parameters, locals, body }
+}
+
+fn null() -> Expr {
+    Expr::int(Scalar::Ptr, 0)
+}
+
+fn placed(kinds: Vec<StmtKind>) -> Vec<Stmt> {
+    kinds.into_iter().map(|kind| kind.at(Span::default())).collect()
+}
+
+fn when(condition: Expr, then: Vec<StmtKind>) -> StmtKind {
+    StmtKind::If { condition, then: placed(then), otherwise: Vec::new() }
+}
+
+fn call(locals: &Locals, symbol: &str, arguments: Vec<Expr>, results: &[VarId]) -> StmtKind {
+    StmtKind::Call(Box::new(Call {
+        callee: Expr::new(Scalar::Ptr, ExprKind::Procedure(symbol.into())),
+        signature: Rc::new(direct(arguments.iter().map(Expr::ty), results.iter().map(|var| locals[*var].ty))),
+        arguments,
+        results: results.into(),
+        reads: Vec::new(),
+        writes: Vec::new(),
+        reach: Reach::Anything,
+    }))
+}

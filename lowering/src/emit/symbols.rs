@@ -1,0 +1,85 @@
+//! The symbols of a module. One that is used but not defined is declared once, whatever its uses make of it.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use fhoist_dialects::fir::{Builder, Callee, Effects, Value};
+use fhoist_dialects::loops::{Global, Linkage, Parameter, Passing, Procedure, Signature, Type};
+use melior::ir::Module;
+use rustc_hash::FxHashMap;
+
+pub(super) struct Symbols<'a, 'c> {
+    builder: &'a Builder<'c>,
+    pub(super) output: &'a Module<'c>,
+    /// Static data has no signature.
+    known: RefCell<FxHashMap<Rc<str>, Option<Rc<Signature>>>>,
+    texts: RefCell<Vec<Global>>,
+}
+
+impl<'a, 'c> Symbols<'a, 'c> {
+    pub(super) fn new<'p>(
+        builder: &'a Builder<'c>,
+        output: &'a Module<'c>,
+        procedures: impl Iterator<Item = &'p Procedure>,
+        globals: &[Global],
+    ) -> Self {
+        let code = procedures.map(|procedure| (procedure.symbol.clone(), Some(procedure.signature.clone())));
+        let data = globals.iter().map(|global| (global.symbol.clone(), None));
+        Self { builder, output, known: RefCell::new(code.chain(data).collect()), texts: RefCell::default() }
+    }
+
+    /// Old code calls one procedure with several signatures; all but the first go through its address.
+    pub(super) fn callee<'s>(&self, symbol: &'s str, signature: &Signature, effects: Effects) -> Callee<'c, 's> {
+        if self.declare(symbol, signature, effects).as_deref() == Some(signature) {
+            Callee::Symbol(symbol)
+        } else {
+            Callee::Pointer(self.builder.address_of(symbol))
+        }
+    }
+
+    pub(super) fn address(&self, symbol: &str) -> Value<'c> {
+        self.declare(symbol, &Signature::default(), Effects::Any);
+        self.builder.address_of(symbol)
+    }
+
+    /// The address of a constant copy of the text.
+    pub(super) fn text(&self, text: &str) -> Value<'c> {
+        let mut texts = self.texts.borrow_mut();
+        let symbol: Rc<str> = format!("fhoist.text.{}", texts.len()).into();
+        let address = self.builder.address_of(&symbol);
+        let (bytes, initial, addresses) = (text.len() as u64, text.into(), Vec::new());
+        texts.push(Global { symbol, linkage: Linkage::Internal, bytes, align: 1, constant: true, initial, addresses });
+        address
+    }
+
+    /// Writes the static data, after all code.
+    pub(super) fn finish(self, globals: &[Global]) {
+        for global in globals.iter().chain(self.texts.borrow().iter()) {
+            for (_, symbol) in &global.addresses {
+                self.declare(symbol, &Signature::default(), Effects::Any);
+            }
+            self.builder.define_global(self.output, global);
+        }
+    }
+
+    /// Gives the signature that the symbol has.
+    pub(super) fn declare(&self, symbol: &str, signature: &Signature, effects: Effects) -> Option<Rc<Signature>> {
+        let mut known = self.known.borrow_mut();
+        if !known.contains_key(symbol) {
+            self.builder.declare_function(self.output, symbol, signature, effects);
+            known.insert(symbol.into(), Some(Rc::new(signature.clone())));
+        }
+        known[symbol].clone()
+    }
+}
+
+/// A signature whose parameters are all passed directly.
+pub(super) fn direct<T: Into<Type>>(
+    parameters: impl IntoIterator<Item = T>,
+    results: impl IntoIterator<Item = T>,
+) -> Signature {
+    Signature {
+        parameters: parameters.into_iter().map(|ty| Parameter { ty: ty.into(), passing: Passing::Direct }).collect(),
+        results: results.into_iter().map(Into::into).collect(),
+    }
+}

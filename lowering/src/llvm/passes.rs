@@ -1,0 +1,52 @@
+//! LLVM's pass pipeline.
+//!
+//! It is much shorter than `default<O3>`, as the loop IR has had its inlining and its loop transforms. It has no
+//! interprocedural pass and no tail recursion elimination, which the alias tags would not survive.
+
+use crate::{Level, Options, Pass};
+
+const COMBINE: &str = "instcombine<max-iterations=1;no-verify-fixpoint>";
+const TIDY_BRANCHES: &str = "simplifycfg<switch-range-to-icmp>";
+const MERGE_BRANCHES: &str = "simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-lookup;no-keep-loops;hoist-common-insts;sink-common-insts>";
+
+/// The pipeline, written as for `opt -passes=`.
+pub(crate) fn pipeline(options: &Options) -> String {
+    if let Ok(text) = std::env::var("FHOIST_PASSES") {
+        return text;
+    }
+    if options.level == Level::O0 {
+        return "always-inline".into();
+    }
+    let thorough = options.level >= Level::O2;
+    let vectorize = thorough && options.enables(Pass::Vectorize);
+    let unroll = thorough && options.enables(Pass::Unroll);
+    let passes = [
+        ("sroa<modify-cfg>", true),
+        ("early-cse<memssa>", true),
+        (TIDY_BRANCHES, true),
+        (COMBINE, true),
+        ("reassociate", options.floats.fast_math),
+        ("loop-mssa(loop-rotate,licm<allowspeculation>,simple-loop-unswitch)", true),
+        ("loop(loop-idiom,indvars,loop-deletion)", thorough),
+        ("loop(loop-unroll-full),sroa<modify-cfg>", unroll),
+        ("gvn", thorough),
+        ("correlated-propagation", thorough),
+        (COMBINE, true),
+        ("memcpyopt,dse", thorough),
+        ("adce", true),
+        (TIDY_BRANCHES, true),
+        ("loop-mssa(licm<allowspeculation>)", thorough),
+        ("loop-vectorize", vectorize),
+        ("loop-load-elim", thorough),
+        (MERGE_BRANCHES, thorough),
+        ("slp-vectorizer", vectorize),
+        ("vector-combine", thorough),
+        ("loop-unroll<O2>", unroll),
+        (COMBINE, thorough),
+        ("loop-mssa(licm<allowspeculation>)", thorough),
+        ("div-rem-pairs", true),
+        (TIDY_BRANCHES, thorough),
+    ];
+    let chosen: Vec<_> = passes.into_iter().filter_map(|(pass, is_chosen)| is_chosen.then_some(pass)).collect();
+    format!("always-inline,inferattrs,function({}),globaldce", chosen.join(","))
+}
