@@ -1,11 +1,16 @@
 //! The compiler driver: the command line, the stages strung together, calls to the host, and reports.
 
+mod bench;
 pub mod cli;
+mod compare;
 pub mod compile;
 mod driver;
 mod error;
+mod explain;
 mod files;
 pub mod host;
+mod peer;
 pub mod settings;
+mod tool;
 
 pub use error::{Error, Rejection};

@@ -29,6 +29,15 @@ pub struct Cli {
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Subcommand {
+    /// Set a file's loops beside flang's: index arithmetic, instructions, spills and both bodies
+    #[command(args_override_self = true)]
+    Compare(crate::compare::Args),
+    /// Annotate a file with what was done to each loop, and what prevented more
+    #[command(args_override_self = true)]
+    Explain(crate::explain::Args),
+    /// Time kernels, or folders of them, beside gfortran and flang [default flags: -O3 -march=native]
+    #[command(args_override_self = true)]
+    Bench(crate::bench::Args),
     /// Print a completion script
     Completions { shell: clap_complete::Shell },
     /// Print the manual page

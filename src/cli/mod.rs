@@ -31,6 +31,9 @@ fn run(arguments: impl IntoIterator<Item = OsString>) -> Result<(), Error> {
     let cli = parse(&words).unwrap_or_else(|error| error.exit());
     match cli.subcommand {
         None => driver::run(&cli.request, &Settings::resolve(cli.flags, words)?),
+        Some(Subcommand::Compare(args)) => crate::compare::run(&args, &words),
+        Some(Subcommand::Explain(args)) => crate::explain::run(&args, &words),
+        Some(Subcommand::Bench(args)) => crate::bench::run(&args, &words),
         Some(Subcommand::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "fhoist", &mut script);
@@ -59,7 +62,11 @@ impl Settings {
 
 /// How to render what goes to standard error.
 pub(crate) fn coloring() -> Coloring {
-    let wanted = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    coloring_of(&io::stderr())
+}
+
+pub(crate) fn coloring_of(stream: &impl IsTerminal) -> Coloring {
+    let wanted = stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     if wanted { Coloring::Ansi } else { Coloring::Plain }
 }
 
