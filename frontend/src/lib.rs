@@ -4,6 +4,7 @@ pub mod ast;
 mod diagnostic;
 pub mod modfile;
 pub mod parse;
+pub mod sema;
 pub mod source;
 mod span;
 pub mod typed;

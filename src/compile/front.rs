@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use fhoist_frontend::source::{Form, OpenMpMode, Sources};
-use fhoist_frontend::{Diagnostic, DiagnosticKind, FileId, ast, parse, typed};
+use fhoist_frontend::{Diagnostic, DiagnosticKind, FileId, ast, parse, sema, typed};
 
 use super::{file_name, guarded};
 use crate::settings::Settings;
@@ -65,29 +65,5 @@ impl Parsed {
             return Err(Error::Rejected(Rejection { sources, diagnostics }));
         }
         Ok(Analyzed { sources, file, form, syntax, program: analysis.program, diagnostics })
-    }
-}
-
-// Stands in until the front end has this module.
-#[allow(dead_code)]
-mod sema {
-    use super::*;
-    pub struct Options {
-        pub default_integer_8: bool,
-        pub default_real_8: bool,
-        pub default_double_8: bool,
-        pub implicit_none: bool,
-        pub openmp: bool,
-        pub module_dirs: Vec<std::path::PathBuf>,
-    }
-    pub struct Analysis {
-        pub program: typed::Program,
-        pub diagnostics: Vec<Diagnostic>,
-    }
-    pub fn analyze(_: &ast::File, _: &mut Sources, _: &Options) -> Analysis {
-        Analysis {
-            program: typed::Program::default(),
-            diagnostics: vec![Diagnostic::unsupported(Default::default(), "name resolution")],
-        }
     }
 }

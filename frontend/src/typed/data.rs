@@ -157,8 +157,8 @@ pub enum Storage {
         group: GroupId,
         offset: u64,
     },
-    /// A named constant that is an array or a record; other named constants are folded away. `initial`
-    /// holds its value, so each object file can keep a read-only copy of its own.
+    /// A named constant. Uses of the whole of a scalar of intrinsic type are folded away. `initial` holds its
+    /// value, so each object file can keep a read-only copy of its own.
     Constant,
     /// Another name for the selector of an ASSOCIATE.
     Associate,
@@ -172,16 +172,18 @@ pub struct Variable {
     pub storage: Storage,
     /// The procedure that declares it, in its own scope or in a construct.
     pub owner: Option<ProcId>,
+    /// The module that declares it in its own scope.
+    pub module: Option<ModuleId>,
     /// From an initializer or DATA. Runs are sorted and disjoint. Whatever they leave out takes its
     /// type's default initialization, if any.
     pub initial: Vec<InitialRun>,
     /// The BIND(C) label of a module variable.
     pub binding: Option<String>,
     pub target: bool,
-    pub volatile: bool,
     /// PRIVATE in its module.
     pub private: bool,
-    /// An internal procedure of `owner` refers to it, in a statement or a declaration.
+    /// An internal procedure of `owner` refers to it, in a statement or a declaration, or a
+    /// specification outside the subset does, such as NAMELIST.
     pub captured: bool,
 }
 

@@ -87,11 +87,13 @@ pub enum StmtKind {
         address: Box<Expr>,
         extents: Vec<Expr>,
     },
-    /// Outside the subset. `bodies` are the blocks nested in it, and `jumps` the labels that it may jump to.
+    /// Outside the subset. `bodies` are the blocks nested in it, `jumps` the labels that it may jump to,
+    /// and `mentions` the variables that it names outside `bodies`.
     Unsupported {
         what: Unsupported,
         bodies: Vec<Block>,
         jumps: Vec<Label>,
+        mentions: Vec<VarId>,
     },
 }
 

@@ -1,31 +1,194 @@
-//! Read-only walks over statements and expressions.
+//! Walks over statements and expressions.
 
 use super::*;
 
-impl Expr {
-    /// The expressions directly inside this one, subscripts included.
-    pub fn children(&self) -> Vec<&Expr> {
-        match &self.kind {
-            ExprKind::Constant(_) | ExprKind::Procedure(_) => Vec::new(),
-            ExprKind::Designator(designator) => designator.expressions(),
-            ExprKind::Unary(_, operand) | ExprKind::Convert(operand) => vec![operand],
-            ExprKind::Binary(_, left, right) | ExprKind::Compare(_, left, right) => vec![left, right],
-            ExprKind::Call(call) => call.expressions(),
-            ExprKind::Elemental(_, list) | ExprKind::Inquiry(_, list) | ExprKind::Structure(list) => {
-                list.iter().collect()
+/// Defines the accessors once for shared references and once for mutable ones.
+macro_rules! accessors {
+    ($children:ident, $expressions:ident, $blocks:ident, $iter:ident, $deref:ident $(, $mut:tt)?) => {
+        impl Expr {
+            /// The expressions directly inside this one, subscripts included.
+            pub fn $children(&$($mut)? self) -> Vec<&$($mut)? Expr> {
+                match &$($mut)? self.kind {
+                    ExprKind::Constant(_) | ExprKind::Procedure(_) => Vec::new(),
+                    ExprKind::Designator(designator) => designator.$expressions(),
+                    ExprKind::Unary(_, operand) | ExprKind::Convert(operand) => vec![operand],
+                    ExprKind::Binary(_, left, right) | ExprKind::Compare(_, left, right) => vec![left, right],
+                    ExprKind::Call(call) => call.$expressions(),
+                    ExprKind::Elemental(_, list) | ExprKind::Inquiry(_, list) | ExprKind::Structure(list) => {
+                        list.$iter().collect()
+                    }
+                    ExprKind::Reduce(reduce) => {
+                        let Reduce { array, dim, mask, value, back, .. } = &$($mut)? **reduce;
+                        std::iter::once(array).chain([dim, mask, value, back].into_iter().flatten()).collect()
+                    }
+                    ExprKind::ArrayFunction(_, arguments) => arguments.$iter().flatten().collect(),
+                    ExprKind::Array { items, length } => {
+                        items.$iter().flat_map(ArrayItem::$expressions).chain(length.$deref()).collect()
+                    }
+                    ExprKind::Let { bindings, value } => {
+                        bindings.$iter().map(|(_, bound)| bound).chain([&$($mut)? **value]).collect()
+                    }
+                }
             }
-            ExprKind::Reduce(reduce) => {
-                let optional = [&reduce.dim, &reduce.mask, &reduce.value, &reduce.back];
-                std::iter::once(&reduce.array).chain(optional.into_iter().flatten()).collect()
-            }
-            ExprKind::ArrayFunction(_, arguments) => arguments.iter().flatten().collect(),
-            ExprKind::Array { items, length } => {
-                items.iter().flat_map(ArrayItem::expressions).chain(length.as_deref()).collect()
-            }
-            ExprKind::Let { bindings, value } => bindings.iter().map(|(_, bound)| bound).chain([&**value]).collect(),
         }
-    }
 
+        impl ArrayItem {
+            pub fn $expressions(&$($mut)? self) -> Vec<&$($mut)? Expr> {
+                match self {
+                    ArrayItem::Value(value) => vec![value],
+                    ArrayItem::Loop { range, items } => {
+                        let inner = items.$iter().flat_map(ArrayItem::$expressions);
+                        range.$expressions().into_iter().chain(inner).collect()
+                    }
+                }
+            }
+        }
+
+        impl LoopRange {
+            pub fn $expressions(&$($mut)? self) -> [&$($mut)? Expr; 3] {
+                [&$($mut)? self.start, &$($mut)? self.end, &$($mut)? self.step]
+            }
+        }
+
+        impl Bounds {
+            pub fn $expressions(&$($mut)? self) -> [&$($mut)? Expr; 2] {
+                [&$($mut)? self.lower, &$($mut)? self.upper]
+            }
+        }
+
+        impl IndexSpace {
+            pub fn $expressions(&$($mut)? self) -> Vec<&$($mut)? Expr> {
+                self.ranges.$iter().flat_map(LoopRange::$expressions).chain(self.mask.$iter()).collect()
+            }
+        }
+
+        impl Designator {
+            /// Its subscripts and substring bounds.
+            pub fn $expressions(&$($mut)? self) -> Vec<&$($mut)? Expr> {
+                let mut found = Vec::new();
+                for selector in self.path.$iter() {
+                    match selector {
+                        Selector::Subscripts(list) => found.extend(list.$iter().flat_map(Subscript::$expressions)),
+                        Selector::Substring { start, end } => found.extend([start.$deref(), end.$deref()].into_iter().flatten()),
+                        Selector::Component(_) | Selector::RealPart | Selector::ImaginaryPart => {}
+                    }
+                }
+                found
+            }
+        }
+
+        impl Subscript {
+            pub fn $expressions(&$($mut)? self) -> Vec<&$($mut)? Expr> {
+                match self {
+                    Subscript::Index(index) | Subscript::Vector(index) => vec![index],
+                    Subscript::Triplet { lower, upper, stride } => [lower, upper, stride].into_iter().flatten().collect(),
+                }
+            }
+        }
+
+        impl Call {
+            pub fn $expressions(&$($mut)? self) -> Vec<&$($mut)? Expr> {
+                let mut found = match &$($mut)? self.callee {
+                    Callee::Direct(_) => Vec::new(),
+                    Callee::Indirect(designator) => designator.$expressions(),
+                };
+                found.extend(self.arguments.$iter().flatten());
+                found
+            }
+        }
+
+        impl Declared {
+            /// Its bounds and length.
+            pub fn $expressions(&$($mut)? self) -> Vec<&$($mut)? Expr> {
+                let mut found: Vec<_> = match &$($mut)? self.shape {
+                    Shape::Scalar | Shape::Deferred(_) => Vec::new(),
+                    Shape::Explicit(bounds) => bounds.$iter().flat_map(Bounds::$expressions).collect(),
+                    Shape::AssumedSize { leading, last_lower } => {
+                        leading.$iter().flat_map(Bounds::$expressions).chain([last_lower]).collect()
+                    }
+                    Shape::Assumed(lower) => lower.$iter().collect(),
+                };
+                if let Some(Length::Explicit(length)) = &$($mut)? self.length {
+                    found.push(length);
+                }
+                found
+            }
+        }
+
+        impl Stmt {
+            /// The blocks directly inside this statement.
+            pub fn $blocks(&$($mut)? self) -> Vec<&$($mut)? Block> {
+                match &$($mut)? self.kind {
+                    StmtKind::If { arms, otherwise } => arms.$iter().map(|(_, body)| body).chain([otherwise]).collect(),
+                    StmtKind::Select { cases, default, .. } => {
+                        cases.$iter().map(|Case { body, .. }| body).chain([default]).collect()
+                    }
+                    StmtKind::Loop(looped) => vec![&$($mut)? looped.body],
+                    StmtKind::Where(arms) => arms.$iter().map(|(_, body)| body).collect(),
+                    StmtKind::Forall { body, .. } | StmtKind::Block { body, .. } | StmtKind::Associate { body, .. } => {
+                        vec![body]
+                    }
+                    StmtKind::Unsupported { bodies, .. } => bodies.$iter().collect(),
+                    _ => Vec::new(),
+                }
+            }
+
+            /// The statement's own expressions, without those of nested blocks.
+            pub fn $expressions(&$($mut)? self) -> Vec<&$($mut)? Expr> {
+                match &$($mut)? self.kind {
+                    StmtKind::Assign(assignment) => vec![&$($mut)? assignment.target, &$($mut)? assignment.value],
+                    StmtKind::PointerAssign { pointer, bounds, value } => {
+                        let mut found: Vec<&$($mut)? Expr> = vec![pointer, value];
+                        match bounds {
+                            PointerBounds::OfTarget => {}
+                            PointerBounds::Lower(lower) => found.extend(lower),
+                            PointerBounds::Remapped(bounds) => found.extend(bounds.$iter().flat_map(Bounds::$expressions)),
+                        }
+                        found
+                    }
+                    StmtKind::Call { call, .. } => call.$expressions(),
+                    StmtKind::If { arms, .. } => arms.$iter().map(|(condition, _)| condition).collect(),
+                    StmtKind::Select { selector, .. } => vec![selector],
+                    StmtKind::Loop(looped) => match &$($mut)? looped.control {
+                        LoopControl::Counted(range) => range.$expressions().into(),
+                        LoopControl::While(condition) => vec![condition],
+                        LoopControl::Forever => Vec::new(),
+                        LoopControl::Concurrent { space, .. } => space.$expressions(),
+                    },
+                    StmtKind::Return(number) => number.$deref().into_iter().collect(),
+                    StmtKind::Where(arms) => arms.$iter().flat_map(|(mask, _)| mask).collect(),
+                    StmtKind::Forall { space, .. } => space.$expressions(),
+                    StmtKind::Associate { names, .. } => names.$iter().map(|(_, selector)| selector).collect(),
+                    StmtKind::Allocate(allocate) => {
+                        let Allocate { objects, source, mold, length, status: Status { stat, message } } =
+                            &$($mut)? **allocate;
+                        let objects = (objects.$iter())
+                            .flat_map(|(object, bounds)| bounds.$iter().flat_map(Bounds::$expressions).chain([object]));
+                        objects.chain([source, mold, length, stat, message].into_iter().flatten()).collect()
+                    }
+                    StmtKind::Deallocate { objects, status } => {
+                        objects.$iter().chain(status.stat.$iter()).chain(status.message.$iter()).collect()
+                    }
+                    StmtKind::MoveAlloc { from, to } => vec![from, to],
+                    StmtKind::PointAt { pointer, address, extents } => {
+                        extents.$iter().chain([&$($mut)? **pointer, &$($mut)? **address]).collect()
+                    }
+                    StmtKind::Exit(_)
+                    | StmtKind::Cycle(_)
+                    | StmtKind::Label(_)
+                    | StmtKind::Goto(_)
+                    | StmtKind::Block { .. }
+                    | StmtKind::Unsupported { .. } => Vec::new(),
+                }
+            }
+        }
+    };
+}
+
+accessors!(children, expressions, blocks, iter, as_deref);
+accessors!(children_mut, expressions_mut, blocks_mut, iter_mut, as_deref_mut, mut);
+
+impl Expr {
     /// Visits this expression, then everything inside it.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
         visit(self);
@@ -33,145 +196,7 @@ impl Expr {
     }
 }
 
-impl ArrayItem {
-    fn expressions(&self) -> Vec<&Expr> {
-        match self {
-            ArrayItem::Value(value) => vec![value],
-            ArrayItem::Loop { range, items } => {
-                range.expressions().into_iter().chain(items.iter().flat_map(ArrayItem::expressions)).collect()
-            }
-        }
-    }
-}
-
-impl LoopRange {
-    pub fn expressions(&self) -> [&Expr; 3] {
-        [&self.start, &self.end, &self.step]
-    }
-}
-
-impl IndexSpace {
-    pub fn expressions(&self) -> Vec<&Expr> {
-        self.ranges.iter().flat_map(LoopRange::expressions).chain(&self.mask).collect()
-    }
-}
-
-impl Designator {
-    /// Its subscripts and substring bounds.
-    pub fn expressions(&self) -> Vec<&Expr> {
-        let mut found = Vec::new();
-        for selector in &self.path {
-            match selector {
-                Selector::Subscripts(subscripts) => found.extend(subscripts.iter().flat_map(Subscript::expressions)),
-                Selector::Substring { start, end } => found.extend(start.as_deref().into_iter().chain(end.as_deref())),
-                Selector::Component(_) | Selector::RealPart | Selector::ImaginaryPart => {}
-            }
-        }
-        found
-    }
-}
-
-impl Subscript {
-    pub fn expressions(&self) -> Vec<&Expr> {
-        match self {
-            Subscript::Index(index) | Subscript::Vector(index) => vec![index],
-            Subscript::Triplet { lower, upper, stride } => [lower, upper, stride].into_iter().flatten().collect(),
-        }
-    }
-}
-
-impl Call {
-    pub fn expressions(&self) -> Vec<&Expr> {
-        let mut found = match &self.callee {
-            Callee::Direct(_) => Vec::new(),
-            Callee::Indirect(designator) => designator.expressions(),
-        };
-        found.extend(self.arguments.iter().flatten());
-        found
-    }
-}
-
-fn bounds_expressions(bounds: &[Bounds]) -> impl Iterator<Item = &Expr> {
-    bounds.iter().flat_map(|bounds| [&bounds.lower, &bounds.upper])
-}
-
-impl Declared {
-    /// Its bounds and length.
-    pub fn expressions(&self) -> Vec<&Expr> {
-        let mut found: Vec<&Expr> = match &self.shape {
-            Shape::Scalar | Shape::Deferred(_) => Vec::new(),
-            Shape::Explicit(bounds) => bounds_expressions(bounds).collect(),
-            Shape::AssumedSize { leading, last_lower } => bounds_expressions(leading).chain([last_lower]).collect(),
-            Shape::Assumed(lower) => lower.iter().collect(),
-        };
-        if let Some(Length::Explicit(length)) = &self.length {
-            found.push(length);
-        }
-        found
-    }
-}
-
 impl Stmt {
-    /// The blocks directly inside this statement.
-    pub fn blocks(&self) -> Vec<&Block> {
-        match &self.kind {
-            StmtKind::If { arms, otherwise } => arms.iter().map(|(_, body)| body).chain([otherwise]).collect(),
-            StmtKind::Select { cases, default, .. } => cases.iter().map(|case| &case.body).chain([default]).collect(),
-            StmtKind::Loop(looped) => vec![&looped.body],
-            StmtKind::Where(arms) => arms.iter().map(|(_, body)| body).collect(),
-            StmtKind::Forall { body, .. } | StmtKind::Block { body, .. } | StmtKind::Associate { body, .. } => {
-                vec![body]
-            }
-            StmtKind::Unsupported { bodies, .. } => bodies.iter().collect(),
-            _ => Vec::new(),
-        }
-    }
-
-    /// The statement's own expressions, without those of nested blocks.
-    pub fn expressions(&self) -> Vec<&Expr> {
-        match &self.kind {
-            StmtKind::Assign(assignment) => vec![&assignment.target, &assignment.value],
-            StmtKind::PointerAssign { pointer, bounds, value } => {
-                let mut found = vec![&**pointer, &**value];
-                match bounds {
-                    PointerBounds::OfTarget => {}
-                    PointerBounds::Lower(lower) => found.extend(lower),
-                    PointerBounds::Remapped(bounds) => found.extend(bounds_expressions(bounds)),
-                }
-                found
-            }
-            StmtKind::Call { call, .. } => call.expressions(),
-            StmtKind::If { arms, .. } => arms.iter().map(|(condition, _)| condition).collect(),
-            StmtKind::Select { selector, .. } => vec![selector],
-            StmtKind::Loop(looped) => match &looped.control {
-                LoopControl::Counted(range) => range.expressions().to_vec(),
-                LoopControl::While(condition) => vec![condition],
-                LoopControl::Forever => Vec::new(),
-                LoopControl::Concurrent { space, .. } => space.expressions(),
-            },
-            StmtKind::Return(number) => number.as_deref().into_iter().collect(),
-            StmtKind::Where(arms) => arms.iter().filter_map(|(mask, _)| mask.as_ref()).collect(),
-            StmtKind::Forall { space, .. } => space.expressions(),
-            StmtKind::Associate { names, .. } => names.iter().map(|(_, selector)| selector).collect(),
-            StmtKind::Allocate(allocate) => {
-                let Allocate { objects, source, mold, length, status } = &**allocate;
-                let objects = objects.iter().flat_map(|(object, bounds)| bounds_expressions(bounds).chain([object]));
-                objects.chain([source, mold, length, &status.stat, &status.message].into_iter().flatten()).collect()
-            }
-            StmtKind::Deallocate { objects, status } => {
-                objects.iter().chain(&status.stat).chain(&status.message).collect()
-            }
-            StmtKind::MoveAlloc { from, to } => vec![from, to],
-            StmtKind::PointAt { pointer, address, extents } => extents.iter().chain([&**pointer, &**address]).collect(),
-            StmtKind::Exit(_)
-            | StmtKind::Cycle(_)
-            | StmtKind::Label(_)
-            | StmtKind::Goto(_)
-            | StmtKind::Block { .. }
-            | StmtKind::Unsupported { .. } => Vec::new(),
-        }
-    }
-
     /// Visits this statement, then every statement nested in it.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Stmt)) {
         visit(self);

@@ -1,0 +1,169 @@
+//! Derived types.
+
+use crate::ast::{self, Attribute, TypeKind};
+use crate::sema::names::{Attributes, Entity, ScopeKind, SymbolId};
+use crate::sema::{Analyzer, Result, error, unsupported};
+use crate::typed::*;
+
+pub(in crate::sema) struct RecordState<'a> {
+    definition: &'a ast::DerivedType,
+    complete: bool,
+    /// One of its pointer components is being declared.
+    at_pointer: bool,
+    /// It or a type that it holds binds procedures, which may define its operators and assignment.
+    has_bindings: bool,
+}
+
+impl<'a> Analyzer<'a> {
+    pub(super) fn declare_record(&mut self, symbol: SymbolId, definition: &'a ast::DerivedType) -> RecordId {
+        let id = RecordId(self.records.len() as u32);
+        let scope = self.current();
+        let refusal = if definition.has_finalizer { Some("FINAL procedure") } else { None };
+        let refusal = if definition.parameters.is_empty() { refusal } else { Some("parameterized derived type") };
+        let record = Record {
+            name: definition.name.text.clone(),
+            span: definition.name.span,
+            module: scope.module,
+            owner: scope.owner.filter(|_| scope.kind != ScopeKind::Module),
+            components: Vec::new(),
+            extends: definition.extends.is_some(),
+            bind_c: definition.bind_c,
+            sequence: definition.sequence,
+            unsupported: refusal.map(str::to_owned),
+        };
+        self.program.records.push(record);
+        self.records.push(RecordState {
+            definition,
+            complete: false,
+            at_pointer: false,
+            has_bindings: !definition.bindings.is_empty(),
+        });
+        self.set_entity(symbol, Ok(Entity::Record(id)));
+        if definition.parameters.is_empty() {
+            self.declare_components(id, definition);
+        }
+        let state = &mut self.records[id.0 as usize];
+        (state.complete, state.at_pointer) = (true, false);
+        id
+    }
+
+    fn declare_components(&mut self, id: RecordId, definition: &'a ast::DerivedType) {
+        if let Some(parent) = &definition.extends {
+            let declared = self.record_named(parent).and_then(|parent| self.held_record(parent, Indirection::Direct));
+            self.add_component(id, parent, declared.map(|declared| (declared, None)));
+        }
+        let mut names = std::collections::HashSet::new();
+        for declaration in &definition.components {
+            for entity in &declaration.entities {
+                let mut attributes = Attributes::default();
+                attributes.merge(declaration, entity);
+                self.records[id.0 as usize].at_pointer = attributes.has(&Attribute::Pointer);
+                let component = match names.insert(&entity.name.text) {
+                    true => self.component(&entity.name, &attributes),
+                    false => error(entity.name.span, format!("`{}` is already a component", entity.name.text)),
+                };
+                self.add_component(id, &entity.name, component);
+            }
+        }
+    }
+
+    fn add_component(&mut self, id: RecordId, name: &ast::Name, component: Result<(Declared, Option<Value>)>) {
+        let (declared, default) = component
+            .unwrap_or_else(|failure| (self.opaque(failure).unwrap_or_else(|_| Declared::scalar(Type::Opaque)), None));
+        if let (Type::Record(held), false) = (declared.ty, declared.indirection == Indirection::Pointer) {
+            self.records[id.0 as usize].has_bindings |= self.has_bindings(held);
+        }
+        let record = &mut self.program[id];
+        record.unsupported = record.unsupported.take().or_else(|| declared.unsupported.clone());
+        record.components.push(Component { name: name.text.clone(), declared, default });
+    }
+
+    fn component(&mut self, name: &ast::Name, attributes: &Attributes<'a>) -> Result<(Declared, Option<Value>)> {
+        if attributes.is_procedure() && !attributes.has(&Attribute::NoPass) {
+            return unsupported(name.span, "a procedure component without NOPASS");
+        }
+        let mut declared = self.declared(name, attributes)?;
+        let is_class = attributes.type_spec.is_some_and(|spec| matches!(spec.kind, TypeKind::Class(_)));
+        if let (Type::Record(record), false) = (declared.ty, is_class) {
+            declared.unsupported = self.held_record(record, declared.indirection)?.unsupported;
+        }
+        let assumed = matches!(declared.shape, Shape::Assumed(_) | Shape::AssumedSize { .. });
+        if assumed
+            || declared.length == Some(Length::Assumed)
+            || declared.expressions().iter().any(|expr| expr.as_constant().is_none())
+        {
+            return error(name.span, format!("the bounds and length of `{}` must be constant or deferred", name.text));
+        }
+        let default =
+            attributes.initializer.map(|value| self.initial_value(&declared, value, name.span)).transpose()?;
+        Ok((declared, default))
+    }
+
+    /// A component of a derived type. Only a pointer may lead back to a type that is still being defined.
+    fn held_record(&self, record: RecordId, indirection: Indirection) -> Result<Declared> {
+        let Record { name, span, unsupported: refusal, .. } = &self.program[record];
+        let declared = Declared::scalar(Type::Record(record));
+        match indirection {
+            Indirection::Pointer => Ok(declared),
+            _ if self.records[record.0 as usize].complete => Ok(Declared { unsupported: refusal.clone(), ..declared }),
+            Indirection::Allocatable => unsupported(*span, "a recursive allocatable component"),
+            // Defining the type has led, through a pointer, to one that holds it.
+            Indirection::Direct if self.records[record.0 as usize..].iter().any(|open| open.at_pointer) => Ok(declared),
+            Indirection::Direct => error(*span, format!("type `{name}` contains itself")),
+        }
+    }
+
+    pub(super) fn is_parameterized(&self, record: RecordId) -> bool {
+        !self.records[record.0 as usize].definition.parameters.is_empty()
+    }
+
+    pub(in crate::sema) fn has_bindings(&self, record: RecordId) -> bool {
+        self.records[record.0 as usize].has_bindings
+    }
+
+    /// Names what makes the host's run-time description of a type refer to more than its layout.
+    pub(in crate::sema) fn needs_host_tables(&self, record: RecordId) -> Option<String> {
+        let binds = !self.records[record.0 as usize].definition.bindings.is_empty();
+        self.program[record].unsupported.clone().or_else(|| binds.then(|| "type-bound procedure".to_owned()))
+    }
+
+    /// The component indices that lead to `name`, through parent components if it is inherited.
+    pub(in crate::sema) fn find_component(&self, record: RecordId, name: &str) -> Option<Vec<usize>> {
+        let Record { components, extends, .. } = &self.program[record];
+        if let Some(index) = components.iter().position(|component| component.name == name) {
+            return Some(vec![index]);
+        }
+        let Type::Record(parent) = components.first().filter(|_| *extends)?.declared.ty else { return None };
+        Some([vec![0], self.find_component(parent, name)?].concat())
+    }
+
+    /// SEQUENCE and BIND(C) types are the same if their definitions are.
+    pub(in crate::sema) fn same_type(&self, a: Type, b: Type) -> bool {
+        let (Type::Record(left), Type::Record(right)) = (a, b) else { return a == b };
+        let (left, right) = (&self.program[left], &self.program[right]);
+        let same_component = |(a, b): (&Component, &Component)| {
+            let (x, y) = (&a.declared, &b.declared);
+            a.name == b.name
+                && x.indirection == y.indirection
+                && x.static_shape() == y.static_shape()
+                && x.constant_length() == y.constant_length()
+                && (x.indirection == Indirection::Pointer || self.same_type(x.ty, y.ty))
+        };
+        a == b
+            || (((left.sequence && right.sequence) || (left.bind_c && right.bind_c))
+                && left.name == right.name
+                && left.components.len() == right.components.len()
+                && left.components.iter().zip(&right.components).all(same_component))
+    }
+
+    /// The value that default initialization gives to an object of the type.
+    pub(in crate::sema) fn default_value(&self, ty: Type) -> Value {
+        let Type::Record(record) = ty else { return Value::Undefined };
+        let value = |component: &Component| match (&component.default, component.declared.indirection) {
+            (Some(default), _) => default.clone(),
+            (None, Indirection::Direct) => self.default_value(component.declared.ty),
+            (None, _) => Value::Null,
+        };
+        Value::Record(self.program[record].components.iter().map(value).collect())
+    }
+}
