@@ -82,17 +82,18 @@ impl Diagnostic {
             DiagnosticKind::Warning => ("warning", Color::Yellow),
             DiagnosticKind::Remark => ("remark", Color::Cyan),
         };
-        let main = Quote::new(sources, self.span);
+        let is_labelled = self.labels.iter().any(|(span, _)| *span == self.span);
+        let main = (!is_labelled).then(|| (Quote::new(sources, self.span), "here"));
         let others = self.labels.iter().map(|(span, text)| (Quote::new(sources, *span), text.as_str()));
-        let quotes: Vec<_> = std::iter::once((main, "here")).chain(others).collect();
+        let quotes: Vec<_> = main.into_iter().chain(others).collect();
 
         let heading = format!("{}: {word}", sources.locate(self.span));
         let config = Config::new().with_index_type(IndexType::Byte).with_color(coloring == Coloring::Ansi);
-        let mut report = Report::build(ReportKind::Custom(&heading, color), quotes[0].0.span())
+        let mut report = Report::build(ReportKind::Custom(&heading, color), Quote::new(sources, self.span).span())
             .with_config(config)
             .with_message(&self.message);
-        for (quote, text) in &quotes {
-            report.add_label(Label::new(quote.span()).with_message(text).with_color(color));
+        for ((quote, text), order) in quotes.iter().zip(0..) {
+            report.add_label(Label::new(quote.span()).with_message(text).with_color(color).with_order(order));
         }
         if let Some(help) = &self.help {
             report.set_help(help);

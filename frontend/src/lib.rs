@@ -2,6 +2,7 @@
 
 pub mod ast;
 mod diagnostic;
+pub mod limits;
 pub mod modfile;
 pub mod parse;
 pub mod sema;

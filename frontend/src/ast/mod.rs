@@ -3,6 +3,7 @@
 mod declaration;
 mod directive;
 mod expression;
+mod names;
 mod statement;
 mod unit;
 

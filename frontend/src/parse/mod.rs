@@ -1,7 +1,13 @@
-//! Statements to a syntax tree. chumsky stays inside.
+//! Statements to a syntax tree. `grammar` parses one statement at a time, so that an error spoils only its own
+//! statement, and `nest` builds constructs and program units from the pieces. chumsky stays inside.
 
-use crate::source::{SourceOptions, Sources};
-use crate::{Diagnostic, FileId, ast};
+mod depth;
+mod grammar;
+mod nest;
+mod piece;
+
+use crate::source::{SourceOptions, Sources, read_statements};
+use crate::{Diagnostic, FileId, ast, limits};
 
 /// The tree is complete only if no diagnostic is fatal.
 #[derive(Debug, Default)]
@@ -11,7 +17,11 @@ pub struct Parsed {
 }
 
 /// Parses `file`, and adds the files that it includes to `sources`.
-pub fn parse(_sources: &mut Sources, file: FileId, _options: &SourceOptions) -> Parsed {
-    let span = crate::Span { file, start: 0, end: 0 };
-    Parsed { file: ast::File::default(), diagnostics: vec![Diagnostic::unsupported(span, "parsing")] }
+pub fn parse(sources: &mut Sources, file: FileId, options: &SourceOptions) -> Parsed {
+    let mut diagnostics = Vec::new();
+    let statements = read_statements(sources, file, options, &mut diagnostics);
+    let file = nest::file(&statements, options, &mut diagnostics);
+    diagnostics.sort_by_key(|diagnostic| (!diagnostic.is_fatal(), diagnostic.span));
+    diagnostics.truncate(limits::ERRORS);
+    Parsed { file, diagnostics }
 }

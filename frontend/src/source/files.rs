@@ -16,6 +16,7 @@ struct SourceFile {
     path: PathBuf,
     bytes: Vec<u8>,
     line_starts: Vec<u32>,
+    is_builtin: bool,
 }
 
 /// A place for people. Lines and columns count from 1, and columns count bytes.
@@ -37,8 +38,15 @@ impl Sources {
         let bytes = bytes.into();
         let after_newlines = bytes.iter().zip(1..).filter(|&(&byte, _)| byte == b'\n').map(|(_, offset)| offset);
         let line_starts = std::iter::once(0).chain(after_newlines).collect();
-        self.files.push(SourceFile { path: path.into(), bytes, line_starts });
+        self.files.push(SourceFile { path: path.into(), bytes, line_starts, is_builtin: false });
         FileId(self.files.len() as u32 - 1)
+    }
+
+    /// Adds text that is part of the compiler, and so no dependency of a build.
+    pub fn add_builtin(&mut self, path: impl Into<PathBuf>, bytes: impl Into<Vec<u8>>) -> FileId {
+        let file = self.add(path, bytes);
+        self.files[file.0 as usize].is_builtin = true;
+        file
     }
 
     /// Reads a file, unless it is here already.
@@ -53,9 +61,9 @@ impl Sources {
         &self.file(file).path
     }
 
-    /// Every file that was read, in order of `FileId`.
+    /// Every file that was read, in order.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.files.iter().map(|file| file.path.as_path())
+        self.files.iter().filter(|file| !file.is_builtin).map(|file| file.path.as_path())
     }
 
     pub fn bytes(&self, file: FileId) -> &[u8] {

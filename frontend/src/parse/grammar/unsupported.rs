@@ -1,0 +1,189 @@
+//! Valid statements that only the host compiles. They are parsed just far enough to know their names and jumps.
+
+use chumsky::prelude::*;
+
+use super::declaration::{generic_name, loose_list};
+use super::entity::shaped_name;
+use super::expression::Parts;
+use super::header::{dummies, suffixes};
+use super::token::*;
+use crate::ast::*;
+use crate::parse::piece::{EndKind, Opener, Piece};
+
+/// Those that take a control list in parentheses, a list of items, or both.
+const CONTROLLED: [(&str, &str); 19] = [
+    ("write", "WRITE statement"),
+    ("read", "READ statement"),
+    ("open", "OPEN statement"),
+    ("close", "CLOSE statement"),
+    ("inquire", "INQUIRE statement"),
+    ("rewind", "REWIND statement"),
+    ("backspace", "BACKSPACE statement"),
+    ("end file", "ENDFILE statement"),
+    ("flush", "FLUSH statement"),
+    ("wait", "WAIT statement"),
+    ("sync all", "SYNC ALL statement"),
+    ("sync images", "SYNC IMAGES statement"),
+    ("sync memory", "SYNC MEMORY statement"),
+    ("sync team", "SYNC TEAM statement"),
+    ("event post", "EVENT POST statement"),
+    ("event wait", "EVENT WAIT statement"),
+    ("form team", "FORM TEAM statement"),
+    ("lock", "LOCK statement"),
+    ("unlock", "UNLOCK statement"),
+];
+
+/// Those that take only a list of items.
+const LISTING: [(&str, &str); 5] = [
+    ("print", "PRINT statement"),
+    ("stop", "STOP statement"),
+    ("error stop", "ERROR STOP statement"),
+    ("pause", "PAUSE statement"),
+    ("fail image", "FAIL IMAGE statement"),
+];
+
+pub fn actions<'a>(parts: &Parts<'a>) -> Vec<(&'static str, Rule<'a, StatementKind>)> {
+    let items = optional_list(parts.argument.clone());
+    let both = parts.arguments.clone().then(after_optional(",", items.clone()));
+    let controlled = whole(vec![both.map(|(control, items)| [control, items].concat()).boxed(), items.clone()]);
+    let rule = |(keyword, construct), operands: &Rule<'a, Vec<Argument>>| {
+        (keyword, operands.clone().map(move |operands| executable(construct, &operands).into()).boxed())
+    };
+    let controlled = CONTROLLED.map(|entry| rule(entry, &controlled));
+    controlled.into_iter().chain(LISTING.map(|entry| rule(entry, &items))).collect()
+}
+
+fn executable(construct: &'static str, operands: &[Argument]) -> Unsupported {
+    let mut statement = Unsupported::new(construct, Role::Executable);
+    for operand in operands {
+        operand.for_each_name(&mut |name| statement.mentions.push(name.clone()));
+        statement.jumps.extend(jump(operand));
+    }
+    statement
+}
+
+fn jump(operand: &Argument) -> Option<Label> {
+    match (operand.keyword.as_ref()?.text.as_str(), &operand.value) {
+        ("err" | "end" | "eor", ArgumentValue::Expr(Expr { kind: ExprKind::Integer { digits, .. }, span })) => {
+            Some(Label { value: digits.parse().ok()?, span: *span })
+        }
+        _ => None,
+    }
+}
+
+/// Takes parenthesized text, and gives the words in it.
+pub fn group_words<'a>() -> Rule<'a, Vec<Name>> {
+    let group = scan(|text| group_length(text).map(|length| (length, ())));
+    let keep_inner = |(mut words, ()): (Vec<Name>, ()), matched: &mut Matched| {
+        let end = span(matched).end;
+        words.retain(|word| word.span.end <= end);
+        words
+    };
+    remaining_words().rewind().then(group).map_with(move |parts, matched| keep_inner(parts, matched)).boxed()
+}
+
+pub fn openers<'a>(parts: &Parts<'a>) -> Vec<(&'static str, Rule<'a, Opener>)> {
+    let associate_name = optional(quiet_name().then_ignore(quiet("=>")).boxed());
+    let selector = parenthesized(associate_name.then(parts.argument.clone()).boxed());
+    let select = |construct| {
+        let open = move |(name, selector): (Option<Name>, Argument)| {
+            let statement = Unsupported { declares: Vec::from_iter(name), ..executable(construct, &[selector]) };
+            Opener::Unsupported(EndKind::Select, Box::new(statement))
+        };
+        selector.clone().map(open).boxed()
+    };
+    let block = |construct, role, end, words: Rule<'a, Vec<Name>>| {
+        let open = move |mentions| Unsupported { mentions, ..Unsupported::new(construct, role) };
+        words.map(move |mentions| Opener::Unsupported(end, Box::new(open(mentions)))).boxed()
+    };
+    let structure = after(ahead(|text| text.starts_with(b"/")), remaining_words());
+    vec![
+        ("select type", select("SELECT TYPE construct")),
+        ("select rank", select("SELECT RANK construct")),
+        ("critical", block("CRITICAL construct", Role::Executable, EndKind::Critical, or_default(group_words()))),
+        ("change team", block("CHANGE TEAM construct", Role::Executable, EndKind::Team, group_words())),
+        ("structure", block("STRUCTURE", Role::Specification, EndKind::Structure, structure)),
+        ("union", block("UNION", Role::Specification, EndKind::Union, just_value(Vec::new()))),
+        ("map", block("MAP", Role::Specification, EndKind::Map, just_value(Vec::new()))),
+    ]
+}
+
+fn declaring(construct: &'static str, role: Role, declares: Vec<Name>, mentions: Vec<Name>) -> Unsupported {
+    Unsupported { declares, mentions, ..Unsupported::new(construct, role) }
+}
+
+pub fn specification<'a>(parts: &Parts<'a>) -> Rule<'a, Piece> {
+    let format = scan(|text| (text.starts_with(b"(") && text.ends_with(b")")).then_some((text.len(), ())));
+    let namelist = loose_list(between("/", name(), "/").then(names()).boxed()).map(|groups| {
+        let (groups, members): (_, Vec<_>) = groups.into_iter().unzip();
+        declaring("NAMELIST statement", Role::Specification, groups, members.concat())
+    });
+    let pair = parenthesized(name().then(after(symbol(","), shaped_name(parts))).boxed());
+    let cray_pointers = list(pair).map(|pairs| {
+        let names = pairs.into_iter().flat_map(|(pointer, pointee)| [pointer, pointee.name]).collect();
+        declaring("Cray pointer", Role::Specification, names, Vec::new())
+    });
+    let record = between("/", name(), "/").then(list(shaped_name(parts))).map(|(structure, entities)| {
+        let names = entities.into_iter().map(|entity| entity.name).collect();
+        declaring("RECORD statement", Role::Specification, names, vec![structure])
+    });
+    let generic = after(quiet(","), words(&[("public", ()), ("private", ())])).ignore_then(remaining_words());
+    let rules = statements(vec![
+        ("format", format.map(|()| Unsupported::new("FORMAT statement", Role::Format)).boxed()),
+        ("entry", entry(parts)),
+        ("namelist", namelist.boxed()),
+        ("pointer", cray_pointers.boxed()),
+        ("record", record.boxed()),
+        (
+            "generic",
+            generic.map(|names| declaring("GENERIC statement", Role::Specification, Vec::new(), names)).boxed(),
+        ),
+    ]);
+    rules.map(|statement| Piece::Statement(statement.into())).boxed()
+}
+
+fn entry<'a>(parts: &Parts<'a>) -> Rule<'a, Unsupported> {
+    let build = |(name, dummies, (result, _)): (Name, Vec<Dummy>, (Option<Name>, _))| {
+        let dummies = dummies.into_iter().filter_map(|dummy| match dummy {
+            Dummy::Name(name) => Some(name),
+            Dummy::AlternateReturn(_) => None,
+        });
+        declaring(
+            "ENTRY statement",
+            Role::Entry,
+            std::iter::once(name).chain(dummies).chain(result).collect(),
+            Vec::new(),
+        )
+    };
+    group((name(), or_default(dummies()), suffixes(parts))).map(build).boxed()
+}
+
+/// A statement after the CONTAINS of a type. It declares its bindings and mentions their procedures.
+pub fn binding<'a>() -> Rule<'a, Piece> {
+    let attributes = many(after(quiet(","), name().then_ignore(optional(parenthesized(name()))).boxed()));
+    let bound = name().then(optional(after(symbol("=>"), name()))).map(|(binding, procedure)| {
+        let procedure = procedure.unwrap_or_else(|| binding.clone());
+        (binding, procedure)
+    });
+    let specific =
+        group((optional(parenthesized(name())), attributes.clone(), after_optional("::", list(bound.boxed())))).map(
+            |(interface, _, bound)| {
+                let (bindings, procedures) = bound.into_iter().unzip();
+                (bindings, interface.map_or(procedures, |interface| vec![interface]))
+            },
+        );
+    let generic = group((attributes, after(symbol("::"), generic_name()), after(symbol("=>"), names())))
+        .map(|(_, name, _)| (if let GenericName::Name(name) = name { vec![name] } else { Vec::new() }, Vec::new()));
+    let piece = |construct, is_final| {
+        move |(declares, mentions)| Piece::Binding {
+            statement: declaring(construct, Role::Specification, declares, mentions),
+            is_final,
+        }
+    };
+    let finalizers = after_optional("::", names()).map(|procedures| (Vec::new(), procedures));
+    statements(vec![
+        ("procedure", specific.map(piece("type-bound procedure", false)).boxed()),
+        ("generic", generic.map(piece("type-bound generic", false)).boxed()),
+        ("final", finalizers.map(piece("final procedure", true)).boxed()),
+    ])
+}
