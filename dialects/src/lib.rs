@@ -2,5 +2,6 @@
 
 pub mod build;
 pub mod fir;
+pub mod interpret;
 pub mod loops;
 pub mod remark;

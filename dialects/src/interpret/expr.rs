@@ -1,0 +1,131 @@
+//! Evaluation of expressions.
+
+use super::stmt::Frame;
+use super::{Fault, Value, lane};
+use crate::loops::{Expr, ExprKind, Op, Reduction, Scalar, Type};
+
+impl Frame<'_, '_> {
+    pub(super) fn evaluate(&mut self, expr: &Expr) -> Result<Value, Fault> {
+        Ok(Value::Scalar(match expr.kind() {
+            ExprKind::Int(value) => *value as u64,
+            ExprKind::Real(bits) => lane::from_real(expr.scalar(), f64::from_bits(*bits)),
+            ExprKind::Var(var) => return Ok(self.vars[var.0 as usize].clone()),
+            ExprKind::Address(object) => self.objects[object.0 as usize],
+            ExprKind::Procedure(symbol) => self.machine.address_of(symbol)?,
+            ExprKind::Load(access) => return self.load(access),
+            ExprKind::Op(op, operands) => return self.operation(op, expr.ty(), operands),
+        }))
+    }
+
+    pub(super) fn integer(&mut self, expr: &Expr) -> Result<i64, Fault> {
+        Ok(self.evaluate(expr)?.bits() as i64)
+    }
+
+    /// Evaluates a subscript or a loop bound, whose arithmetic must not wrap in any active lane.
+    pub(super) fn exact(&mut self, expr: &Expr, mask: &Value) -> Result<Value, Fault> {
+        let (op, operands) = match expr.as_op() {
+            Some((op @ (Op::Add | Op::Sub | Op::Mul | Op::Neg | Op::Convert), operands))
+                if operands[0].scalar().is_integer() =>
+            {
+                (op, operands)
+            }
+            _ => return self.evaluate(expr),
+        };
+        let left = self.exact(&operands[0], mask)?;
+        let right = operands.get(1).map_or(Ok(Value::Scalar(0)), |right| self.exact(right, mask))?;
+        Value::from_fn(self.lanes(expr.ty()), |lane| {
+            let (a, b) = (i128::from(left.lane(lane) as i64), i128::from(right.lane(lane) as i64));
+            let exact = match op {
+                Op::Add => a + b,
+                Op::Sub => a - b,
+                Op::Mul => a * b,
+                Op::Neg => -a,
+                _ => a,
+            };
+            let wrapped = expr.scalar().wrap(exact as i64);
+            if i128::from(wrapped) == exact || mask.lane(lane) == 0 { Ok(wrapped as u64) } else { Err(Fault::Inexact) }
+        })
+    }
+
+    pub(super) fn lanes(&self, ty: Type) -> usize {
+        ty.lanes.count as usize * if ty.lanes.scalable { self.machine.settings.vscale as usize } else { 1 }
+    }
+
+    fn operation(&mut self, op: &Op, ty: Type, operands: &[Expr]) -> Result<Value, Fault> {
+        if !works_lane_by_lane(op) {
+            let values: Vec<_> = operands.iter().map(|operand| self.evaluate(operand)).collect::<Result<_, _>>()?;
+            return self.across_lanes(op, ty, operands, &values);
+        }
+        let left = self.evaluate(&operands[0])?;
+        let right = if operands.len() == 2 { self.evaluate(&operands[1])? } else { Value::Scalar(0) };
+        let from = operands[0].scalar();
+        Value::from_fn(self.lanes(ty), |lane| lane::apply(op, from, ty.scalar, left.lane(lane), right.lane(lane)))
+    }
+
+    fn across_lanes(&self, op: &Op, ty: Type, operands: &[Expr], values: &[Value]) -> Result<Value, Fault> {
+        let count = self.lanes(ty);
+        let joined = || values.iter().flat_map(Value::lanes).copied().collect::<Vec<_>>();
+        let each = |lane: &dyn Fn(usize) -> u64| Value::from_fn(count, |index| Ok(lane(index)));
+        match (op, values) {
+            (Op::Select, [test, then, otherwise]) => {
+                each(&|l| if test.lane(l) != 0 { then } else { otherwise }.lane(l))
+            }
+            (Op::VScale, []) => Ok(Value::Scalar(self.machine.settings.vscale.into())),
+            (Op::Splat, [value]) => each(&|_| value.bits()),
+            (Op::Iota, []) => each(&|l| lane::normalize(ty.scalar, l as u64)),
+            (Op::ActiveLanes, [first, end]) if (first.bits() | end.bits()) as i64 >= 0 => {
+                each(&|l| (first.bits() + (l as u64) < end.bits()).into())
+            }
+            (Op::ActiveLanes, _) => Err(Fault::BrokenRule("a bound of the active lanes is negative")),
+            (Op::Extract, [vector, lane]) => match vector.lanes().get(lane.bits() as usize) {
+                Some(bits) => Ok(Value::Scalar(*bits)),
+                None => Err(Fault::BrokenRule("the lane to extract does not exist")),
+            },
+            (Op::Concat, _) => Ok(Value::Vector(joined())),
+            (Op::Shuffle(picks), _) => {
+                let lanes = joined();
+                each(&|l| lanes[usize::from(picks[l])])
+            }
+            (Op::Reverse, [vector]) => each(&|l| vector.lane(count - 1 - l)),
+            (Op::Reduce(reduction), [start, vector]) => reduce(*reduction, ty.scalar, start.bits(), vector.lanes()),
+            (Op::Bitcast, [value]) => bitcast(operands[0].scalar(), value.lanes(), ty.scalar, count),
+            _ => unreachable!("the verifier refuses {op:?} on {} operands", values.len()),
+        }
+    }
+}
+
+fn works_lane_by_lane(op: &Op) -> bool {
+    use Op::{ActiveLanes, Bitcast, Concat, Extract, Iota, Reduce, Reverse, Select, Shuffle, Splat, VScale};
+    !matches!(
+        op,
+        Select | Bitcast | VScale | Splat | Iota | ActiveLanes | Extract | Concat | Shuffle(_) | Reverse | Reduce(_)
+    )
+}
+
+fn reduce(reduction: Reduction, scalar: Scalar, start: u64, lanes: &[u64]) -> Result<Value, Fault> {
+    let op = match reduction {
+        Reduction::Add => Op::Add,
+        Reduction::Mul => Op::Mul,
+        Reduction::Min => Op::Min,
+        Reduction::Max => Op::Max,
+        Reduction::And => Op::And,
+        Reduction::Or => Op::Or,
+        Reduction::Xor => Op::Xor,
+    };
+    let fold = |total, lane: &u64| {
+        if matches!(op, Op::Min | Op::Max) && lane::is_nan(scalar, *lane) {
+            return Err(Fault::BrokenRule("a minimum or maximum over lanes meets a NaN"));
+        }
+        lane::apply(&op, scalar, scalar, total, *lane)
+    };
+    lanes.iter().try_fold(start, fold).map(Value::Scalar)
+}
+
+/// Lane 0 has the lowest bits, and a condition is one bit.
+fn bitcast(from: Scalar, lanes: &[u64], to: Scalar, count: usize) -> Result<Value, Fault> {
+    let width = |scalar: Scalar| if scalar == Scalar::Bool { 1 } else { 8 * scalar.bytes() as usize };
+    let bit = |index: usize| lanes[index / width(from)] >> (index % width(from)) & 1;
+    Value::from_fn(count, |lane| {
+        Ok(lane::normalize(to, (0..width(to)).map(|place| bit(lane * width(to) + place) << place).sum()))
+    })
+}
