@@ -1,1 +1,4 @@
 //! The end-to-end tests, as modules of one binary.
+
+mod cases;
+mod support;

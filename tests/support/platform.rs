@@ -1,0 +1,49 @@
+//! The hosts and machines that compiled code is run with.
+
+use super::{Checked, Sandbox};
+
+/// The lengths of an SVE vector to emulate: the shortest, a common one and the longest.
+const SVE_BYTES: [u32; 3] = [16, 64, 256];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Platform {
+    Gfortran,
+    Flang,
+    /// gfortran for AArch64, under qemu.
+    Sve,
+}
+
+impl Platform {
+    pub fn host(self) -> &'static str {
+        match self {
+            Self::Gfortran => "gfortran",
+            Self::Flang => "flang-22",
+            Self::Sve => "aarch64-linux-gnu-gfortran",
+        }
+    }
+
+    /// What makes fhoist compile for this platform, and all of the file by itself.
+    pub fn flags(self) -> &'static str {
+        match self {
+            Self::Gfortran => "--fallback=never --abi=gfortran",
+            Self::Flang => "--fallback=never --abi=flang",
+            Self::Sve => "--fallback=never --abi=gfortran --target=aarch64-linux-gnu",
+        }
+    }
+
+    /// Runs a command line on each machine of this platform, and gives each machine's name and what it printed.
+    pub fn run(self, sandbox: &Sandbox, command: &str) -> Checked<Vec<(String, Vec<u8>)>> {
+        let run = |machine: String, line: &str| match sandbox.run_raw(&line.split_whitespace().collect::<Vec<_>>()) {
+            Ok(printed) => Ok((machine, printed)),
+            Err(message) => Err(format!("on {machine}, {message}")),
+        };
+        let emulate = |bytes| {
+            let qemu = format!("qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu max,sve-default-vector-length={bytes}");
+            run(format!("{}-bit SVE", 8 * bytes), &format!("{qemu} {command}"))
+        };
+        match self {
+            Self::Sve => SVE_BYTES.into_iter().map(emulate).collect(),
+            Self::Gfortran | Self::Flang => Ok(vec![run("this machine".to_owned(), command)?]),
+        }
+    }
+}
