@@ -22,7 +22,7 @@ use rustc_hash::FxHashMap;
 pub use self::memory::Memory;
 use self::stmt::{Flow, Frame};
 pub use self::value::Value;
-use crate::loops::{Global, Module, Passing, Procedure, Scalar};
+use crate::loops::{Global, Linkage, Module, Passing, Procedure, Scalar};
 
 /// Deep enough for tests, and shallow enough for the interpreter's own stack.
 const MAX_CALL_DEPTH: usize = 48;
@@ -92,45 +92,38 @@ pub struct Machine<'a> {
     pub memory: Memory,
     settings: Settings,
     outside: &'a mut dyn Outside,
-    procedures: FxHashMap<&'a str, &'a Procedure>,
-    /// The address of each global, by its id.
-    globals: Vec<u64>,
+    /// Each with the addresses of its module's globals.
+    procedures: FxHashMap<&'a str, (&'a Procedure, Rc<[u64]>)>,
     addresses: FxHashMap<Rc<str>, u64>,
     symbols: FxHashMap<u64, Rc<str>>,
     depth: usize,
 }
 
 impl<'a> Machine<'a> {
-    /// The module's procedures must pass the verifier.
-    pub fn new(module: &'a Module, settings: Settings, outside: &'a mut dyn Outside) -> Result<Self, Trap> {
-        let mut machine = Self {
-            memory: Memory::default(),
-            settings,
-            outside,
-            procedures: Default::default(),
-            globals: Vec::new(),
-            addresses: Default::default(),
-            symbols: Default::default(),
-            depth: 0,
-        };
-        module.procedures.iter().for_each(|procedure| machine.link(procedure));
-        for global in &module.globals {
-            let address = machine.memory.allocate(global.bytes)?;
-            machine.globals.push(address);
-            machine.addresses.insert(global.symbol.clone(), address);
-        }
-        module.globals.iter().try_for_each(|global| machine.initialize(global))?;
-        Ok(machine)
+    pub fn new(settings: Settings, outside: &'a mut dyn Outside) -> Self {
+        let (procedures, addresses, symbols) = Default::default();
+        Self { memory: Memory::default(), settings, outside, procedures, addresses, symbols, depth: 0 }
     }
 
-    /// Adds a procedure that shares the module's globals.
-    pub fn link(&mut self, procedure: &'a Procedure) {
-        self.procedures.insert(&procedure.symbol, procedure);
+    /// Adds a verified module. Its procedures replace earlier ones of the same symbols, and its globals join them.
+    pub fn load(&mut self, module: &'a Module) -> Result<(), Trap> {
+        let mut addresses = Vec::new();
+        for global in &module.globals {
+            let shared = self.addresses.get(&global.symbol).filter(|_| global.linkage != Linkage::Internal);
+            let address = shared.copied().map_or_else(|| self.memory.allocate(global.bytes), Ok)?;
+            self.addresses.insert(global.symbol.clone(), address);
+            addresses.push(address);
+        }
+        let globals: Rc<[u64]> = addresses.into();
+        self.procedures
+            .extend(module.procedures.iter().map(|procedure| (&*procedure.symbol, (procedure, globals.clone()))));
+        let mut defined = module.globals.iter().filter(|global| global.linkage != Linkage::Imported);
+        Ok(defined.try_for_each(|global| self.initialize(global))?)
     }
 
     pub fn call(&mut self, symbol: &str, arguments: &[Value]) -> Result<Vec<Value>, Trap> {
-        if let Some(procedure) = self.procedures.get(symbol) {
-            return self.run(procedure, arguments);
+        if let Some((procedure, globals)) = self.procedures.get(symbol).cloned() {
+            return self.run(procedure, &globals, arguments);
         }
         match library::call(symbol, arguments, &mut self.memory) {
             Err(Fault::UnknownProcedure(_)) => Ok(self.outside.call(symbol, arguments, &mut self.memory)?),
@@ -138,13 +131,13 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn run(&mut self, procedure: &'a Procedure, arguments: &[Value]) -> Result<Vec<Value>, Trap> {
+    fn run(&mut self, procedure: &'a Procedure, globals: &[u64], arguments: &[Value]) -> Result<Vec<Value>, Trap> {
         if self.depth == MAX_CALL_DEPTH {
             return Err(Fault::Exhausted.into());
         }
         let arguments = self.pass(procedure, arguments)?;
         self.depth += 1;
-        let flow = Frame::run(self, procedure, arguments);
+        let flow = Frame::run(self, procedure, globals, arguments);
         self.depth -= 1;
         match flow? {
             Flow::Return(results) => Ok(results),

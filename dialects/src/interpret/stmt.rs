@@ -23,9 +23,14 @@ pub(super) struct Frame<'m, 'a> {
 }
 
 impl<'m, 'a> Frame<'m, 'a> {
-    pub fn run(machine: &'m mut Machine<'a>, procedure: &'a Procedure, arguments: Vec<Value>) -> Result<Flow, Trap> {
+    pub fn run(
+        machine: &'m mut Machine<'a>,
+        procedure: &'a Procedure,
+        globals: &[u64],
+        arguments: Vec<Value>,
+    ) -> Result<Flow, Trap> {
         let mut frame = Self { machine, procedure, vars: Vec::new(), objects: Vec::new(), footprints: Vec::new() };
-        frame.enter(arguments)?;
+        frame.enter(globals, arguments)?;
         let flow = frame.block(&procedure.body)?;
         for (id, object) in procedure.locals.objects.iter().enumerate() {
             if matches!(object.storage, Storage::Stack { .. } | Storage::Scratch) {
@@ -35,7 +40,7 @@ impl<'m, 'a> Frame<'m, 'a> {
         Ok(flow)
     }
 
-    fn enter(&mut self, arguments: Vec<Value>) -> Result<(), Fault> {
+    fn enter(&mut self, globals: &[u64], arguments: Vec<Value>) -> Result<(), Fault> {
         for var in &self.procedure.locals.vars {
             self.vars.push(Value::from_fn(self.lanes(var.ty), |_| Ok(lane::normalize(var.ty.scalar, JUNK)))?);
         }
@@ -45,7 +50,7 @@ impl<'m, 'a> Frame<'m, 'a> {
         for object in &self.procedure.locals.objects {
             self.objects.push(match object.storage {
                 Storage::Stack { bytes, .. } => self.machine.memory.allocate(bytes)?,
-                Storage::Global(global) => self.machine.globals[global.0 as usize],
+                Storage::Global(global) => globals[global.0 as usize],
                 Storage::Indirect | Storage::Scratch => 0,
             });
         }

@@ -65,7 +65,9 @@ impl Sample {
     fn run(self, result: Expr) -> Result<Vec<u64>, Fault> {
         let module = Module { globals: Vec::new(), procedures: vec![self.finish(result)] };
         verify(&module.procedures[0]).unwrap();
-        let results = Machine::new(&module, Settings { vscale: 2, fuel: 100 }, &mut Nobody).unwrap().call("f", &[]);
+        let mut nobody = Nobody;
+        let mut machine = Machine::new(Settings { vscale: 2, fuel: 100 }, &mut nobody);
+        let results = machine.load(&module).and_then(|()| machine.call("f", &[]));
         results.map(|results| results[0].lanes().to_vec()).map_err(|trap| trap.fault)
     }
 }

@@ -1,0 +1,156 @@
+//! Generates, checks and shrinks programs, and counts what the optimizer did to them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
+
+use fhoist_lowering::{Outcome, Pass};
+use proptest::strategy::{Strategy, ValueTree};
+use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
+
+use super::generate::source;
+use super::genome::{Genome, genome};
+use crate::support::Checked;
+use crate::support::differential::interpreted::{Checks, Subject};
+use crate::support::differential::native::{self, Build};
+use crate::support::differential::{Case, Isa, Outputs};
+
+/// How many programs share a link.
+const BATCH: usize = 50;
+const ISAS: [Isa; 5] = [Isa::Avx2, Isa::Sve, Isa::Avx512, Isa::Sse2, Isa::Neon];
+
+pub struct Plan {
+    /// The number of the first program. A number always gives the same program.
+    pub first: usize,
+    pub programs: usize,
+    /// One program in this many also runs as machine code; none does if it is zero.
+    pub native_every: usize,
+    pub shrink_steps: usize,
+}
+
+pub struct Campaign {
+    plan: Plan,
+    /// How many programs each pass changed.
+    pub fired: BTreeMap<Pass, usize>,
+    /// The numbers of the programs that failed in each way.
+    failures: BTreeMap<String, Vec<usize>>,
+    native_programs: usize,
+    native_batches: usize,
+}
+
+impl Campaign {
+    pub fn run(plan: Plan) -> Self {
+        let numbers = plan.first..plan.first + plan.programs;
+        let mut campaign =
+            Self { plan, fired: BTreeMap::new(), failures: BTreeMap::new(), native_programs: 0, native_batches: 0 };
+        let mut batch = Vec::new();
+        for number in numbers.clone() {
+            let case = case(&tree(number).current());
+            match interpret(number, &case) {
+                Ok((expected, passes)) => {
+                    passes.into_iter().for_each(|pass| *campaign.fired.entry(pass).or_default() += 1);
+                    batch.extend(
+                        (number.checked_rem(campaign.plan.native_every) == Some(0)).then_some((number, case, expected)),
+                    );
+                }
+                Err(message) => campaign.record(number, message, |case| interpret(number, case).map(drop)),
+            }
+            if batch.len() == BATCH || number + 1 == numbers.end {
+                campaign.run_natively(&std::mem::take(&mut batch));
+            }
+            if (number + 1) % 500 == 0 || number + 1 == numbers.end {
+                println!(
+                    "{} programs, {} as machine code; passes fired: {:?}",
+                    number + 1 - numbers.start,
+                    campaign.native_programs,
+                    campaign.fired
+                );
+            }
+        }
+        campaign
+    }
+
+    fn run_natively(&mut self, batch: &[(usize, Case, Outputs)]) {
+        let mut builds = vec![Build::Gfortran, Build::Unoptimized];
+        builds.extend([Isa::Native, Isa::Avx2, Isa::Sse2].map(Build::Optimized));
+        // Emulation is slow, so it takes a sample.
+        builds.extend(
+            [Some(Isa::Sve), None, Some(Isa::Sve), Some(Isa::Neon)][self.native_batches % 4].map(Build::Optimized),
+        );
+        self.native_programs += batch.len();
+        self.native_batches += 1;
+        let entries: Vec<_> = batch.iter().map(|(_, case, expected)| (case, expected)).collect();
+        for (place, message) in native::failures(&entries, &builds) {
+            let at_fault: Vec<_> =
+                builds.iter().copied().filter(|build| message.starts_with(&format!("{build:?}"))).collect();
+            self.record(batch[place].0, message, |case| {
+                let builds = if at_fault.is_empty() { &builds } else { &at_fault };
+                native::failures(&[(case, &Subject::new(case)?.expected)], builds)
+                    .pop()
+                    .map_or(Ok(()), |(_, message)| Err(message))
+            });
+        }
+    }
+
+    /// Saves a failing program as a file test. The first few that fail in each way are shrunk.
+    fn record(&mut self, number: usize, message: String, check: impl Fn(&Case) -> Checked) {
+        let kind = kind_of(&message);
+        let numbers = self.failures.entry(kind.clone()).or_default();
+        numbers.push(number);
+        let mut tree = tree(number);
+        let mut smallest = (case(&tree.current()), message);
+        let mut moved = numbers.len() <= 2 && tree.simplify();
+        for _ in 0..self.plan.shrink_steps {
+            let Some(candidate) = moved.then(|| case(&tree.current())) else { break };
+            let failure =
+                if candidate.source == smallest.0.source { Some(smallest.1.clone()) } else { check(&candidate).err() };
+            moved = match failure.filter(|message| kind_of(message) == kind) {
+                Some(message) => {
+                    smallest = (candidate, message);
+                    tree.simplify()
+                }
+                None => tree.complicate() || tree.simplify(),
+            };
+        }
+        let (case, message) = smallest;
+        let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("random-{number}.f90"));
+        fs::write(&path, &case.source).unwrap();
+        fs::write(path.with_extension("txt"), &message).unwrap();
+        println!("{}: {}", path.display(), message.lines().next().unwrap_or_default());
+    }
+
+    pub fn assert_no_failure(&self) {
+        assert!(self.failures.is_empty(), "these programs failed: {:?}", self.failures);
+    }
+}
+
+fn tree(number: usize) -> impl ValueTree<Value = Genome> {
+    let seed = (number as u64).to_le_bytes().repeat(4);
+    let mut runner = TestRunner::new_with_rng(Config::default(), TestRng::from_seed(RngAlgorithm::ChaCha, &seed));
+    genome().new_tree(&mut runner).unwrap()
+}
+
+fn case(genome: &Genome) -> Case {
+    Case::parse(&source(genome)).unwrap()
+}
+
+/// Checks each step for one target and the end result for the others, and gives the passes that fired.
+fn interpret(number: usize, case: &Case) -> Checked<(Outputs, BTreeSet<Pass>)> {
+    let subject = Subject::new(case)?;
+    let mut passes = BTreeSet::new();
+    for (place, isa) in ISAS.into_iter().enumerate() {
+        let (_, remarks) =
+            subject.optimize(isa, if place == number % ISAS.len() { Checks::EachStep } else { Checks::AtTheEnd })?;
+        passes.extend(remarks.iter().filter(|remark| remark.outcome == Outcome::Applied).map(|remark| remark.pass));
+    }
+    Ok((subject.expected, passes))
+}
+
+/// A message without its particulars, which tells failures with different causes apart fairly well.
+fn kind_of(message: &str) -> String {
+    let line = message.lines().next().unwrap_or_default();
+    let line = line.split_once(": ").filter(|(isa, _)| isa.parse::<Isa>().is_ok()).map_or(line, |(_, rest)| rest);
+    let general =
+        [", number ", "`", " {", ", in "].iter().fold(line, |line, end| line.split(end).next().unwrap_or(line));
+    general.chars().filter(|character| !character.is_ascii_digit()).collect()
+}

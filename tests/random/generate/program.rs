@@ -1,0 +1,139 @@
+//! The file around the statements: directives, declarations and sizes.
+
+use std::collections::HashSet;
+
+use fhoist_lowering::Pass;
+use strum::IntoEnumIterator;
+
+use super::array::Plumbing;
+use super::{Axis, Feature, Generator, Lifetime, Type};
+use crate::random::genome::Choices;
+
+/// Roughly how many statements one run may execute.
+const WORK: usize = 2500;
+const LONGEST: usize = 70;
+const LINE_WIDTH: usize = 110;
+
+impl Generator {
+    pub(super) fn program(self) -> String {
+        let mut parts = Plumbing::default();
+        let (mut entry, mut exit) = (Vec::new(), Vec::new());
+        self.used.arrays.values().for_each(|array| array.plumb(&mut parts));
+        for (name, (ty, lifetime)) in &self.used.scalars {
+            parts.declarations.push(format!("{} :: {name}", ty.declaration()));
+            match lifetime {
+                Lifetime::Argument => pass_scalar(name, *ty, &mut parts),
+                Lifetime::Observed => {
+                    pass_scalar(&format!("{name}_io"), *ty, &mut parts);
+                    parts.declarations.push(format!("{} :: {name}_io", ty.declaration()));
+                    entry.push(format!("{name} = {name}_io"));
+                    exit.push(format!("{name}_io = {name}"));
+                }
+                Lifetime::Initialized => {
+                    entry.push(format!("{name} = {}", if *ty == Type::Logical { ".true." } else { "1" }))
+                }
+                Lifetime::Private => {}
+            }
+        }
+        let (dummies, actuals): (Vec<_>, Vec<_>) =
+            parts.arguments.iter().map(|(dummy, actual)| (format!(", {dummy}"), format!(", {actual}"))).unzip();
+        let calls =
+            [parts.before_call, vec![format!("call work(n, m, l{})", actuals.concat())], parts.after_call].concat();
+        let directives = [self.settings(), distinct(parts.directives), prefixed("run ", calls)].concat();
+        let code = [
+            vec!["module kernel".to_owned(), "  implicit none".to_owned()],
+            prefixed("  ", distinct(parts.module)),
+            vec!["contains".to_owned(), format!("  subroutine work(n, m, l{})", dummies.concat())],
+            prefixed("    ", [vec!["integer, intent(in) :: n, m, l".to_owned()], parts.declarations, entry].concat()),
+            self.body,
+            prefixed("    ", exit),
+            vec!["  end subroutine".to_owned()],
+            self.used
+                .procedures
+                .iter()
+                .flat_map(|text| format!("  {text}").lines().map(str::to_owned).collect::<Vec<_>>())
+                .collect(),
+            vec!["end module".to_owned()],
+        ];
+        prefixed("!@ ", directives)
+            .into_iter()
+            .chain(code.concat().iter().map(|line| wrapped(line)))
+            .map(|line| line + "\n")
+            .collect()
+    }
+
+    fn settings(&self) -> Vec<String> {
+        let mut dice = self.data.about("flags");
+        let passes: Vec<_> = Pass::iter().collect();
+        let flags = match dice.below(20) {
+            ..13 => "-O3".to_owned(),
+            13 | 14 => "-O2".to_owned(),
+            15 => "-O3 -ffpe-trap=invalid".to_owned(),
+            _ => format!("-O3 --disable={}", dice.pick(&passes)),
+        };
+        let mut lines = vec![format!("flags {flags}"), format!("sizes {}", self.sizes().join(" "))];
+        // What MAX makes of a NaN is up to each compiler.
+        lines
+            .extend((self.used.host_may_differ || self.style.has(Feature::NaNs)).then(|| "unlike gfortran".to_owned()));
+        lines
+    }
+
+    /// One run with hardly any trips, one that is long on each axis in turn, and one that is even.
+    fn sizes(&self) -> Vec<String> {
+        let mut dice = Choices::new(self.style.seed);
+        let mut runs = vec![[0; 3].map(|_| dice.below(4))];
+        for long in [Some(0), Some(1), Some(dice.below(3)), None] {
+            let mut sizes = [0, 1, 2].map(|axis| {
+                if long.is_none_or(|long| long == axis) { 5 + dice.below(LONGEST - 4) } else { 1 + dice.below(12) }
+            });
+            while self.work(sizes) > WORK {
+                let spared = |axis: usize| Some(axis) == long && sizes.iter().filter(|size| **size > 4).count() > 1;
+                let Some(axis) =
+                    (0..3).filter(|axis| !spared(*axis) && sizes[*axis] > 1).max_by_key(|axis| sizes[*axis])
+                else {
+                    break;
+                };
+                sizes[axis] = sizes[axis] * 5 / 6;
+            }
+            runs.push(sizes);
+        }
+        runs.iter().map(|[n, m, l]| format!("{n},{m},{l}")).collect()
+    }
+
+    fn work(&self, [n, m, l]: [usize; 3]) -> usize {
+        let extent = |axis: &Axis| match axis {
+            Axis::N => n,
+            Axis::M => m,
+            Axis::L => l,
+            Axis::Three | Axis::Four => 3,
+        };
+        self.used.work.iter().map(|axes| axes.iter().map(extent).product::<usize>()).sum()
+    }
+}
+
+fn pass_scalar(name: &str, ty: Type, parts: &mut Plumbing) {
+    let values = match name {
+        "gap" => " | -1, 1",
+        "stride" => " | 1, 3",
+        _ => "",
+    };
+    parts.directives.push(format!("data {} :: {name}{values}", ty.declaration()));
+    parts.arguments.push((name.to_owned(), name.to_owned()));
+}
+
+fn prefixed(prefix: &str, lines: Vec<String>) -> Vec<String> {
+    lines.into_iter().map(|line| format!("{prefix}{line}")).collect()
+}
+
+fn distinct(mut lines: Vec<String>) -> Vec<String> {
+    let mut seen = HashSet::new();
+    lines.retain(|line| seen.insert(line.clone()));
+    lines
+}
+
+fn wrapped(line: &str) -> String {
+    match line.get(..LINE_WIDTH).and_then(|start| start.rfind(' ')) {
+        Some(end) => format!("{} &\n{}", &line[..end], wrapped(&format!("       {}", &line[end..]))),
+        None => line.to_owned(),
+    }
+}

@@ -1,0 +1,34 @@
+//! Random conforming kernels, compared bit for bit between the interpreter, machine code and gfortran.
+
+mod campaign;
+mod generate;
+mod genome;
+
+use std::env;
+
+use fhoist_lowering::Pass;
+use strum::IntoEnumIterator;
+
+use self::campaign::{Campaign, Plan};
+
+/// These act while the loop IR becomes MLIR, on every reference, and make no remarks.
+const SILENT: [Pass; 3] = [Pass::Reassociate, Pass::Nsw, Pass::Promote];
+
+#[test]
+fn seeded_batch() {
+    let campaign = Campaign::run(Plan { first: 0, programs: 300, native_every: 3, shrink_steps: 200 });
+    campaign.assert_no_failure();
+    let idle: Vec<_> =
+        Pass::iter().filter(|pass| !SILENT.contains(pass) && !campaign.fired.contains_key(pass)).collect();
+    assert!(idle.is_empty(), "no program made these passes fire: {idle:?}");
+}
+
+#[test]
+#[ignore = "runs for as long as PROGRAMS says"]
+fn long_run() {
+    let setting = |name, default| env::var(name).map_or(default, |text| text.parse().expect("a whole number"));
+    let (first, programs) = (setting("FIRST", 1000), setting("PROGRAMS", 20_000));
+    let plan =
+        Plan { first, programs, native_every: setting("NATIVE_EVERY", 1), shrink_steps: setting("SHRINK_STEPS", 400) };
+    Campaign::run(plan).assert_no_failure();
+}
