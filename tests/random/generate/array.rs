@@ -221,7 +221,7 @@ impl Array {
 pub fn triplet(low: &str, high: &str, step: i32) -> String {
     match step {
         1 => format!("{low}:{high}"),
-        ..0 => format!("{high}:{low}:{step}"),
+        ..=0 => format!("{high}:{low}:{step}"),
         _ => format!("{low}:{high}:{step}"),
     }
 }

@@ -96,7 +96,6 @@ impl Case {
     /// `fill` and `report` come from runner.c, or from the interpreter's stand-in for it.
     pub fn driver(&self, number: usize) -> String {
         let lines = [&self.declarations[..], &self.fills, &self.statements].concat().join("\n");
-        let lines = lines.replace(", ", ", &\n");
         format!(
             "subroutine drive{number}(n, m, l)\nuse kernel{number}\nimplicit none\ninteger :: n, m, l\n{lines}\ncall report()\nend\n"
         )

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{Case, Isa, Outputs};
 use crate::support::{Checked, Platform, Sandbox};
 
-const HOST_FLAGS: &str = "-O0 -w -ffp-contract=off -fallow-argument-mismatch";
+const HOST_FLAGS: &str = "-O0 -w -ffp-contract=off -ffree-line-length-none -fallow-argument-mismatch";
 const LINK_FLAGS: &str = "-rdynamic -Wl,--wrap=malloc,--wrap=realloc,--wrap=free";
 
 /// A case, and what the interpreter made of it.
