@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use fhoist_frontend::source::{Form, OpenMpMode, Sources};
+use fhoist_frontend::source::{Form, Sources};
 use fhoist_frontend::{Diagnostic, DiagnosticKind, FileId, ast, parse, sema, typed};
 
 use super::{file_name, guarded};
@@ -55,7 +55,7 @@ impl Parsed {
             default_real_8: language.default_real_8,
             default_double_8: language.default_double_8,
             implicit_none: language.implicit_none,
-            openmp: language.openmp == OpenMpMode::On,
+            threaded_do_concurrent: language.threaded_do_concurrent,
             module_dirs: settings.module_dirs(sources.path(file)),
         };
         let name = file_name(&sources);

@@ -10,6 +10,7 @@ mod failure;
 mod fold;
 mod intrinsic;
 mod names;
+mod openmp;
 mod stmt;
 mod units;
 
@@ -36,7 +37,8 @@ pub struct Options {
     pub default_real_8: bool,
     pub default_double_8: bool,
     pub implicit_none: bool,
-    pub openmp: bool,
+    /// `-fdo-concurrent-to-openmp=host`.
+    pub threaded_do_concurrent: bool,
     /// Where USE looks for module files, in order.
     pub module_dirs: Vec<PathBuf>,
 }

@@ -10,6 +10,7 @@
 mod data;
 mod expr;
 mod intrinsic;
+mod openmp;
 mod procedure;
 mod stmt;
 mod value;
@@ -18,6 +19,7 @@ mod walk;
 pub use data::*;
 pub use expr::*;
 pub use intrinsic::*;
+pub use openmp::*;
 pub use procedure::*;
 pub use stmt::*;
 pub use value::*;

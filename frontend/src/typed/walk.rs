@@ -4,7 +4,7 @@ use super::*;
 
 /// Defines the accessors once for shared references and once for mutable ones.
 macro_rules! accessors {
-    ($children:ident, $expressions:ident, $blocks:ident, $iter:ident, $deref:ident $(, $mut:tt)?) => {
+    ($children:ident, $expressions:ident, $blocks:ident, $named:ident, $iter:ident, $deref:ident $(, $mut:tt)?) => {
         impl Expr {
             /// The expressions directly inside this one, subscripts included.
             pub fn $children(&$($mut)? self) -> Vec<&$($mut)? Expr> {
@@ -32,7 +32,25 @@ macro_rules! accessors {
             }
         }
 
+        impl Expr {
+            /// The variables that this node itself names: the base of a designator, counters and temporaries.
+            pub fn $named(&$($mut)? self) -> Vec<&$($mut)? VarId> {
+                match &$($mut)? self.kind {
+                    ExprKind::Designator(designator) => vec![&$($mut)? designator.base],
+                    ExprKind::Call(call) => call.$named(),
+                    ExprKind::Array { items, .. } => items.$iter().flat_map(ArrayItem::$named).collect(),
+                    ExprKind::Let { bindings, .. } => bindings.$iter().map(|(name, _)| name).collect(),
+                    _ => Vec::new(),
+                }
+            }
+        }
+
         impl ArrayItem {
+            fn $named(&$($mut)? self) -> Vec<&$($mut)? VarId> {
+                let ArrayItem::Loop { range, items } = self else { return Vec::new() };
+                items.$iter().flat_map(ArrayItem::$named).chain([&$($mut)? range.counter]).collect()
+            }
+
             pub fn $expressions(&$($mut)? self) -> Vec<&$($mut)? Expr> {
                 match self {
                     ArrayItem::Value(value) => vec![value],
@@ -57,6 +75,10 @@ macro_rules! accessors {
         }
 
         impl IndexSpace {
+            fn $named(&$($mut)? self) -> impl Iterator<Item = &$($mut)? VarId> {
+                self.ranges.$iter().map(|LoopRange { counter, .. }| counter)
+            }
+
             pub fn $expressions(&$($mut)? self) -> Vec<&$($mut)? Expr> {
                 self.ranges.$iter().flat_map(LoopRange::$expressions).chain(self.mask.$iter()).collect()
             }
@@ -87,6 +109,13 @@ macro_rules! accessors {
         }
 
         impl Call {
+            fn $named(&$($mut)? self) -> Vec<&$($mut)? VarId> {
+                match &$($mut)? self.callee {
+                    Callee::Direct(_) => Vec::new(),
+                    Callee::Indirect(Designator { base, .. }) => vec![base],
+                }
+            }
+
             pub fn $expressions(&$($mut)? self) -> Vec<&$($mut)? Expr> {
                 let mut found = match &$($mut)? self.callee {
                     Callee::Direct(_) => Vec::new(),
@@ -116,6 +145,23 @@ macro_rules! accessors {
         }
 
         impl Stmt {
+            /// The variables that it names outside its expressions, but does not declare.
+            pub fn $named(&$($mut)? self) -> Vec<&$($mut)? VarId> {
+                match &$($mut)? self.kind {
+                    StmtKind::Call { call, .. } => call.$named(),
+                    StmtKind::Forall { space, .. } => space.$named().collect(),
+                    StmtKind::Unsupported { mentions, .. } => mentions.$iter().collect(),
+                    StmtKind::Loop(looped) => match &$($mut)? looped.control {
+                        LoopControl::Counted(LoopRange { counter, .. }) => vec![counter],
+                        LoopControl::Concurrent { space, locality } => {
+                            space.$named().chain(locality.reductions.$iter().map(|(_, reduced)| reduced)).collect()
+                        }
+                        LoopControl::While(_) | LoopControl::Forever => Vec::new(),
+                    },
+                    _ => Vec::new(),
+                }
+            }
+
             /// The blocks directly inside this statement.
             pub fn $blocks(&$($mut)? self) -> Vec<&$($mut)? Block> {
                 match &$($mut)? self.kind {
@@ -128,6 +174,10 @@ macro_rules! accessors {
                     StmtKind::Forall { body, .. } | StmtKind::Block { body, .. } | StmtKind::Associate { body, .. } => {
                         vec![body]
                     }
+                    StmtKind::OpenMp(directive) => match &$($mut)? **directive {
+                        OpenMp { construct: Construct::Loop { last, .. }, body, .. } => vec![body, last],
+                        OpenMp { body, .. } => vec![body],
+                    },
                     StmtKind::Unsupported { bodies, .. } => bodies.$iter().collect(),
                     _ => Vec::new(),
                 }
@@ -173,6 +223,13 @@ macro_rules! accessors {
                     StmtKind::PointAt { pointer, address, extents } => {
                         extents.$iter().chain([&$($mut)? **pointer, &$($mut)? **address]).collect()
                     }
+                    StmtKind::OpenMp(directive) => match &$($mut)? directive.construct {
+                        Construct::Parallel { condition, threads } => [condition, threads].into_iter().flatten().collect(),
+                        Construct::Concurrent { worthwhile } => vec![worthwhile],
+                        Construct::Loop { chunk, .. } => chunk.$iter().collect(),
+                        Construct::Atomic { target, seen, value } => [target, seen].into_iter().chain(value).collect(),
+                        _ => Vec::new(),
+                    },
                     StmtKind::Exit(_)
                     | StmtKind::Cycle(_)
                     | StmtKind::Label(_)
@@ -185,8 +242,8 @@ macro_rules! accessors {
     };
 }
 
-accessors!(children, expressions, blocks, iter, as_deref);
-accessors!(children_mut, expressions_mut, blocks_mut, iter_mut, as_deref_mut, mut);
+accessors!(children, expressions, blocks, named_variables, iter, as_deref);
+accessors!(children_mut, expressions_mut, blocks_mut, named_variables_mut, iter_mut, as_deref_mut, mut);
 
 impl Expr {
     /// Visits this expression, then everything inside it.

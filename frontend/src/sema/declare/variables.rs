@@ -247,6 +247,7 @@ impl<'a> Analyzer<'a> {
     /// A local of the enclosing procedure that no name reaches yet.
     pub(in crate::sema) fn temporary(&mut self, name: &ast::Name, declared: Declared) -> VarId {
         let id = self.new_variable(name, declared, Storage::Local);
+        self.body.temporaries.insert(id);
         let unit = self.unit_scope();
         self[unit].variables.push(id);
         id

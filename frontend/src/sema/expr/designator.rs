@@ -8,7 +8,7 @@ use crate::sema::{Analyzer, Failure, Result, error, unsupported};
 use crate::typed::*;
 
 impl<'a> Analyzer<'a> {
-    pub(super) fn name(&mut self, name: &ast::Name) -> Result<Expr> {
+    pub(in crate::sema) fn name(&mut self, name: &ast::Name) -> Result<Expr> {
         let span = name.span;
         match self.entity(name)? {
             Entity::Variable(variable) => self.reference(variable, span),

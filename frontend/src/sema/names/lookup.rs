@@ -11,9 +11,8 @@ impl<'a> Analyzer<'a> {
     fn visible(&mut self, scope: ScopeId, name: &str) -> Vec<SymbolId> {
         let own = self[scope].names.get(name).copied();
         let mut found: Vec<_> = own.into_iter().chain(self[scope].generics.get(name).copied()).collect();
-        if own.is_none_or(|own| !matches!(self[own].source, Source::Object(_) | Source::Given)) {
-            found.extend(self.used(scope, name).iter());
-        }
+        let used = self.used(scope, name);
+        found.extend(used.iter().filter(|&&used| own.is_none() || matches!(self[used].source, Source::Generic(_))));
         if found.is_empty() {
             found.extend(self.unlisted_symbol(scope, name));
         }

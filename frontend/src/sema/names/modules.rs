@@ -123,7 +123,7 @@ impl<'a> Analyzer<'a> {
         }
         let path = std::path::PathBuf::from(format!("<{name}>.f90"));
         let options = SourceOptions::for_path(&path).expect("the path ends in .f90");
-        let file = self.sources.add(path, module.source);
+        let file = self.sources.add_builtin(path, module.source);
         let Some(ast::Unit::Module { name: own_name, scope }) =
             parse::parse(self.sources, file, &options).file.units.pop()
         else {

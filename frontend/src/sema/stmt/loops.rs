@@ -15,7 +15,10 @@ impl<'a> Analyzer<'a> {
             enclosing.is_loop = Some(id);
         }
         let directives = self.directives(&construct.directives);
-        self.in_loop_scope(|this| {
+        let may_thread = self.options.threaded_do_concurrent && !self.body.in_region;
+        let problems = self.body.unsupported.len();
+        let statement = self.in_loop_scope(|this| {
+            this.body.in_region |= matches!(construct.control, DoControl::Concurrent(..));
             let mut body = Block::new();
             let control = this.loop_control(&construct.control, &mut body);
             body.extend(this.block(&construct.body));
@@ -23,15 +26,20 @@ impl<'a> Analyzer<'a> {
             with_body(control, body, |control, body| {
                 StmtKind::Loop(Box::new(Loop { id, control, directives, body, header }))
             })
-        })
+        })?;
+        if may_thread && self.body.unsupported.len() == problems {
+            Ok(self.threaded(statement)?)
+        } else {
+            Ok(statement)
+        }
     }
 
     /// Forgets afterwards the counters and names that `work` brings in.
     fn in_loop_scope<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let (counters, pure) = (self.body.counters.len(), self.body.pure);
+        let (counters, pure, in_region) = (self.body.counters.len(), self.body.pure, self.body.in_region);
         let result = self.in_new_scope(ScopeKind::Construct, work);
         self.body.counters.truncate(counters);
-        self.body.pure = pure;
+        (self.body.pure, self.body.in_region) = (pure, in_region);
         result
     }
 

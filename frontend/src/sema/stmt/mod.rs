@@ -7,6 +7,8 @@ mod jump;
 mod loops;
 mod mentions;
 
+use std::collections::HashSet;
+
 use super::{Analyzer, Failure, Result, error, unsupported};
 use crate::ast::{self, Declaration, StatementKind};
 use crate::typed::{Block, Label, LoopId, Stmt, StmtKind, Unsupported, VarId};
@@ -18,6 +20,10 @@ pub(super) struct BodyState<'a> {
     pub unsupported: Vec<Unsupported>,
     /// How many statement functions the outermost one being expanded has led to, itself included.
     pub nested_uses: usize,
+    /// The variables that the compiler has added to the procedure.
+    pub temporaries: HashSet<VarId>,
+    /// The statement is inside an OpenMP construct or a DO CONCURRENT.
+    pub in_region: bool,
     /// Only pure procedures may be called.
     pure: bool,
     /// The statement is inside WHERE or FORALL, where assignment never reallocates.
@@ -48,9 +54,9 @@ impl BodyState<'_> {
 }
 
 /// A statement that failed, with the blocks inside it, which are typed all the same.
-struct Refusal {
-    failure: Failure,
-    bodies: Vec<Block>,
+pub(super) struct Refusal {
+    pub failure: Failure,
+    pub bodies: Vec<Block>,
 }
 
 impl From<Failure> for Refusal {
@@ -59,7 +65,7 @@ impl From<Failure> for Refusal {
     }
 }
 
-type Typed = std::result::Result<StmtKind, Refusal>;
+pub(super) type Typed = std::result::Result<StmtKind, Refusal>;
 
 /// Joins a construct's header and its one body.
 fn with_body<H>(header: Result<H>, body: Block, make: impl FnOnce(H, Block) -> StmtKind) -> Typed {
@@ -163,10 +169,7 @@ impl<'a> Analyzer<'a> {
             StatementKind::ComputedGoTo { labels, selector } => self.computed_goto(labels, selector)?,
             StatementKind::AssignedGoTo { variable, .. } => self.assigned_goto(variable, &statement.kind)?,
             StatementKind::AssignLabel { label, variable } => self.assign_label(*label, variable)?,
-            StatementKind::OpenMp(construct) => {
-                let body = self.block(&construct.body);
-                with_body(unsupported(construct.header, "OpenMP construct"), body, |kind, _| kind)?
-            }
+            StatementKind::OpenMp(construct) => self.openmp(construct)?,
         };
         Ok(vec![kind])
     }
