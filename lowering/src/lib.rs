@@ -8,6 +8,8 @@ mod offset;
 mod options;
 pub mod pipeline;
 mod target;
+#[cfg(test)]
+mod testing;
 
 pub use fhoist_dialects::remark::{Outcome, Pass, Remark};
 pub use options::*;

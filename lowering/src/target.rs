@@ -218,3 +218,49 @@ const GCC_FEATURES: [(&str, &str); 9] = [
     ("simd", "neon"),
     ("sse4", "sse4.2"),
 ];
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn resolve(triple: &str, arch: &str, features: &[&str]) -> Result<VectorIsa, TargetError> {
+        let features = features.iter().map(|name| name.to_string()).collect();
+        let request =
+            TargetRequest { triple: Some(triple.into()), arch: Some(arch.into()), features, ..Default::default() };
+        Target::resolve(&request).map(|target| target.vectors)
+    }
+
+    #[test]
+    fn vector_instructions_follow_the_processor_and_its_features() {
+        let x86: [(_, &[_], _); 9] = [
+            ("x86-64-v2", &[], VectorIsa::Sse2),
+            ("pentium4", &[], VectorIsa::Sse2),
+            ("sandybridge", &[], VectorIsa::Avx),
+            ("x86-64", &["avx2"], VectorIsa::Avx),
+            ("x86-64", &["avx2", "fma"], VectorIsa::Avx2),
+            ("znver3", &[], VectorIsa::Avx2),
+            ("knl", &[], VectorIsa::Avx2),
+            ("znver4", &["no-avx512f"], VectorIsa::Avx2),
+            ("skylake-avx512", &[], VectorIsa::Avx512),
+        ];
+        for (arch, features, expected) in x86 {
+            assert_eq!(resolve("x86_64-pc-linux-gnu", arch, features), Ok(expected), "{arch} {features:?}");
+        }
+        for arch in ["armv8-a", "armv8.2-a+fp16+simd", "neoverse-n1", "neoverse-v2+nosve"] {
+            assert_eq!(resolve("aarch64-linux-gnu", arch, &[]), Ok(VectorIsa::Neon), "{arch}");
+        }
+        for arch in ["armv8.2-a+sve", "armv9-a", "a64fx", "neoverse-v1", "neoverse-v2"] {
+            assert_eq!(resolve("aarch64-linux-gnu", arch, &[]), Ok(VectorIsa::Sve), "{arch}");
+        }
+    }
+
+    #[test]
+    fn unknown_names_are_errors() {
+        use Architecture::{AArch64, X86_64};
+        assert_eq!(resolve("riscv64-linux-gnu", "generic", &[]), Err(TargetError::Triple("riscv64-linux-gnu".into())));
+        assert_eq!(resolve("x86_64", "a64fx", &[]), Err(TargetError::Processor(X86_64, "a64fx".into())));
+        assert_eq!(resolve("aarch64", "armv8-a+avx", &[]), Err(TargetError::Feature(AArch64, "avx".into())));
+        assert_eq!(resolve("x86_64", "x86-64", &["no-sse2"]), Err(TargetError::NoVectors(X86_64)));
+        assert_eq!(resolve("aarch64", "armv8-a+nosimd", &[]), Err(TargetError::NoVectors(AArch64)));
+    }
+}

@@ -9,6 +9,8 @@ mod procedure;
 mod scratch;
 mod ssa;
 mod symbols;
+#[cfg(test)]
+mod tests;
 mod vector;
 
 use std::path::Path;

@@ -20,7 +20,7 @@ define void @probe(ptr %p) nounwind {
 
 /// `None` if the target lacks even the baseline's vector instructions.
 pub(crate) fn vector_isa(target: &Target) -> Option<VectorIsa> {
-    let machine = Machine::new(target, Level::O0, true);
+    let machine = Machine::new(target, Level::O1, true);
     let mut module = Module::parse(PROBE).expect("the probe is valid");
     machine.adopt(&mut module);
     let assembly = String::from_utf8(machine.emit(&mut module, FileKind::Assembly).ok()?).ok()?;

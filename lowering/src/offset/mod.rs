@@ -72,6 +72,9 @@ fn lower_function<'c>(builder: &Builder<'c>, entry: Block<'c>, switches: Switche
             let lowering = Lowering { builder, depths: &depths, switches, in_bounds: !coordinate.masked };
             let address =
                 if switches.reassociate { lowering.reassociated(&coordinate) } else { lowering.textbook(&coordinate) };
+            // A vector of subscripts may have turned out to be the same in all lanes.
+            let lanes = coordinate.axes.iter().map(|axis| builder.type_of(axis.index)).find(|ty| ty.is_vector());
+            let address = lanes.map_or(address, |ty| builder.splat(address, ty.lanes));
             depths.inherit(operation, address);
             builder.replace_result(operation, address);
         }

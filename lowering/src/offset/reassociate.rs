@@ -37,7 +37,7 @@ impl<'c> Lowering<'_, 'c> {
         // Between two steps the address may lie outside the array.
         let bounds = if steps.len() == 1 && parts.vectors.is_empty() { Bounds::Inside } else { Bounds::Anywhere };
         let base = steps.into_iter().fold(coordinate.base, |pointer, bytes| self.step(pointer, bytes, bounds));
-        self.with_lanes(base, &parts.vectors, coordinate)
+        self.with_lanes(base, &parts.vectors)
     }
 
     fn take_apart(&self, axis: &Axis<'c>, parts: &mut Parts<'c>) {
@@ -87,18 +87,8 @@ impl<'c> Lowering<'_, 'c> {
         self.apply(Arithmetic::Mul, total.at_most(position.saturating_add(rest.bound())), stride)
     }
 
-    fn with_lanes(
-        &self,
-        base: Value<'c>,
-        vectors: &[(Linear<'c>, Number<'c>)],
-        coordinate: &Coordinate<'c>,
-    ) -> Value<'c> {
+    fn with_lanes(&self, base: Value<'c>, vectors: &[(Linear<'c>, Number<'c>)]) -> Value<'c> {
         let builder = self.builder;
-        if vectors.is_empty() {
-            // A vector of subscripts may have turned out to be the same in all lanes.
-            let lanes = coordinate.axes.iter().map(|axis| builder.type_of(axis.index)).find(|ty| ty.is_vector());
-            return lanes.map_or(base, |ty| builder.splat(base, ty.lanes));
-        }
         if let [(lanes, stride)] = vectors
             && let [Term { coefficient, number }] = lanes.terms[..]
             && let Some(scale) = builder.as_constant(stride.value).and_then(|bytes| bytes.checked_mul(coefficient))
