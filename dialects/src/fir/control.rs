@@ -121,7 +121,7 @@ impl<'c> Builder<'c> {
         })
     }
 
-    fn position(&self, index: i64) -> Named<'c> {
+    pub(super) fn position(&self, index: i64) -> Named<'c> {
         ("position", DenseI64ArrayAttribute::new(self.context, &[index]).into())
     }
 }

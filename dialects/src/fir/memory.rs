@@ -1,8 +1,9 @@
 //! Addresses, loads and stores.
 
+use melior::dialect::llvm;
 use melior::ir::attribute::{DictionaryAttribute, FlatSymbolRefAttribute, TypeAttribute};
 use melior::ir::operation::OperationMutLike;
-use melior::ir::{self, Attribute};
+use melior::ir::{self, Attribute, ValueLike};
 
 use super::builder::{Named, result_of};
 use super::{Builder, Value, functions, operations};
@@ -79,6 +80,15 @@ impl<'c> Builder<'c> {
 
     pub fn store(&self, value: Value<'c>, address: Value<'c>, facts: MemoryFacts<'c>) {
         self.finish(self.start("llvm.store", &[value, address], &self.plain(facts)));
+    }
+
+    /// Atomically stores `new` if the memory holds `old`, and gives what it held.
+    pub fn compare_and_swap(&self, address: Value<'c>, old: Value<'c>, new: Value<'c>) -> Value<'c> {
+        let sequentially_consistent = self.number(7);
+        let orderings = ["success_ordering", "failure_ordering"].map(|name| (name, sequentially_consistent));
+        let pair = llvm::r#type::r#struct(self.context, &[old.r#type(), self.ty(Scalar::Bool)], false);
+        let swap = self.finish(self.start("llvm.cmpxchg", &[address, old, new], &orderings).add_results(&[pair]));
+        self.pure("llvm.extractvalue", &[result_of(swap)], old.r#type(), &[self.position(0)])
     }
 
     /// Calls one of LLVM's masked memory intrinsics, which must be declared. Unlike the operations that stand for them,

@@ -185,6 +185,11 @@ impl<'a, 'c> Emitter<'a, 'c> {
     fn call(&mut self, call: &Call) {
         let arguments: Vec<_> = call.arguments.iter().map(|argument| self.value(argument)).collect();
         let callee = match call.callee.kind() {
+            // As in C compilers, this family is built in and no library defines it.
+            ExprKind::Procedure(symbol) if symbol.starts_with("__sync_val_compare_and_swap_") => {
+                let seen = self.builder.compare_and_swap(arguments[0], arguments[1], arguments[2]);
+                return self.assign(call.results[0], seen);
+            }
             ExprKind::Procedure(symbol) => self.unit.symbols.callee(symbol, &call.signature, Effects::Any),
             _ => Callee::Pointer(self.value(&call.callee)),
         };

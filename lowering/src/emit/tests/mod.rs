@@ -54,7 +54,8 @@ impl Outside for Nobody {
 
 fn interpreted(module: &Module, buffer: &[u64]) -> Vec<u64> {
     let mut outside = Nobody;
-    let mut machine = Machine::new(module, Settings { vscale: 1, fuel: 1 << 24 }, &mut outside).unwrap();
+    let mut machine = Machine::new(Settings { vscale: 1, fuel: 1 << 24 }, &mut outside);
+    machine.load(module).unwrap();
     let start = machine.memory.allocate(8 * buffer.len() as u64).unwrap();
     let addresses = || (start..).step_by(8).take(buffer.len());
     addresses().zip(buffer).for_each(|(address, word)| machine.memory.store(address, Scalar::I64, *word).unwrap());
