@@ -19,12 +19,19 @@ pub fn vendor<'a>() -> Rule<'a, Piece> {
         let statement = move |mentions| Unsupported { mentions, ..Unsupported::new(construct, Role::Specification) };
         after(quiet(spelling), remaining_words()).map(move |words| Piece::Statement(statement(words).into())).boxed()
     };
+    let unchecked = |start: Rule<'a, ()>, construct| {
+        let statement = move |declares| Unsupported { declares, ..Unsupported::new(construct, Role::Specification) };
+        after(start, names()).map(move |dummies| Piece::Statement(statement(dummies).into())).boxed()
+    };
+    let ignore_tkr = quiet("dir$ignore_tkr").then_ignore(optional(group_words())).boxed();
     let sentinel = first(vec![quiet("gcc$"), quiet("dir$"), quiet("dec$")]);
     // Intel's `ivdep:back` promises less than that the iterations are independent.
     let is_plain = ahead(|text| !text.ends_with(b"back"));
     first(vec![
         after(sentinel.clone(), after(is_plain, hint("ivdep", LoopDirectiveKind::Ivdep))),
         after(sentinel, hint("novector", LoopDirectiveKind::NoVector)),
+        to_end(unchecked(quiet("gcc$attributesno_arg_check::"), "NO_ARG_CHECK directive")),
+        to_end(unchecked(ignore_tkr, "IGNORE_TKR directive")),
         unsupported("gcc$attributes", "ATTRIBUTES directive"),
         unsupported("dir$ignore_tkr", "IGNORE_TKR directive"),
     ])
