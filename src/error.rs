@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 
 use fhoist_frontend::source::Sources;
-use fhoist_frontend::{Coloring, Diagnostic};
+use fhoist_frontend::{Coloring, Diagnostic, DiagnosticKind};
 use fhoist_lowering::pipeline::CompilerBug;
 
 pub enum Error {
@@ -25,6 +25,13 @@ pub struct Rejection {
     pub diagnostics: Vec<Diagnostic>,
 }
 
+impl Rejection {
+    /// Whether the source is wrong, and not just outside the subset.
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(|diagnostic| diagnostic.kind == DiagnosticKind::Error)
+    }
+}
+
 impl Error {
     pub fn cannot(action: &str, path: &Path, cause: io::Error) -> Self {
         Self::Input(format!("cannot {action} {}: {cause}", path.display()))
@@ -37,6 +44,14 @@ impl Error {
             // GCC's status for an internal error.
             Self::Internal(_) => 4,
         }
+    }
+
+    /// The gist, in one line.
+    pub fn headline(&self) -> String {
+        let text = self.to_string();
+        let text = text.trim_start_matches("fhoist: ").trim_start_matches("error: ");
+        let errors = text.lines().filter(|line| line.to_ascii_lowercase().contains("error"));
+        errors.chain(text.lines()).next().unwrap_or_default().to_owned()
     }
 
     /// Whole lines for standard error.

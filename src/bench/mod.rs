@@ -14,8 +14,7 @@ use clap::value_parser;
 use fhoist_lowering::Architecture;
 
 use crate::cli::{self, Flags, Word};
-use crate::driver::is_fortran;
-use crate::settings::Settings;
+use crate::settings::{Settings, is_fortran};
 use crate::tool::{self, Format};
 use crate::{Error, files};
 use kernel::Kernel;

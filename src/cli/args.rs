@@ -38,6 +38,8 @@ pub enum Subcommand {
     /// Time kernels, or folders of them, beside gfortran and flang [default flags: -O3 -march=native]
     #[command(args_override_self = true)]
     Bench(crate::bench::Args),
+    /// Add up what went to the host in a build that ran with FHOIST_LOG set
+    Summary(crate::summary::Args),
     /// Print a completion script
     Completions { shell: clap_complete::Shell },
     /// Print the manual page

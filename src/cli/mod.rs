@@ -34,6 +34,7 @@ fn run(arguments: impl IntoIterator<Item = OsString>) -> Result<(), Error> {
         Some(Subcommand::Compare(args)) => crate::compare::run(&args, &words),
         Some(Subcommand::Explain(args)) => crate::explain::run(&args, &words),
         Some(Subcommand::Bench(args)) => crate::bench::run(&args, &words),
+        Some(Subcommand::Summary(args)) => crate::summary::run(&args),
         Some(Subcommand::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "fhoist", &mut script);

@@ -19,8 +19,9 @@ use fhoist_frontend::source::Sources;
 use fhoist_lowering::{Pass, Target, VectorIsa, backend};
 
 use crate::cli::{Flags, HostKind, Word};
-use crate::explain::read_with_fallback;
+
 use crate::peer::Peer;
+use crate::compile::Unit;
 use crate::settings::Settings;
 use crate::{Error, files, tool};
 use count::{Counter, Listings};
@@ -85,7 +86,8 @@ pub fn run(args: &Args, words: &[Word]) -> Result<(), Error> {
 
 fn compare(source: &Path, settings: &Settings, flang: &Peer, args: &Args) -> Result<Report, Error> {
     // Both compilers attribute inlined code to the callee's lines, so that is where its loops are looked for.
-    let (unit, left_to_host) = read_with_fallback(source, &without(settings, Pass::Inline))?;
+    let unit = Unit::read_with_fallback(source, &without(settings, Pass::Inline))?;
+    let left_to_host = unit.coverage.diagnostics();
     files::protect(unit.sources.paths(), &args.output)?;
     let sites = sites::find(&unit.module, &unit.sources);
 
@@ -127,7 +129,7 @@ fn without(settings: &Settings, pass: Pass) -> Settings {
 }
 
 fn own_listings(source: &Path, settings: &Settings, shown: Stage) -> Result<Listings, Error> {
-    let (mut unit, _) = read_with_fallback(source, settings)?;
+    let mut unit = Unit::read_with_fallback(source, settings)?;
     unit.optimize(settings)?;
     let text = |stage| Ok::<_, Error>(String::from_utf8_lossy(&unit.generate(settings, stage)?.bytes).into_owned());
     let fir = if shown == Stage::Fir { text(backend::Stage::Fir)? } else { String::new() };

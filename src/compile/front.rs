@@ -36,6 +36,10 @@ impl Parsed {
         if let Some(flag) = settings.host_only.first() {
             return Err(Error::Usage(format!("not supported: `{flag}`; only the host compiles with this flag")));
         }
+        Self::read_ignoring_host_flags(path, text, settings)
+    }
+
+    pub(super) fn read_ignoring_host_flags(path: &Path, text: Vec<u8>, settings: &Settings) -> Result<Self, Error> {
         let options = settings.source_options(path);
         let mut sources = Sources::default();
         let file = sources.add(path, text);

@@ -1,23 +1,27 @@
 //! The stages, strung together for one source file. Nothing here writes a file or prints.
 
+mod fallback;
 mod front;
 mod guard;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use fhoist_dialects::build::{self, BuildOptions, Built};
-use fhoist_dialects::loops::Module;
+use fhoist_dialects::loops::{Linkage, Module};
 use fhoist_frontend::source::Sources;
-use fhoist_frontend::{Diagnostic, typed};
+use fhoist_frontend::{Diagnostic, ast, typed};
 use fhoist_lowering::abi::{Abi, host_abi};
 use fhoist_lowering::backend::{self, Output, Stage};
 use fhoist_lowering::{Level, Pass, Remark, pipeline};
 
+pub use fallback::Remainder;
 pub use front::{Analyzed, Parsed};
 pub use guard::on_large_stack;
 pub(crate) use guard::{guarded, keep_panics_quiet};
 
 use crate::cli::HostKind;
+use crate::coverage::Coverage;
 use crate::settings::Settings;
 use crate::{Error, Rejection};
 
@@ -27,6 +31,32 @@ pub struct Unit {
     pub module: Module,
     pub remarks: Vec<Remark>,
     pub warnings: Vec<Diagnostic>,
+    pub coverage: Coverage,
+    pub remainder: Remainder,
+    pub(crate) modules: Modules,
+}
+
+/// The Fortran modules that a file defines.
+#[derive(Clone, Default)]
+pub(crate) struct Modules {
+    pub names: Vec<String>,
+    /// Submodules count too.
+    pub any: bool,
+    pub have_types: bool,
+}
+
+impl Modules {
+    fn of(file: &Analyzed) -> Self {
+        let units = || file.syntax.units.iter();
+        let names =
+            units().filter_map(|unit| if let ast::Unit::Module { name, .. } = unit { Some(name) } else { None });
+        let mut homes = file.program.records.iter().filter_map(|record| record.module);
+        Self {
+            names: names.map(|name| name.text.clone()).collect(),
+            any: units().any(|unit| matches!(unit, ast::Unit::Module { .. } | ast::Unit::Submodule { .. })),
+            have_types: homes.any(|module| file.program[module].defined_here),
+        }
+    }
 }
 
 /// Compiles a file up to `stage`.
@@ -38,7 +68,7 @@ pub fn compile(path: &Path, settings: &Settings, stage: Stage) -> Result<(Unit, 
 }
 
 impl Unit {
-    /// The loop IR of a file, not yet optimized.
+    /// The loop IR of a whole file, not yet optimized, whatever `--fallback` says.
     pub fn read(path: &Path, settings: &Settings) -> Result<Self, Error> {
         Self::build(Parsed::read(path, settings)?.analyze(settings)?, settings)
     }
@@ -48,15 +78,26 @@ impl Unit {
         Self::build(Parsed::from_text(Path::new(name), text.into(), settings)?.analyze(settings)?, settings)
     }
 
-    pub fn build(analyzed: Analyzed, settings: &Settings) -> Result<Self, Error> {
-        let Analyzed { sources, program, mut diagnostics, .. } = analyzed;
-        if !diagnostics.iter().any(Diagnostic::is_fatal) {
-            match build_loops(&program, &sources, settings)? {
-                Ok(Built { module, remarks }) => return Ok(Self { sources, module, remarks, warnings: diagnostics }),
-                Err(refusals) => diagnostics.extend(refusals),
+    pub fn build(mut file: Analyzed, settings: &Settings) -> Result<Self, Error> {
+        if !file.diagnostics.iter().any(Diagnostic::is_fatal) {
+            match build_loops(&file.program, None, &file.sources, settings)? {
+                Ok(built) => return Ok(Self::whole(file, built)),
+                Err(refusals) => file.diagnostics.extend(refusals),
             }
         }
-        Err(Error::Rejected(Rejection { sources, diagnostics }))
+        Err(Error::Rejected(Rejection { sources: file.sources, diagnostics: file.diagnostics }))
+    }
+
+    fn whole(mut file: Analyzed, Built { module, remarks }: Built) -> Self {
+        let (coverage, modules) = (Coverage::of_whole(&file.syntax), Modules::of(&file));
+        file.diagnostics.retain(|diagnostic| !diagnostic.is_fatal());
+        let (sources, warnings) = (file.sources, file.diagnostics);
+        Self { sources, module, remarks, warnings, coverage, remainder: Remainder::Nothing, modules }
+    }
+
+    pub(crate) fn public_symbols(&self) -> Vec<&str> {
+        let public = self.module.procedures.iter().filter(|procedure| procedure.linkage == Linkage::Public);
+        public.map(|procedure| &*procedure.symbol).collect()
     }
 
     pub fn optimize(&mut self, settings: &Settings) -> Result<(), Error> {
@@ -87,6 +128,7 @@ impl Unit {
 /// The inner error holds the constructs that the builder does not support.
 fn build_loops(
     program: &typed::Program,
+    only: Option<&BTreeSet<typed::ProcId>>,
     sources: &Sources,
     settings: &Settings,
 ) -> Result<Result<Built, Vec<Diagnostic>>, Error> {
@@ -109,7 +151,7 @@ fn build_loops(
         let culprit = defined.find(|&id| guard::panics(|| build(Some([id].into()))));
         culprit.map_or_else(|| file_name(sources), |id| program[id].name.clone())
     };
-    Ok(guarded(|| build(None), blame)?)
+    Ok(guarded(|| build(only.cloned()), blame)?)
 }
 
 fn file_name(sources: &Sources) -> String {

@@ -2,23 +2,18 @@
 
 pub mod dependencies;
 mod job;
+mod objects;
 
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
-
-use fhoist_frontend::source::SourceOptions;
 
 use crate::cli::{self, Emit, Fallback, HostKind, Request};
-use crate::host::{Purpose, capture, run_quietly};
-use crate::settings::{Settings, listed};
+use crate::compile::Unit;
+use crate::host::run_quietly;
+use crate::settings::{Settings, is_fortran, listed};
 use crate::{Error, files};
 use job::Job;
-
-pub fn is_fortran(path: &Path) -> bool {
-    SourceOptions::for_path(path).is_some()
-}
 
 pub fn run(request: &Request, settings: &Settings) -> Result<(), Error> {
     if request.version {
@@ -40,7 +35,7 @@ pub fn run(request: &Request, settings: &Settings) -> Result<(), Error> {
         || (request.emit.is_none() && !settings.inputs.iter().any(|input| is_fortran(input)));
     let outcome = match emit {
         _ if is_for_the_host => pass_on(request, settings),
-        _ if only_checks => each(&settings.inputs, |source| job::check(source, settings)),
+        _ if only_checks => each(&settings.inputs, |source| Unit::read(source, settings).map(drop)),
         Some(emit) => compile_only(request, settings, emit),
         None => compile_and_link(request, settings),
     };
@@ -80,7 +75,7 @@ fn compile_only(request: &Request, settings: &Settings, emit: Emit) -> Result<()
     each(&settings.inputs, |source| {
         let output = request.output.clone().unwrap_or_else(|| default_output(source, emit));
         let job = Job { source, output: &output, emit, request, settings, rule_target: &output };
-        if is_fortran(source) || request.emit.is_some() { job.run() } else { job.give_to_host() }
+        if is_fortran(source) || request.emit.is_some() { job.run() } else { job.give_to_host(None) }
     })
 }
 
@@ -128,7 +123,6 @@ fn each(sources: &[PathBuf], mut work: impl FnMut(&Path) -> Result<(), Error>) -
 
 /// The host's exit status does not tell a wrong flag from a wrong source, so it is asked again with no source.
 fn host_refuses_the_flags(settings: &Settings) -> bool {
-    let empty_source = ["-fsyntax-only", "-Wno-error", "-x", "f95", "/dev/null"];
-    let ask = || capture(settings.host_command(Purpose::Check).args(empty_source).stdin(Stdio::null()));
-    !settings.host_only.is_empty() && ask().is_ok_and(|output| !output.status.success())
+    !settings.host_only.is_empty()
+        && settings.ask_host(&["-fsyntax-only"]).is_some_and(|answer| !answer.status.success())
 }

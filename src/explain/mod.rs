@@ -1,7 +1,6 @@
 //! `fhoist explain`: the source, annotated with what was done to each loop and what prevented more.
 
 mod note;
-mod unit;
 
 use std::collections::BTreeSet;
 
@@ -11,10 +10,9 @@ use fhoist_lowering::Outcome;
 use fhoist_lowering::backend::Stage;
 use serde_json::{Value, json};
 
-pub use unit::read_with_fallback;
-
 use crate::Error;
 use crate::cli::{Flags, Word};
+use crate::compile::Unit;
 use crate::settings::Settings;
 use crate::tool::{self, Format};
 use note::{Author, Note};
@@ -32,7 +30,8 @@ pub fn run(args: &Args, words: &[Word]) -> Result<(), Error> {
     let source = tool::only_source(&args.flags)?;
     let mut settings = Settings::resolve(tool::infer_target(&args.flags), words.to_vec())?;
     settings.options.line_tables = true;
-    let (mut unit, left_to_host) = read_with_fallback(source, &settings)?;
+    let mut unit = Unit::read_with_fallback(source, &settings)?;
+    let left_to_host = unit.coverage.diagnostics();
     unit.optimize(&settings)?;
     let llvm = unit.generate(&settings, Stage::Obj)?.remarks;
     let notes = note::gather(&unit.sources, &unit.remarks, &llvm, &left_to_host);

@@ -1,17 +1,19 @@
 //! The user's flags, as the host is to see them.
 
 use std::ffi::OsString;
-use std::process::Command;
+use std::process::{Command, Output};
 
-use super::run_quietly;
+use super::capture;
 use crate::cli::{HostKind, Reader, Word};
-use crate::settings::{Settings, listed};
+use crate::settings::{Settings, is_fortran, listed};
 
 /// What the host is run for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
     /// The user's own command, or one file of it.
     Whole,
+    /// One file, for which fhoist writes the rule that `-MD` asks for.
+    WholeWithoutRule,
     /// Messages and module files, and no code.
     Check,
     /// Code that is joined with fhoist's, after a check has given the messages and module files.
@@ -23,19 +25,23 @@ const LINKER_FLAGS: &str = "-l* -L* -Wl,* -Xlinker -shared* -static* -rdynamic -
 impl Settings {
     /// The host with the user's flags, and with no input, output or stage.
     pub(crate) fn host_command(&self, purpose: Purpose) -> Command {
-        let mut command = self.bare_host_command();
-        for word in &self.words {
-            let name = word.text.to_string_lossy();
-            if word.reader != Reader::Input && !listed(LINKER_FLAGS, &name) && serves(&name, purpose) {
-                command.args(self.spell_for_host(word));
-            }
-        }
+        let mut command = self.host.command();
+        command.args(self.host_flags(purpose));
         command
+    }
+
+    pub(crate) fn host_flags(&self, purpose: Purpose) -> Vec<OsString> {
+        let flags = self.words.iter().filter(|word| {
+            let name = word.text.to_string_lossy();
+            word.reader != Reader::Input && !listed(LINKER_FLAGS, &name) && serves(&name, purpose)
+        });
+        self.leading_flag().into_iter().chain(flags.flat_map(|word| self.spell_for_host(word))).collect()
     }
 
     /// The host with the user's flags and inputs in their order, each input as `substitute` names it.
     pub(crate) fn host_command_line(&self, mut substitute: impl FnMut(&OsString) -> OsString) -> Command {
-        let mut command = self.bare_host_command();
+        let mut command = self.host.command();
+        command.args(self.leading_flag());
         for word in &self.words {
             match word.reader {
                 Reader::Input => command.arg(substitute(&word.text)),
@@ -45,14 +51,10 @@ impl Settings {
         command
     }
 
-    fn bare_host_command(&self) -> Command {
-        let mut command = self.host.command();
-        // fhoist reads free-form lines of any length, and the host must read what it reads.
-        let reads_fortran = self.inputs.iter().any(|input| crate::driver::is_fortran(input));
-        if self.host.kind == HostKind::Gfortran && reads_fortran {
-            command.arg("-ffree-line-length-none");
-        }
-        command
+    /// fhoist reads free-form lines of any length, and the host must read what it reads.
+    fn leading_flag(&self) -> Option<OsString> {
+        let reads_fortran = self.inputs.iter().any(|input| is_fortran(input));
+        (self.host.kind == HostKind::Gfortran && reads_fortran).then(|| "-ffree-line-length-none".into())
     }
 
     /// fhoist takes some flags of each host under the other too.
@@ -71,14 +73,19 @@ impl Settings {
         }
     }
 
+    /// Runs the host with the user's flags and these on an empty source.
+    pub(crate) fn ask_host(&self, flags: &[&str]) -> Option<Output> {
+        let source = tempfile::NamedTempFile::with_suffix(".F90").ok()?;
+        capture(self.host_command(Purpose::Check).args(flags).arg(source.path())).ok()
+    }
+
     /// The macros that the host defines under the user's flags, each as it would follow `-D`.
     pub(crate) fn host_macros(&self) -> Option<Vec<String>> {
-        let query = ["-cpp", "-E", "-dM", "-ffree-form", "-x", "f95-cpp-input", "/dev/null"];
-        let listing = run_quietly(self.host_command(Purpose::Check).args(query)).ok()?;
-        let listing = String::from_utf8_lossy(&listing);
+        let answer = self.ask_host(&["-E", "-dM"]).filter(|answer| answer.status.success())?;
+        let listing = String::from_utf8_lossy(&answer.stdout);
         let definitions = listing.lines().filter_map(|line| line.strip_prefix("#define "));
         let definitions = definitions.map(|line| line.split_once(' ').unwrap_or((line, "")));
-        let definitions = definitions.filter(|(name, _)| !matches!(*name, "__FILE__" | "__LINE__"));
+        let definitions = definitions.filter(|(name, _)| !matches!(*name, "__FILE__" | "__LINE__" | "__TIMESTAMP__"));
         Some(definitions.map(|(name, body)| format!("{name}={body}")).collect())
     }
 }
@@ -86,6 +93,7 @@ impl Settings {
 fn serves(flag: &str, purpose: Purpose) -> bool {
     match purpose {
         Purpose::Whole => true,
+        Purpose::WholeWithoutRule => !flag.starts_with("-M"),
         // fhoist may know a processor that the host does not.
         Purpose::Check => !listed("-M* -march=* -mcpu=* -mtune=* -fsyntax-only", flag),
         Purpose::Part => !listed("-M* -J* -std=* -pedantic* -Werror* -flto* -save-temps* -fdump-*", flag),

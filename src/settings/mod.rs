@@ -106,11 +106,15 @@ impl Settings {
         shared.flat_map(Word::arguments).map(Into::into).collect()
     }
 
+    pub(crate) fn preprocesses(&self, path: &Path) -> bool {
+        self.language.preprocess.unwrap_or(SourceOptions::for_path(path).is_some_and(|options| options.preprocess))
+    }
+
     /// A file whose extension is not Fortran's is read as free form.
     pub fn source_options(&self, path: &Path) -> SourceOptions {
         let language = &self.language;
         let by_extension = SourceOptions::for_path(path).unwrap_or_default();
-        let preprocess = language.preprocess.unwrap_or(by_extension.preprocess);
+        let preprocess = self.preprocesses(path);
         let mut macros = if preprocess { self.predefined_macros() } else { Vec::new() };
         macros.extend(language.macros.iter().cloned());
         SourceOptions {
@@ -128,6 +132,10 @@ impl Settings {
         let named = self.language.include_dirs.iter().chain(&self.language.module_dir).cloned();
         [Path::new("."), folder_of(source)].map(Path::to_owned).into_iter().chain(named).collect()
     }
+}
+
+pub(crate) fn is_fortran(path: &Path) -> bool {
+    SourceOptions::for_path(path).is_some()
 }
 
 fn level(flags: &Flags) -> Level {

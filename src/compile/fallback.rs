@@ -1,0 +1,86 @@
+//! Divides a file between fhoist and the host, as `--fallback` allows.
+
+use std::path::Path;
+
+use fhoist_dialects::loops::{Linkage, Module};
+use fhoist_frontend::source::Sources;
+use fhoist_frontend::{Diagnostic, Span};
+use fhoist_lowering::Level;
+
+use super::{Analyzed, Parsed, Unit, build_loops, file_name, guarded};
+use crate::cli::Fallback;
+use crate::coverage::{Coverage, Obstacle};
+use crate::settings::Settings;
+use crate::{Error, Rejection, files, outline};
+
+/// What the host has to compile of a file.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Remainder {
+    #[default]
+    Nothing,
+    /// This source, which calls the unit's public procedures.
+    Source(Vec<u8>),
+    Everything,
+}
+
+/// Each round leaves out the nests that the builder refused in the one before.
+const MOST_ROUNDS: usize = 4;
+
+impl Unit {
+    /// The loop IR of what `-c` compiles of a file itself, which may be nothing.
+    pub fn read_with_fallback(path: &Path, settings: &Settings) -> Result<Self, Error> {
+        if settings.fallback == Fallback::Never {
+            return Self::read(path, settings);
+        }
+        let parsed = match Parsed::read_ignoring_host_flags(path, files::read(path)?, settings) {
+            Err(Error::Rejected(rejection)) if !rejection.has_errors() => return Ok(Self::unread(rejection)),
+            parsed => parsed?,
+        };
+        if let Some(flag) = settings.host_only.first() {
+            let cause =
+                Obstacle::new(Span { file: parsed.file, ..Span::default() }, format!("not supported: `{flag}`"));
+            return Ok(Self::for_host(parsed.sources, Coverage::of_nothing(&parsed.syntax, vec![cause])));
+        }
+        let file = parsed.analyze(settings)?;
+        if file.diagnostics.iter().any(Diagnostic::is_fatal) {
+            return Self::outline(file, Vec::new(), settings);
+        }
+        match build_loops(&file.program, None, &file.sources, settings)? {
+            Ok(built) => Ok(Self::whole(file, built)),
+            Err(refusals) => Self::outline(file, Obstacle::all_in(&refusals), settings),
+        }
+    }
+
+    fn outline(file: Analyzed, mut refused: Vec<Obstacle>, settings: &Settings) -> Result<Self, Error> {
+        // Unoptimized nests gain nothing, and the host's debugging information is the better.
+        let rounds =
+            if settings.options.level == Level::O0 && !settings.language.check_bounds { 0 } else { MOST_ROUNDS };
+        for _ in 0..rounds {
+            let division = guarded(|| outline::divide(&file, &refused), || file_name(&file.sources))?;
+            if division.built.is_empty() {
+                return Ok(Self::for_host(file.sources, division.coverage));
+            }
+            match build_loops(&division.program, Some(&division.built), &file.sources, settings)? {
+                Err(refusals) => refused.extend(Obstacle::all_in(&refusals)),
+                Ok(mut built) => {
+                    let copies = built.module.procedures.iter_mut().filter(|p| !division.nest_names.contains(&p.name));
+                    copies.for_each(|copy| copy.linkage = Linkage::Internal);
+                    let remainder = Remainder::Source(division.host_source);
+                    return Ok(Self { remainder, coverage: division.coverage, ..Self::whole(file, built) });
+                }
+            }
+        }
+        refused.splice(..0, Obstacle::all_in(&file.diagnostics));
+        Ok(Self::for_host(file.sources, Coverage::of_nothing(&file.syntax, refused)))
+    }
+
+    fn unread(Rejection { sources, diagnostics }: Rejection) -> Self {
+        Self::for_host(sources, Coverage { causes: Obstacle::all_in(&diagnostics), ..Coverage::default() })
+    }
+
+    fn for_host(sources: Sources, coverage: Coverage) -> Self {
+        let (remarks, warnings, modules) = Default::default();
+        let remainder = Remainder::Everything;
+        Self { sources, module: Module::default(), remarks, warnings, coverage, remainder, modules }
+    }
+}

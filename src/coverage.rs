@@ -1,0 +1,136 @@
+//! Which of a file's loop nests fhoist compiled, and why the others went to the host.
+//!
+//! A nest is counted by its innermost DO loop, so a time loop around three sweeps counts three.
+
+use fhoist_frontend::ast::{self, StatementKind};
+use fhoist_frontend::{Diagnostic, Span};
+
+use crate::compile::Analyzed;
+
+/// Something that keeps code from fhoist.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Obstacle {
+    pub span: Span,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Coverage {
+    pub compiled_nests: usize,
+    /// The DO statement of each nest that went to the host.
+    pub host_nests: Vec<(Span, Obstacle)>,
+    /// Why the host compiles any of the file.
+    pub causes: Vec<Obstacle>,
+}
+
+impl Obstacle {
+    pub fn new(span: Span, reason: impl Into<String>) -> Self {
+        Self { span, reason: reason.into() }
+    }
+
+    pub(crate) fn all_in(diagnostics: &[Diagnostic]) -> Vec<Self> {
+        let fatal = diagnostics.iter().filter(|diagnostic| diagnostic.is_fatal());
+        fatal.map(|diagnostic| Self::new(diagnostic.span, &diagnostic.message)).collect()
+    }
+}
+
+impl Coverage {
+    pub(crate) fn of_whole(syntax: &ast::File) -> Self {
+        Self { compiled_nests: nests(syntax).len(), ..Self::default() }
+    }
+
+    /// For a file that all goes to the host. `causes` is not empty.
+    pub(crate) fn of_nothing(syntax: &ast::File, causes: Vec<Obstacle>) -> Self {
+        let host_nests = nests(syntax).into_iter().map(|(_, header)| (header, causes[0].clone())).collect();
+        Self { host_nests, causes, ..Self::default() }
+    }
+
+    /// `outlined` is sorted, and `declined` has the statements that stayed with the host.
+    pub(crate) fn of_outlined(
+        file: &Analyzed,
+        outlined: &[Span],
+        refused: &[Obstacle],
+        mut declined: Vec<(Span, Obstacle)>,
+    ) -> Self {
+        let mut causes = Obstacle::all_in(&file.diagnostics);
+        causes.extend_from_slice(refused);
+        declined.sort_by_key(|(span, _)| (span.file, span.start));
+        let mut coverage = Self::default();
+        for (nest, header) in nests(&file.syntax) {
+            let earlier = |span: Span| (span.file, span.start) <= (nest.file, nest.start);
+            if outlined[..outlined.partition_point(|&span| earlier(span))].last().is_some_and(|&s| contains(s, nest)) {
+                coverage.compiled_nests += 1;
+                continue;
+            }
+            let before = &declined[..declined.partition_point(|&(span, _)| earlier(span))];
+            let nearest = before.iter().rev().find(|&&(span, _)| contains(span, nest)).map(|(_, obstacle)| obstacle);
+            coverage.host_nests.extend(nearest.or(causes.first()).map(|obstacle| (header, obstacle.clone())));
+        }
+        Self { causes, ..coverage }
+    }
+
+    /// Remarks that say what went to the host and why, in source order.
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        let causes = self
+            .causes
+            .iter()
+            .map(|cause| Diagnostic::remark(cause.span, format!("left to the host: {}", cause.reason)));
+        let nests = self.host_nests.iter().map(|(header, obstacle)| {
+            let remark = Diagnostic::remark(*header, format!("this loop is left to the host: {}", obstacle.reason));
+            if obstacle.span.start == header.start {
+                remark
+            } else {
+                remark.with_label(obstacle.span, "because of this")
+            }
+        });
+        let mut remarks: Vec<_> = causes.chain(nests).collect();
+        remarks.sort_by_key(|remark| remark.span);
+        remarks
+    }
+}
+
+pub(crate) fn contains(outer: Span, inner: Span) -> bool {
+    outer.file == inner.file && outer.start <= inner.start && inner.end <= outer.end
+}
+
+/// Every program unit and procedure in a file.
+pub(crate) fn scopes(file: &ast::File) -> Vec<&ast::Scope> {
+    let mut scopes: Vec<_> = file.units.iter().map(ast::Unit::scope).collect();
+    let mut next = 0;
+    while let Some(&scope) = scopes.get(next) {
+        scopes.extend(scope.procedures.iter().map(|procedure| &procedure.scope));
+        next += 1;
+    }
+    scopes
+}
+
+pub(crate) fn nested_blocks(statement: &ast::Statement) -> Vec<&ast::Block> {
+    match &statement.kind {
+        StatementKind::If(ast::If { branches, .. }) | StatementKind::Where(ast::Where { branches, .. }) => {
+            branches.iter().map(|branch| &branch.body).collect()
+        }
+        StatementKind::Do(looped) => vec![&looped.body],
+        StatementKind::SelectCase(select) => select.cases.iter().map(|case| &case.body).collect(),
+        StatementKind::Forall(forall) => vec![&forall.body],
+        StatementKind::Block { body, .. } | StatementKind::Associate { body, .. } => vec![body],
+        StatementKind::OpenMp(construct) => vec![&construct.body],
+        StatementKind::Unsupported(other) => other.bodies.iter().collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// The span and the DO statement of each innermost loop.
+fn nests(file: &ast::File) -> Vec<(Span, Span)> {
+    fn collect(block: &ast::Block, nests: &mut Vec<(Span, Span)>) {
+        for statement in block {
+            let before = nests.len();
+            nested_blocks(statement).into_iter().for_each(|body| collect(body, nests));
+            if let (StatementKind::Do(looped), true) = (&statement.kind, nests.len() == before) {
+                nests.push((statement.span, looped.header));
+            }
+        }
+    }
+    let mut nests = Vec::new();
+    scopes(file).into_iter().for_each(|scope| collect(&scope.body, &mut nests));
+    nests
+}

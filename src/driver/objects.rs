@@ -1,0 +1,92 @@
+//! The host's share of an object file, and the join with fhoist's.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::OnceLock;
+
+use tempfile::TempDir;
+
+use crate::cli::HostKind;
+use crate::host::{Purpose, run_quietly};
+use crate::settings::Settings;
+use crate::{Error, files};
+
+/// Works on one source file, in a scratch folder that is made when first needed.
+pub struct Workshop<'a> {
+    source: &'a Path,
+    settings: &'a Settings,
+    folder: OnceLock<TempDir>,
+}
+
+impl<'a> Workshop<'a> {
+    pub fn new(source: &'a Path, settings: &'a Settings) -> Self {
+        Self { source, settings, folder: OnceLock::new() }
+    }
+
+    fn folder(&self) -> Result<&Path, Error> {
+        if let Some(folder) = self.folder.get() {
+            return Ok(folder.path());
+        }
+        let folder = files::scratch_folder()?;
+        Ok(self.folder.get_or_init(|| folder).path())
+    }
+
+    fn tool(&self, name: &str) -> Command {
+        Command::new(self.settings.host.tool(name))
+    }
+
+    /// Compiles quietly, and leaves alone the module files that the host has written from the user's text.
+    fn compile(&self, source: &Path, flags: &[&str]) -> Result<PathBuf, Error> {
+        let (folder, home) = (self.folder()?, files::folder_of(self.source));
+        let object = folder.join("host.o");
+        let mut command = self.settings.host.command();
+        command.arg("-I").arg(home).args(self.settings.host_flags(Purpose::Part));
+        if let Some(modules) = &self.settings.language.module_dir {
+            command.arg("-I").arg(modules);
+        }
+        if self.settings.host.kind == HostKind::Gfortran {
+            command.arg(format!("-fdebug-prefix-map={}={}", folder.display(), home.display()));
+        }
+        run_quietly(command.arg("-J").arg(folder).args(flags).args(["-w", "-c"]).arg(source).arg("-o").arg(&object))?;
+        Ok(object)
+    }
+
+    /// Compiles what is left of the source after outlining.
+    pub fn compile_remainder(&self, text: &[u8]) -> Result<PathBuf, Error> {
+        let copy = self.folder()?.join(self.source.file_name().unwrap_or_default());
+        files::write_whole(&copy, text)?;
+        self.compile(&copy, &[])
+    }
+
+    /// The tables and routines that gfortran puts beside a module's derived types, for code that uses them with
+    /// CLASS. fhoist does not make them, so they are cut out of gfortran's object for the same source.
+    pub fn compile_type_support(&self) -> Result<Option<PathBuf>, Error> {
+        let object = self.compile(self.source, &["-O0", "-g0", "-ffunction-sections", "-fdata-sections"])?;
+        let listing = run_quietly(self.tool("nm").args(["-P", "-g", "--defined-only"]).arg(&object))?;
+        let listing = String::from_utf8_lossy(&listing);
+        let symbols = listing.lines().filter_map(|line| line.split(' ').next());
+        let roots: Vec<_> =
+            symbols.filter(|symbol| symbol.contains("_MOD___")).map(|symbol| format!("-u{symbol}")).collect();
+        if roots.is_empty() {
+            return Ok(None);
+        }
+        let support = self.folder()?.join("support.o");
+        run_quietly(self.tool("ld").args(["-r", "--gc-sections"]).args(roots).arg(object).arg("-o").arg(&support))?;
+        // This drops the references that only the discarded procedures made.
+        run_quietly(self.tool("objcopy").arg("--strip-unneeded").arg(&support))?;
+        Ok(Some(support))
+    }
+
+    /// One object of both, in which the symbols `private` are local.
+    pub fn join(&self, code: &[u8], host_object: &Path, private: &[&str]) -> Result<Vec<u8>, Error> {
+        let [own, joined] = ["fhoist.o", "joined.o"].map(|name| host_object.with_file_name(name));
+        files::write_whole(&own, code)?;
+        run_quietly(self.tool("ld").arg("-r").arg(own).arg(host_object).arg("-o").arg(&joined))?;
+        if !private.is_empty() {
+            let list = host_object.with_file_name("private.txt");
+            files::write_whole(&list, (private.join("\n") + "\n").as_bytes())?;
+            run_quietly(self.tool("objcopy").arg("--localize-symbols").arg(list).arg(&joined))?;
+        }
+        files::read(&joined)
+    }
+}

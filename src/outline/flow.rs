@@ -1,0 +1,289 @@
+//! Liveness of a procedure's local variables.
+//!
+//! A counter or temporary that is passed to a nest must hold its last value afterwards, and that bars most
+//! reorderings. One that is dead afterwards becomes the nest's own.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use fhoist_frontend::typed::{
+    Call, Expr, ExprKind, Indirection, Label, Linkage, LoopControl, LoopId, ProcId, Program, Stmt, StmtKind, Storage,
+    Type, VarId,
+};
+
+type Node = usize;
+
+/// Stands for a jump whose target is not known: every variable is live there.
+const ANYWHERE: Node = 0;
+const END: Node = 1;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Target {
+    Label(Label),
+    Exit(LoopId),
+    Cycle(LoopId),
+}
+
+/// A graph with a node for each statement, numbered in source order.
+pub struct Flow<'a> {
+    program: &'a Program,
+    procedure: ProcId,
+    successors: Vec<Vec<Node>>,
+    predecessors: Vec<Vec<Node>>,
+    nodes: HashMap<*const Stmt, Range<Node>>,
+    targets: HashMap<Target, Node>,
+    jumps: Vec<(Node, Target)>,
+    reads: HashMap<VarId, Vec<Node>>,
+    /// The variable that a node overwrites whole.
+    kills: HashMap<Node, VarId>,
+    /// The first and last node that name a variable.
+    extents: HashMap<VarId, (Node, Node)>,
+    /// Variables whose address other code may have kept, as a persistent MPI request does.
+    escaped: HashSet<VarId>,
+    associated: HashSet<VarId>,
+    counters: HashSet<VarId>,
+    live: HashMap<VarId, HashSet<Node>>,
+    /// Whether an array assignment at the node being added may leave some elements as they are.
+    masked: bool,
+}
+
+/// What the code around a nest needs of a variable.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Lifetime {
+    /// Nothing.
+    Inside,
+    /// The nest reads the value that it is given, and nothing reads what the nest leaves.
+    FlowsIn,
+    Outlives,
+}
+
+impl<'a> Flow<'a> {
+    pub fn new(program: &'a Program, procedure: ProcId, statements: &[Stmt]) -> Self {
+        let mut flow = Self {
+            program,
+            procedure,
+            successors: vec![Vec::new(); 2],
+            predecessors: Vec::new(),
+            nodes: HashMap::new(),
+            targets: HashMap::new(),
+            jumps: Vec::new(),
+            reads: HashMap::new(),
+            kills: HashMap::new(),
+            extents: HashMap::new(),
+            escaped: HashSet::new(),
+            associated: HashSet::new(),
+            counters: HashSet::new(),
+            live: HashMap::new(),
+            masked: false,
+        };
+        flow.add_block(statements, END);
+        for (from, target) in std::mem::take(&mut flow.jumps) {
+            flow.successors[from].push(flow.targets.get(&target).copied().unwrap_or(ANYWHERE));
+        }
+        flow.predecessors = vec![Vec::new(); flow.successors.len()];
+        for (from, successors) in flow.successors.iter().enumerate() {
+            successors.iter().for_each(|&to| flow.predecessors[to].push(from));
+        }
+        flow
+    }
+
+    fn add_node(&mut self) -> Node {
+        self.successors.push(Vec::new());
+        self.successors.len() - 1
+    }
+
+    /// Adds a block that `from` leads to, and returns the node that control leaves it from.
+    fn add_block(&mut self, block: &[Stmt], from: Node) -> Option<Node> {
+        let mut previous = Some(self.add_node());
+        if from != END {
+            self.successors[from].extend(previous);
+        }
+        for statement in block {
+            let first = self.add_node();
+            if let Some(previous) = previous {
+                self.successors[previous].push(first);
+            }
+            previous = self.add_statement(statement, first);
+            self.nodes.insert(statement, first..self.successors.len());
+        }
+        previous
+    }
+
+    fn add_statement(&mut self, statement: &Stmt, node: Node) -> Option<Node> {
+        self.add_effects(statement, node);
+        let target = match &statement.kind {
+            StmtKind::Goto(label) => Target::Label(*label),
+            StmtKind::Exit(id) => Target::Exit(*id),
+            StmtKind::Cycle(id) => Target::Cycle(*id),
+            StmtKind::Return(_) => return None,
+            _ => return Some(self.add_construct(statement, node)),
+        };
+        self.jumps.push((node, target));
+        None
+    }
+
+    fn add_construct(&mut self, statement: &Stmt, node: Node) -> Node {
+        match &statement.kind {
+            StmtKind::Label(label) => _ = self.targets.insert(Target::Label(*label), node),
+            StmtKind::Call { alternate_returns: labels, .. } | StmtKind::Unsupported { jumps: labels, .. } => {
+                self.jumps.extend(labels.iter().map(|&label| (node, Target::Label(label))));
+            }
+            _ => {}
+        }
+        let blocks = statement.blocks();
+        if blocks.is_empty() {
+            return node;
+        }
+        // Any other construct is taken to run its blocks any number of times, in any order.
+        let runs_one_block = matches!(
+            statement.kind,
+            StmtKind::If { .. } | StmtKind::Select { .. } | StmtKind::Block { .. } | StmtKind::Associate { .. }
+        );
+        let is_counted = matches!(&statement.kind, StmtKind::Loop(l) if matches!(l.control, LoopControl::Counted(_)));
+        let head = if is_counted { self.add_node() } else { node };
+        if head != node {
+            self.successors[node].push(head);
+        }
+        let outer = self.masked;
+        self.masked |= !runs_one_block && !matches!(statement.kind, StmtKind::Loop(_));
+        let ends: Vec<Node> = blocks.into_iter().filter_map(|block| self.add_block(block, head)).collect();
+        self.masked = outer;
+        let after = self.add_node();
+        for end in ends {
+            self.successors[end].push(if runs_one_block { after } else { head });
+        }
+        if !runs_one_block {
+            self.successors[head].push(after);
+        }
+        if let StmtKind::Loop(looped) = &statement.kind {
+            self.targets.extend([(Target::Exit(looped.id), after), (Target::Cycle(looped.id), head)]);
+        }
+        after
+    }
+
+    fn add_effects(&mut self, statement: &Stmt, node: Node) {
+        let mut read = statement.expressions();
+        match &statement.kind {
+            StmtKind::Assign(assignment) => {
+                let Some(target) = assignment.target.as_designator() else { return };
+                read = target.expressions();
+                read.push(&assignment.value);
+                self.mention(target.base, node);
+                if target.path.is_empty() && (assignment.target.rank == 0 || !self.masked) {
+                    self.kills.insert(node, target.base);
+                }
+            }
+            StmtKind::Loop(looped) => {
+                if let LoopControl::Counted(range) = &looped.control {
+                    self.mention(range.counter, node);
+                    self.kills.insert(node, range.counter);
+                    self.counters.insert(range.counter);
+                }
+            }
+            StmtKind::Block { variables, .. } => {
+                read.extend(variables.iter().flat_map(|&variable| self.program[variable].declared.expressions()));
+            }
+            StmtKind::Associate { names, .. } => {
+                self.associated.extend(names.iter().filter_map(|(_, selector)| Some(selector.as_designator()?.base)));
+            }
+            StmtKind::Call { call, .. } => self.add_escapes(call),
+            StmtKind::Unsupported { mentions, bodies, .. } => {
+                mentions.iter().for_each(|&variable| self.read(variable, node));
+                // The header of a construct may give a variable a second name.
+                if bodies.is_empty() { &mut self.escaped } else { &mut self.associated }.extend(mentions);
+            }
+            _ => {}
+        }
+        read.into_iter().for_each(|expression| self.add_reads(expression, node));
+    }
+
+    fn add_reads(&mut self, expression: &Expr, node: Node) {
+        expression.walk(&mut |part| match &part.kind {
+            ExprKind::Designator(designator) => self.read(designator.base, node),
+            ExprKind::Call(call) => self.add_escapes(call),
+            _ => {}
+        });
+    }
+
+    fn add_escapes(&mut self, call: &Call) {
+        if !self.program[call.interface].pure {
+            self.escaped
+                .extend(call.arguments.iter().filter_map(|actual| Some(actual.as_ref()?.as_designator()?.base)));
+        }
+    }
+
+    fn read(&mut self, variable: VarId, node: Node) {
+        self.reads.entry(variable).or_default().push(node);
+        self.mention(variable, node);
+    }
+
+    fn mention(&mut self, variable: VarId, node: Node) {
+        self.extents.entry(variable).or_insert((node, node)).1 = node;
+    }
+
+    fn range(&self, run: &[Stmt]) -> Range<Node> {
+        let nodes = |statement: &Stmt| self.nodes[&(statement as *const Stmt)].clone();
+        nodes(&run[0]).start..nodes(&run[run.len() - 1]).end
+    }
+
+    /// Whether a jump from outside `run` lands in it.
+    pub fn is_entered(&self, run: &[Stmt]) -> bool {
+        let range = self.range(run);
+        self.predecessors[range.start + 1..range.end].iter().flatten().any(|from| !range.contains(from))
+    }
+
+    pub fn lifetimes(&mut self, run: &[Stmt], variables: impl Iterator<Item = VarId>) -> HashMap<VarId, Lifetime> {
+        let range = self.range(run);
+        let leaving = self.successors[range.clone()].iter().flatten();
+        let exits: HashSet<Node> = leaving.copied().filter(|to| !range.contains(to)).collect();
+        variables.map(|variable| (variable, self.lifetime(variable, &range, &exits))).collect()
+    }
+
+    fn lifetime(&mut self, variable: VarId, range: &Range<Node>, exits: &HashSet<Node>) -> Lifetime {
+        if !self.is_tracked(variable) {
+            return Lifetime::Outlives;
+        }
+        let extent = self.extents.get(&variable);
+        let is_confined = extent.is_some_and(|(first, last)| range.contains(first) && range.contains(last));
+        let live = self.live_nodes(variable);
+        if !live.is_disjoint(exits) {
+            Lifetime::Outlives
+        } else if is_confined || !live.contains(&range.start) {
+            Lifetime::Inside
+        } else {
+            Lifetime::FlowsIn
+        }
+    }
+
+    /// Whether every access to the variable is one that the graph shows.
+    fn is_tracked(&self, id: VarId) -> bool {
+        let variable = &self.program[id];
+        let is_main = self.program[self.procedure].linkage == Linkage::Main;
+        let is_local = variable.storage == Storage::Local || (is_main && variable.storage == Storage::Saved);
+        let has_other_names = variable.target || variable.captured || self.associated.contains(&id);
+        let may_be_kept = self.escaped.contains(&id) && !self.counters.contains(&id);
+        is_local
+            && variable.owner == Some(self.procedure)
+            && variable.initial.is_empty()
+            && variable.declared.indirection == Indirection::Direct
+            && (variable.declared.ty.is_numeric() || matches!(variable.declared.ty, Type::Logical(_)))
+            && !has_other_names
+            && !may_be_kept
+    }
+
+    /// The nodes on entry to which the variable is live.
+    fn live_nodes(&mut self, variable: VarId) -> &HashSet<Node> {
+        self.live.entry(variable).or_insert_with(|| {
+            let mut pending: Vec<Node> = self.reads.get(&variable).cloned().unwrap_or_default();
+            pending.push(ANYWHERE);
+            let mut live = HashSet::new();
+            while let Some(node) = pending.pop() {
+                if live.insert(node) {
+                    pending
+                        .extend(self.predecessors[node].iter().filter(|from| self.kills.get(from) != Some(&variable)));
+                }
+            }
+            live
+        })
+    }
+}

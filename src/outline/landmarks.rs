@@ -1,0 +1,193 @@
+//! What the syntax tree knows of a procedure's text and the typed tree does not: where a call may replace text.
+
+use std::collections::HashMap;
+
+use fhoist_frontend::Span;
+use fhoist_frontend::ast::{self, ClauseKind, LoopDirectiveKind, OpenMpKind, Role, StatementKind};
+
+use crate::coverage::{Obstacle, contains, nested_blocks, scopes};
+
+pub fn scopes_by_end(file: &ast::File) -> HashMap<Span, &ast::Scope> {
+    scopes(file).into_iter().map(|scope| (scope.end, scope)).collect()
+}
+
+#[derive(Default)]
+pub struct Landmarks<'a> {
+    statements: HashMap<Span, (&'a ast::Statement, Context)>,
+    /// FORMAT and DATA statements and the like, which code elsewhere needs. In source order.
+    pinned: Vec<Span>,
+    /// The statements of included files, by where the statement before them in the main file ends.
+    includes: Vec<u32>,
+    /// By where they end: the labelled DO loops, outermost first, each with its terminal statement.
+    terminals: HashMap<u32, Vec<Terminal>>,
+    pub entry: Option<Span>,
+}
+
+struct Terminal {
+    loop_start: u32,
+    label: ast::Label,
+}
+
+/// What surrounds a statement.
+#[derive(Clone, Copy, Default)]
+struct Context {
+    /// No CALL may stand here, as after a logical IF, under WHERE or as the loop of `!$omp do`.
+    bound: bool,
+    threaded: bool,
+}
+
+/// Text that a call replaces.
+pub struct Place {
+    pub span: Span,
+    /// The terminal label of a loop that stays with the host.
+    pub closes: Option<u32>,
+    /// It lies in an OpenMP construct that stays with the host.
+    pub threaded: bool,
+}
+
+impl<'a> Landmarks<'a> {
+    pub fn new(scope: &'a ast::Scope) -> Self {
+        let mut landmarks = Self::default();
+        landmarks.survey(&scope.body, Context::default(), &mut { scope.header });
+        landmarks
+    }
+
+    /// `latest` is the last statement seen in the procedure's own file.
+    fn survey(&mut self, block: &'a [ast::Statement], context: Context, latest: &mut Span) {
+        for statement in block {
+            if statement.span.file == latest.file {
+                *latest = statement.span;
+            } else {
+                self.includes.push(latest.start);
+            }
+            self.statements.insert(statement.span, (statement, context));
+            self.note(statement);
+            let inner = inner_context(statement, context);
+            for body in nested_blocks(statement) {
+                self.survey(body, inner, latest);
+            }
+            if let StatementKind::OpenMp(construct) = &statement.kind {
+                self.bind_associated(construct);
+            }
+        }
+    }
+
+    fn note(&mut self, statement: &ast::Statement) {
+        match &statement.kind {
+            StatementKind::Declaration(declaration) if matches!(**declaration, ast::Declaration::Data(_)) => {
+                self.pinned.push(statement.span);
+            }
+            StatementKind::Unsupported(other) if other.role == Role::Entry => self.entry = Some(statement.span),
+            StatementKind::Unsupported(other) if other.role == Role::Format => self.pinned.push(statement.span),
+            StatementKind::Do(looped) if looped.terminal.is_some() => {
+                let terminal = terminal_label(looped).map(|label| Terminal { loop_start: statement.span.start, label });
+                self.terminals.entry(statement.span.end).or_default().extend(terminal);
+            }
+            _ => {}
+        }
+    }
+
+    /// The loops that a worksharing directive governs must stay loops.
+    fn bind_associated(&mut self, construct: &'a ast::OpenMp) {
+        if !matches!(construct.kind, OpenMpKind::Do { .. } | OpenMpKind::ParallelDo { .. }) {
+            return;
+        }
+        let collapses = construct.clauses.iter().any(|clause| matches!(clause.kind, ClauseKind::Collapse(_)));
+        let mut block = &construct.body;
+        while let Some(ast::Statement { kind: StatementKind::Do(looped), span, .. }) = block.first() {
+            self.statements.entry(*span).and_modify(|(_, context)| context.bound = true);
+            if !collapses {
+                break;
+            }
+            block = &looped.body;
+        }
+    }
+
+    /// Whether a call may stand where this statement does.
+    pub fn is_free(&self, span: Span) -> bool {
+        self.statements.get(&span).is_some_and(|(_, context)| !context.bound)
+    }
+
+    pub fn is_openmp(&self, span: Span) -> bool {
+        self.statements.get(&span).is_some_and(|(statement, _)| matches!(statement.kind, StatementKind::OpenMp(_)))
+    }
+
+    /// The text from the statement at `first` to that at `last`, both of which are free.
+    pub fn place(&self, first: Span, last: Span) -> Result<Place, Obstacle> {
+        let (opening, context) = self.statements[&first];
+        let mut span = first.to(last);
+        let next_pinned = self.pinned.iter().find(|&&pinned| contains(span, pinned));
+        if let Some(&pinned) = next_pinned {
+            return Err(Obstacle::new(pinned, "it holds a FORMAT or DATA statement"));
+        }
+        if self.includes.iter().any(|&before| span.start <= before && before < span.end) {
+            return Err(Obstacle::new(first, "it holds an included file"));
+        }
+        let mut outer_loops = self.terminals.get(&span.end).into_iter().flatten();
+        let closes = outer_loops.find(|terminal| terminal.loop_start < span.start).map(|terminal| terminal.label);
+        if closes.is_some_and(|label| label.span.start < span.start) {
+            return Err(Obstacle::new(last, "it is the labelled end of a DO loop"));
+        }
+        span = directives(opening).fold(span, |span, directive| span.to(directive.span));
+        for directive in directives(self.statements[&last].0) {
+            if let LoopDirectiveKind::Simd { end: Some(end), .. } = directive.kind {
+                span = span.to(end);
+            }
+        }
+        Ok(Place { span, closes: closes.map(|label| label.value), threaded: context.threaded })
+    }
+
+    /// The statement at `span` as text, if it is a plain jump.
+    pub fn jump(&self, span: Span) -> Option<String> {
+        let name = |name: &Option<ast::Name>| name.as_ref().map_or("", |name| name.text.as_str()).to_owned();
+        match &self.statements.get(&span)?.0.kind {
+            StatementKind::Return(None) => Some("return".into()),
+            StatementKind::GoTo(label) => Some(format!("goto {}", label.value)),
+            StatementKind::Exit(construct) => Some(format!("exit {}", name(construct))),
+            StatementKind::Cycle(construct) => Some(format!("cycle {}", name(construct))),
+            _ => None,
+        }
+    }
+}
+
+fn inner_context(statement: &ast::Statement, outer: Context) -> Context {
+    let binds = match &statement.kind {
+        StatementKind::If(branches) => !branches.is_construct,
+        StatementKind::Where(_) | StatementKind::Forall(_) => true,
+        // The directives and locality of these loops would no longer hold for the variables of a call.
+        StatementKind::Do(looped) => {
+            matches!(looped.control, ast::DoControl::Concurrent(..))
+                || looped.directives.iter().any(|directive| matches!(directive.kind, LoopDirectiveKind::Simd { .. }))
+        }
+        StatementKind::OpenMp(construct) => matches!(
+            construct.kind,
+            OpenMpKind::Workshare
+                | OpenMpKind::ParallelWorkshare
+                | OpenMpKind::Atomic(_)
+                | OpenMpKind::Do { simd: true }
+                | OpenMpKind::ParallelDo { simd: true }
+        ),
+        StatementKind::Unsupported(other) => !other.construct.contains("SELECT"),
+        _ => false,
+    };
+    let is_openmp = matches!(statement.kind, StatementKind::OpenMp(_));
+    Context { bound: outer.bound || binds, threaded: outer.threaded || is_openmp }
+}
+
+fn directives(statement: &ast::Statement) -> impl Iterator<Item = &ast::LoopDirective> {
+    match &statement.kind {
+        StatementKind::Do(looped) => looped.directives.iter(),
+        _ => [].iter(),
+    }
+}
+
+/// The label that ends a labelled DO, where it is defined.
+fn terminal_label(looped: &ast::Do) -> Option<ast::Label> {
+    let last = looped.body.last()?;
+    match &last.kind {
+        StatementKind::Do(inner) if last.label.map(|l| l.value) != looped.terminal.map(|l| l.value) => {
+            terminal_label(inner)
+        }
+        _ => last.label,
+    }
+}

@@ -1,0 +1,92 @@
+//! Fine-grained fallback: cuts the loop nests out of a file that the host must compile.
+//!
+//!   subroutine step(u, n)              subroutine step(u, n)          subroutine fhoist_step_3(u, n)
+//!     write (*,*) n                      write (*,*) n                  do i = 1, n
+//!     do i = 1, n             =>         call fhoist_step_3(u, n)         u(i) = 2 * u(i)
+//!       u(i) = 2 * u(i)                end                              end do
+//!     end do                                                          end
+//!   end                                (text, for the host)           (typed tree, for fhoist)
+//!
+//! The host keeps every declaration, so module variables, SAVEd data and type descriptors exist once.
+//! In doubt a nest stays where it is.
+
+mod arguments;
+mod call;
+mod callees;
+mod extract;
+mod flow;
+mod landmarks;
+mod profit;
+mod references;
+mod select;
+mod splice;
+
+use std::collections::BTreeSet;
+
+use fhoist_frontend::Span;
+use fhoist_frontend::typed::{Linkage, ProcId, Program};
+
+use crate::compile::Analyzed;
+use crate::coverage::{Coverage, Obstacle};
+use callees::Callees;
+use select::{Nest, Selector};
+
+/// A file, divided between fhoist and the host.
+pub struct Division {
+    /// Only the procedures in `built` have bodies.
+    pub program: Program,
+    /// The nests, and private copies of procedures that they call.
+    pub built: BTreeSet<ProcId>,
+    pub nest_names: BTreeSet<String>,
+    pub host_source: Vec<u8>,
+    pub coverage: Coverage,
+}
+
+/// `refused` holds the places that a later stage could not compile.
+pub fn divide(file: &Analyzed, refused: &[Obstacle]) -> Division {
+    let callees = Callees::new(&file.program, refused);
+    let mut nests: Vec<Nest> = Vec::new();
+    let mut obstacles = Vec::new();
+    let scopes = landmarks::scopes_by_end(&file.syntax);
+    for id in file.program.procedure_ids() {
+        let Some(scope) = file.program[id].body.as_ref().and_then(|body| scopes.get(&body.end)) else { continue };
+        Selector::new(file, id, scope, &callees, refused).run(&mut nests, &mut obstacles);
+    }
+    nests.sort_by_key(|nest| nest.place.span);
+
+    let mut program = file.program.clone();
+    let mut built = callees.copies(nests.iter().flat_map(|nest| nest.plan.calls.iter().copied()));
+    keep_only_bodies_of(&built, &mut program);
+    let mut replacements = Vec::new();
+    let mut nest_names = BTreeSet::new();
+    for (number, nest) in nests.iter().enumerate() {
+        let name = nest_name(&file.program[nest.procedure].name, number);
+        built.insert(extract::add_procedure(&mut program, nest, &name));
+        replacements.push((&nest.place, call::replacement(&file.program, nest, &name)));
+        nest_names.insert(name);
+    }
+    let outlined: Vec<Span> = nests.iter().map(|nest| nest.place.span).collect();
+    let coverage = Coverage::of_outlined(file, &outlined, refused, obstacles);
+    Division { program, built, nest_names, host_source: splice::host_source(file, &replacements), coverage }
+}
+
+/// Profiles show this name. It must fit Fortran's 63 characters, and a fixed-form line.
+fn nest_name(procedure: &str, number: usize) -> String {
+    let stem: String = procedure.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '_').take(40).collect();
+    format!("fhoist_{stem}_{}", number + 1)
+}
+
+fn keep_only_bodies_of(copies: &BTreeSet<ProcId>, program: &mut Program) {
+    for id in program.procedure_ids() {
+        let procedure = &mut program[id];
+        match procedure.linkage {
+            _ if !copies.contains(&id) => procedure.body = None,
+            // It takes nothing from its host, or it would not have been copied alone.
+            Linkage::Internal { host } if !copies.contains(&host) => {
+                procedure.linkage = Linkage::External;
+                procedure.name = format!("{}.{}", procedure.name, id.0);
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! What a run of statements refers to outside itself: variables, procedures and jump targets.
+
+use std::collections::{BTreeSet, HashSet};
+
+use fhoist_frontend::Span;
+use fhoist_frontend::typed::{
+    Call, Callee, Construct, Designator, Expr, ExprKind, Intent, Label, LoopControl, LoopId, ProcId, Program, Selector,
+    Stmt, StmtKind, Storage, VarId,
+};
+
+use crate::coverage::Obstacle;
+
+pub struct Reference<'a> {
+    pub base: VarId,
+    pub path: &'a [Selector],
+    pub span: Span,
+    pub written: bool,
+    /// Whether a test inside the run may skip it.
+    pub conditional: bool,
+}
+
+#[derive(Default)]
+pub struct References<'a> {
+    pub variables: Vec<Reference<'a>>,
+    pub counters: BTreeSet<VarId>,
+    /// Variables that constructs in the run declare.
+    pub scoped: BTreeSet<VarId>,
+    /// The indices of FORALL and implied DO, and the arguments of statement functions.
+    pub temporaries: BTreeSet<VarId>,
+    pub calls: Vec<(ProcId, Span)>,
+    /// Whether it holds an OpenMP construct.
+    pub synchronizes: bool,
+    /// The first thing that cannot be moved to another procedure.
+    pub obstacle: Option<Obstacle>,
+    jumps: Vec<&'a Stmt>,
+    labels: HashSet<Label>,
+    loops: HashSet<LoopId>,
+}
+
+struct Collector<'a> {
+    program: &'a Program,
+    found: References<'a>,
+    conditional: bool,
+}
+
+impl<'a> References<'a> {
+    pub fn of(program: &'a Program, run: &'a [Stmt]) -> Self {
+        let mut collector = Collector { program, found: Self::default(), conditional: false };
+        run.iter().for_each(|statement| collector.statement(statement));
+        collector.found
+    }
+
+    pub fn is_inner(&self, variable: VarId) -> bool {
+        self.scoped.contains(&variable) || self.temporaries.contains(&variable)
+    }
+
+    /// The jumps that leave the run, in source order.
+    pub fn exits(&self) -> impl Iterator<Item = &'a Stmt> {
+        self.jumps.iter().copied().filter(|jump| match &jump.kind {
+            StmtKind::Goto(label) => !self.labels.contains(label),
+            StmtKind::Exit(id) | StmtKind::Cycle(id) => !self.loops.contains(id),
+            _ => true,
+        })
+    }
+}
+
+impl<'a> Collector<'a> {
+    fn refuse(&mut self, span: Span, reason: impl Into<String>) {
+        self.found.obstacle.get_or_insert_with(|| Obstacle::new(span, reason));
+    }
+
+    fn statement(&mut self, statement: &'a Stmt) {
+        let written = self.effects(statement);
+        statement.expressions().into_iter().for_each(|expression| self.expression(expression));
+        written.into_iter().for_each(|target| self.write(target));
+
+        let outer = self.conditional;
+        let always_runs =
+            matches!(statement.kind, StmtKind::Loop(_) | StmtKind::Block { .. } | StmtKind::Associate { .. });
+        self.conditional |= !always_runs;
+        statement.blocks().into_iter().flatten().for_each(|nested| self.statement(nested));
+        self.conditional = outer || !self.found.jumps.is_empty();
+    }
+
+    /// Notes what the statement itself declares or jumps to, and returns what it may change.
+    fn effects(&mut self, statement: &'a Stmt) -> Vec<&'a Expr> {
+        match &statement.kind {
+            StmtKind::Assign(assignment) => return vec![&assignment.target],
+            StmtKind::If { .. } | StmtKind::Select { .. } | StmtKind::Where(_) => {}
+            StmtKind::Loop(looped) => self.loop_control(looped.id, &looped.control, looped.header),
+            StmtKind::Forall { space, .. } => self.found.temporaries.extend(space.ranges.iter().map(|r| r.counter)),
+            StmtKind::Label(label) => _ = self.found.labels.insert(*label),
+            StmtKind::Goto(_) | StmtKind::Exit(_) | StmtKind::Cycle(_) | StmtKind::Return(_) => {
+                self.found.jumps.push(statement);
+            }
+            StmtKind::Call { call, alternate_returns } => {
+                if !alternate_returns.is_empty() {
+                    self.refuse(statement.span, "it holds a call with alternate returns");
+                }
+                self.call(call, statement.span);
+            }
+            StmtKind::Block { variables, .. } => self.declare(variables),
+            StmtKind::Associate { names, body } => {
+                self.found.scoped.extend(names.iter().map(|(name, _)| name));
+                let inside = References::of(self.program, body).variables;
+                let changed = names.iter().filter(|(name, _)| inside.iter().any(|r| r.base == *name && r.written));
+                return changed.map(|(_, selector)| selector).collect();
+            }
+            StmtKind::Unsupported { what, .. } => self.refuse(what.span, format!("not supported: {}", what.construct)),
+            StmtKind::PointerAssign { pointer, .. } | StmtKind::PointAt { pointer, .. } => return vec![pointer],
+            StmtKind::MoveAlloc { from, to } => return vec![from, to],
+            StmtKind::Allocate(allocate) => {
+                let objects = allocate.objects.iter().map(|(object, _)| object);
+                return objects.chain(&allocate.status.stat).chain(&allocate.status.message).collect();
+            }
+            StmtKind::OpenMp(directive) => {
+                self.found.synchronizes = true;
+                if let Construct::Atomic { target, seen, .. } = &directive.construct {
+                    return vec![target, seen];
+                }
+            }
+            StmtKind::Deallocate { .. } => return statement.expressions(),
+        }
+        Vec::new()
+    }
+
+    fn loop_control(&mut self, id: LoopId, control: &LoopControl, span: Span) {
+        self.found.loops.insert(id);
+        match control {
+            LoopControl::Counted(range) => {
+                self.found.counters.insert(range.counter);
+                self.found.variables.push(Reference {
+                    base: range.counter,
+                    path: &[],
+                    span,
+                    written: true,
+                    conditional: true,
+                });
+            }
+            LoopControl::Concurrent { space, locality } => {
+                self.found.temporaries.extend(space.ranges.iter().map(|range| range.counter));
+                self.declare(&locality.locals);
+                let reduced = locality.reductions.iter();
+                let reduced =
+                    reduced.map(|&(_, base)| Reference { base, path: &[], span, written: true, conditional: true });
+                self.found.variables.extend(reduced);
+            }
+            LoopControl::While(_) | LoopControl::Forever => {}
+        }
+    }
+
+    fn declare(&mut self, variables: &[VarId]) {
+        self.found.scoped.extend(variables);
+        for &variable in variables {
+            self.program[variable].declared.expressions().into_iter().for_each(|bound| self.expression(bound));
+        }
+    }
+
+    fn expression(&mut self, expression: &'a Expr) {
+        expression.walk(&mut |part| match &part.kind {
+            ExprKind::Designator(designator) => self.refer(designator, part.span, false),
+            ExprKind::Call(call) => self.call(call, part.span),
+            ExprKind::Procedure(_) => self.refuse(part.span, "it passes a procedure"),
+            ExprKind::Let { .. } | ExprKind::Array { .. } => self.found.temporaries.extend(part.named_variables()),
+            _ => {}
+        });
+    }
+
+    fn call(&mut self, call: &'a Call, span: Span) {
+        match call.callee {
+            Callee::Direct(callee) => self.found.calls.push((callee, span)),
+            Callee::Indirect(_) => self.refuse(span, "it calls through a procedure argument or pointer"),
+        }
+        let interface = &self.program[call.interface];
+        for (position, actual) in call.arguments.iter().enumerate() {
+            let only_reads = interface.dummies.get(position).is_some_and(
+                |&dummy| matches!(self.program[dummy].storage, Storage::Dummy(d) if d.intent == Intent::In || d.value),
+            );
+            if let Some(actual) = actual.as_ref().filter(|_| !only_reads) {
+                self.write(actual);
+            }
+        }
+    }
+
+    fn write(&mut self, target: &'a Expr) {
+        if let Some(designator) = target.as_designator() {
+            self.refer(designator, target.span, true);
+        }
+    }
+
+    fn refer(&mut self, designator: &'a Designator, span: Span, written: bool) {
+        let Designator { base, path } = designator;
+        self.found.variables.push(Reference { base: *base, path, span, written, conditional: self.conditional });
+    }
+}

@@ -1,0 +1,153 @@
+//! What went to the host in a whole build: each compilation appends a line to a log, and `fhoist summary` adds them up.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::fmt::Write as _;
+use std::fs::OpenOptions;
+use std::io::Write as _;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::compile::{Remainder, Unit};
+use crate::coverage::Obstacle;
+use crate::{Error, files};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The log that the build's compilations wrote
+    #[arg(env = "FHOIST_LOG")]
+    log: PathBuf,
+    /// List every file and loop nest that went to the host
+    #[arg(long)]
+    all: bool,
+}
+
+/// One compilation.
+#[derive(Serialize, Deserialize)]
+pub struct Record {
+    file: String,
+    share: Share,
+    /// The first reason that the host compiled any of the file.
+    cause: Option<Finding>,
+    compiled_nests: usize,
+    host_nests: Vec<Finding>,
+}
+
+/// How much of a file fhoist compiled.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Share {
+    Whole,
+    Nests,
+    Nothing,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Finding {
+    place: String,
+    reason: String,
+}
+
+impl Record {
+    pub fn unread(source: &Path) -> Self {
+        let file = std::path::absolute(source).unwrap_or_else(|_| source.into()).display().to_string();
+        Self { file, share: Share::Nothing, cause: None, compiled_nests: 0, host_nests: Vec::new() }
+    }
+
+    pub fn of(source: &Path, unit: &Unit) -> Self {
+        let finding = |span, obstacle: &Obstacle| Finding {
+            place: unit.sources.locate(span).to_string(),
+            reason: obstacle.reason.clone(),
+        };
+        Self {
+            share: match unit.remainder {
+                Remainder::Nothing => Share::Whole,
+                Remainder::Source(_) => Share::Nests,
+                Remainder::Everything => Share::Nothing,
+            },
+            cause: unit.coverage.causes.first().map(|cause| finding(cause.span, cause)),
+            compiled_nests: unit.coverage.compiled_nests,
+            host_nests: unit.coverage.host_nests.iter().map(|(header, obstacle)| finding(*header, obstacle)).collect(),
+            ..Self::unread(source)
+        }
+    }
+
+    /// The record of a file that the host compiled whole after all.
+    pub fn given_up(mut self, reason: &str) -> Self {
+        let finding = Finding { place: self.file.clone(), reason: reason.into() };
+        self.host_nests.extend(std::iter::repeat_n(finding.clone(), self.compiled_nests));
+        Self { share: Share::Nothing, cause: Some(finding), compiled_nests: 0, ..self }
+    }
+
+    /// A single appending write, so that the compilations of a parallel build do not mix their lines.
+    pub fn append_to(&self, log: &Path) -> Result<(), Error> {
+        let line = serde_json::to_string(self).expect("a record is plain data") + "\n";
+        let file = OpenOptions::new().create(true).append(true).open(log);
+        file.and_then(|mut file| file.write_all(line.as_bytes())).map_err(|cause| Error::cannot("write", log, cause))
+    }
+}
+
+pub fn run(args: &Args) -> Result<(), Error> {
+    let records = latest_records(&args.log)?;
+    let mut text = totals(&records);
+    text += &reasons(&records);
+    if args.all {
+        text += &places(&records);
+    }
+    files::write_whole("-".as_ref(), text.as_bytes())
+}
+
+/// The last compilation of each file that still exists, which leaves out a build system's probes.
+fn latest_records(log: &Path) -> Result<Vec<Record>, Error> {
+    let mut records = BTreeMap::new();
+    for record in serde_json::Deserializer::from_slice(&files::read(log)?).into_iter::<Record>() {
+        let record =
+            record.map_err(|cause| Error::Input(format!("{} is not a log of fhoist's: {cause}", log.display())))?;
+        records.insert(record.file.clone(), record);
+    }
+    Ok(records.into_values().filter(|record| Path::new(&record.file).exists()).collect())
+}
+
+fn totals(records: &[Record]) -> String {
+    let [whole, nests, nothing] =
+        [Share::Whole, Share::Nests, Share::Nothing].map(|share| records.iter().filter(|r| r.share == share).count());
+    let compiled: usize = records.iter().map(|record| record.compiled_nests).sum();
+    let all = compiled + records.iter().map(|record| record.host_nests.len()).sum::<usize>();
+    let share = (100 * compiled).checked_div(all).map(|percent| format!(" ({percent}%)")).unwrap_or_default();
+    format!(
+        "files: {whole} compiled by fhoist, {nests} shared with the host, {nothing} left to the host\n\
+         loop nests: {compiled} of {all} compiled by fhoist{share}\n"
+    )
+}
+
+fn reasons(records: &[Record]) -> String {
+    let mut by_reason: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for Finding { place, reason } in records.iter().flat_map(|record| &record.host_nests) {
+        by_reason.entry(reason).or_default().push(place);
+    }
+    let mut by_reason: Vec<_> = by_reason.into_iter().collect();
+    by_reason.sort_by_key(|(_, places)| Reverse(places.len()));
+    let mut text = String::from(if by_reason.is_empty() {
+        ""
+    } else {
+        "\nnests left to the host, with the first of each kind:\n"
+    });
+    for (reason, places) in by_reason {
+        let _ = writeln!(text, "{:6}  {reason} ({})", places.len(), places[0]);
+    }
+    text
+}
+
+fn places(records: &[Record]) -> String {
+    let mut text = String::new();
+    for record in records {
+        let Some(Finding { place, reason }) = &record.cause else { continue };
+        let share = if record.share == Share::Nests { "shared with" } else { "left to" };
+        let _ = writeln!(text, "\n{}: {share} the host\n  {place}: {reason}", record.file);
+        for Finding { place, reason } in &record.host_nests {
+            let _ = writeln!(text, "  {place}: loop nest: {reason}");
+        }
+    }
+    text
+}
