@@ -12,6 +12,8 @@ mod intrinsic;
 mod names;
 mod openmp;
 mod stmt;
+#[cfg(test)]
+mod tests;
 mod units;
 
 use std::collections::{HashMap, HashSet};

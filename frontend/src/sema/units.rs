@@ -38,6 +38,12 @@ impl<'a> Analyzer<'a> {
     fn module_body(&mut self, scope: &'a ast::Scope) {
         self.specification_only(&scope.body);
         scope.procedures.iter().for_each(|procedure| _ = self.define_procedure(procedure));
+        // Other files reach even a private procedure through a generic.
+        for symbol in self.specifics() {
+            if let Ok(Entity::Procedure(specific)) = self.resolve(symbol) {
+                self.program[specific].private = false;
+            }
+        }
     }
 
     fn specification_only(&mut self, body: &'a [ast::Statement]) {

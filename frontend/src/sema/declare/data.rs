@@ -81,7 +81,7 @@ impl<'a> Analyzer<'a> {
             _ => {
                 let value = self.value_for(target.ty, source)?;
                 self.require_scalar(&value)?;
-                self.constant(&value)?.fitted(target.length)
+                self.stored_constant(&value, target.length)?
             }
         };
         let mut runs = self.initial.remove(&target.variable).unwrap_or_default();

@@ -122,7 +122,7 @@ impl<'a> Analyzer<'a> {
             ast::Initializer::Value(value) if declared.indirection == Indirection::Direct => {
                 let value = self.value_for(declared.ty, value)?;
                 self.check_conforms(&declared.static_shape(), &value)?;
-                Ok(self.constant(&value)?.fitted(declared.constant_length()))
+                self.stored_constant(&value, declared.constant_length())
             }
             ast::Initializer::Pointer(target) if declared.indirection == Indirection::Pointer => {
                 match self.actual_value(target)?.as_constant() {

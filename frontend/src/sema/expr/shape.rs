@@ -4,6 +4,9 @@ use crate::sema::fold::trip_count;
 use crate::sema::{Analyzer, Result, error};
 use crate::typed::*;
 
+/// How deep in an elementwise expression extents are looked for, which keeps a long sum linear.
+const MAX_OPERAND_DEPTH: usize = 16;
+
 /// One entry per dimension: its extent, where that is known.
 pub(in crate::sema) type Extents = Vec<Option<i64>>;
 
@@ -100,9 +103,13 @@ impl Expr {
     }
 
     pub(in crate::sema) fn static_shape(&self, program: &Program) -> Extents {
+        self.shape_within(MAX_OPERAND_DEPTH, program)
+    }
+
+    fn shape_within(&self, depth: usize, program: &Program) -> Extents {
         let unknown = vec![None; self.rank.into()];
         let found = match &self.kind {
-            _ if self.rank == 0 => return unknown,
+            _ if self.rank == 0 || depth == 0 => return unknown,
             ExprKind::Constant(value) => value.extents().iter().map(|&extent| Some(extent as i64)).collect(),
             ExprKind::Designator(designator) => designator.static_shape(program),
             ExprKind::Call(call) if !program[call.interface].elemental => {
@@ -120,7 +127,7 @@ impl Expr {
                 function_shape(*function, arguments, program).unwrap_or_default()
             }
             _ => (self.children().into_iter().filter(|operand| operand.rank == self.rank))
-                .fold(unknown.clone(), |known, operand| merged(&known, &operand.static_shape(program))),
+                .fold(unknown.clone(), |known, operand| merged(&known, &operand.shape_within(depth - 1, program))),
         };
         if found.len() == unknown.len() { found } else { unknown }
     }

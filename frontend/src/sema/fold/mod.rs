@@ -74,6 +74,11 @@ impl Analyzer<'_> {
         self.evaluator().value(expr).map_err(|fault| fault.at(expr.span))
     }
 
+    /// The constant as an entity with this character length holds it.
+    pub(super) fn stored_constant(&self, expr: &Expr, length: Option<i64>) -> Result<Value> {
+        self.evaluator().fitted(expr, length).map_err(|fault| fault.at(expr.span))
+    }
+
     pub(super) fn constant_if_possible(&self, expr: Expr) -> Expr {
         match self.evaluator().value(&expr) {
             Ok(value) => Expr { kind: ExprKind::Constant(value), ..expr },
@@ -121,6 +126,12 @@ impl Evaluator<'_> {
 
     fn integer(&mut self, expr: &Expr) -> Folded<i64> {
         self.value(expr)?.as_integer().ok_or(Fault::NotConstant)
+    }
+
+    fn fitted(&mut self, expr: &Expr, length: Option<i64>) -> Folded<Value> {
+        let value = self.value(expr)?;
+        self.spend(value.elements().len().saturating_mul(length.unwrap_or(1).max(1) as usize))?;
+        Ok(value.fitted(length))
     }
 
     fn optional(&mut self, expr: Option<&Expr>) -> Folded<Option<Value>> {
@@ -202,10 +213,9 @@ impl Evaluator<'_> {
         let length = length.map(|length| self.integer(length)).transpose()?;
         let mut elements = Vec::new();
         self.each_item(items, &mut |this, item| {
-            let value = this.value(item)?;
+            let value = this.fitted(item, length)?;
             this.check_size(elements.len() + value.elements().len())?;
-            this.spend(value.elements().len().saturating_mul(length.unwrap_or(1).max(1) as usize))?;
-            elements.extend_from_slice(value.fitted(length).elements());
+            elements.extend_from_slice(value.elements());
             Ok(())
         })?;
         Ok(Value::array(vec![elements.len()], elements))
@@ -215,9 +225,9 @@ impl Evaluator<'_> {
         let Type::Record(record) = ty else { return Err(Fault::NotConstant) };
         let program = self.program;
         let component = |(value, component): (&Expr, &Component)| {
-            let value = self.value(value)?;
+            let value = self.fitted(value, component.declared.constant_length())?;
             let is_set = component.declared.indirection == Indirection::Direct || value == Value::Null;
-            if is_set { Ok(value.fitted(component.declared.constant_length())) } else { Err(Fault::NotConstant) }
+            if is_set { Ok(value) } else { Err(Fault::NotConstant) }
         };
         values.iter().zip(&program[record].components).map(component).collect::<Folded<_>>().map(Value::Record)
     }

@@ -232,6 +232,15 @@ impl<'a> Analyzer<'a> {
         self.current().names.get(name).copied()
     }
 
+    /// The procedures of the current scope that belong to its generics.
+    pub(super) fn specifics(&self) -> Vec<SymbolId> {
+        let names = self.current().generics.values().filter_map(|&generic| match &self[generic].source {
+            Source::Generic(names) => Some(names),
+            _ => None,
+        });
+        names.flatten().filter_map(|name| self.own_symbol(&name.text)).collect()
+    }
+
     fn new_symbol(&mut self, name: &ast::Name, source: Source<'a>) -> SymbolId {
         self.symbols.push(Symbol { name: name.clone(), scope: self.scope, source, state: State::Waiting });
         SymbolId(self.symbols.len() as u32 - 1)
