@@ -86,6 +86,8 @@ struct Analyzer<'a> {
     read_only: HashSet<VarId>,
     /// Each call through an implicit interface, with its number of arguments.
     external_calls: Vec<(ProcId, usize, Span)>,
+    /// Procedures made for intrinsics that are passed, which have yet to be listed in their host.
+    wrappers: Vec<ProcId>,
     body: BodyState<'a>,
 }
 
@@ -109,6 +111,7 @@ impl<'a> Analyzer<'a> {
             commons: HashMap::new(),
             read_only: HashSet::new(),
             external_calls: Vec::new(),
+            wrappers: Vec::new(),
             body: BodyState::default(),
         }
     }

@@ -87,7 +87,11 @@ impl<'a> Analyzer<'a> {
         self.resolve_declarations();
         self.scan_labels(&scope.body);
         let statements = self.procedure_statements(&scope.body);
-        let internals = scope.procedures.iter().filter_map(|internal| self.define_procedure(internal)).collect();
+        let mut internals: Vec<_> =
+            scope.procedures.iter().filter_map(|internal| self.define_procedure(internal)).collect();
+        if !matches!(self.program[id].linkage, Linkage::Internal { .. }) {
+            internals.append(&mut self.wrappers);
+        }
         let unsupported = std::mem::replace(&mut self.body, outer).unsupported;
         let variables = self.take_variables();
         self.program[id].body = Some(Body { variables, statements, internals, unsupported, end: scope.end });

@@ -77,7 +77,10 @@ impl<'a> Analyzer<'a> {
     fn store(&mut self, target: &Target, count: u64, source: &'a ast::Expr) -> Result<()> {
         self.make_static(target.variable, source.span)?;
         let value = match self.actual_value(source) {
-            Ok(null) if null.as_constant() == Some(&Value::Null) => Value::Null,
+            Ok(null) if null.is_null() => Value::Null,
+            Ok(pointee) if pointee.as_designator().is_some_and(|part| self.program[part.base].target) => {
+                return unsupported(source.span, "a pointer's initial target");
+            }
             _ => {
                 let value = self.value_for(target.ty, source)?;
                 self.require_scalar(&value)?;

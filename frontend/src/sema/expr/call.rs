@@ -81,7 +81,7 @@ impl<'a> Analyzer<'a> {
             Usage::Function => self.is_intrinsic_function(&name.text),
             Usage::Subroutine => self.is_intrinsic_subroutine(&name.text),
         };
-        let intrinsic = Entity::Intrinsic(name.text.as_str().into());
+        let (intrinsic, span) = (Entity::Intrinsic(name.text.as_str().into()), name.span);
         if !generics.is_empty() {
             let actuals = self.actuals(arguments)?;
             if let Some(specific) = self.choose_specific(generics, &actuals, name.span)? {
@@ -106,6 +106,9 @@ impl<'a> Analyzer<'a> {
             Some(symbol) => self.entity_at(symbol, name)?,
         };
         let target = match entity {
+            Entity::Intrinsic(name) if !self.is_in_subset(&name) => {
+                return unsupported(span, format!("intrinsic `{name}`"));
+            }
             Entity::Procedure(_) | Entity::Variable(_) => Target::Specific(self.name(name)?),
             other => Target::Entity(other),
         };

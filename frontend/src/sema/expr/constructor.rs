@@ -82,7 +82,13 @@ impl<'a> Analyzer<'a> {
     /// Replaces the arguments for inherited components by one for the parent component.
     fn gather_inherited(&mut self, parent: RecordId, actuals: &mut Vec<Actual<'a>>, span: Span) -> Result<()> {
         let parent_name = &self.program[parent].name;
-        if actuals.iter().any(|actual| actual.keyword.is_some_and(|keyword| keyword.text == *parent_name)) {
+        let leads =
+            actuals.first().is_some_and(|first| first.keyword.is_none() && first.value.ty == Type::Record(parent));
+        let has_own_type =
+            self.program[parent].components.first().is_some_and(|first| first.declared.ty == Type::Record(parent));
+        if (leads && !has_own_type)
+            || actuals.iter().any(|actual| actual.keyword.is_some_and(|keyword| keyword.text == *parent_name))
+        {
             return Ok(());
         }
         let count = self.flat_component_count(parent);

@@ -10,10 +10,11 @@ use crate::typed::*;
 impl<'a> Analyzer<'a> {
     pub(in crate::sema) fn name(&mut self, name: &ast::Name) -> Result<Expr> {
         let span = name.span;
+        let procedure = |id| Expr { kind: ExprKind::Procedure(id), ty: Type::Procedure(id), rank: 0, span };
         match self.entity(name)? {
             Entity::Variable(variable) => self.reference(variable, span),
-            Entity::Procedure(id) => Ok(Expr { kind: ExprKind::Procedure(id), ty: Type::Procedure(id), rank: 0, span }),
-            Entity::Intrinsic(intrinsic) => unsupported(span, format!("intrinsic `{intrinsic}` as a value")),
+            Entity::Procedure(id) => Ok(procedure(id)),
+            Entity::Intrinsic(intrinsic) => self.intrinsic_wrapper(&intrinsic, span).map(procedure),
             Entity::Record(_) => error(span, format!("`{}` is a type, not a value", name.text)),
             Entity::StatementFunction(_) | Entity::Generic => {
                 error(span, format!("`{}` can only be called, with its arguments", name.text))

@@ -5,6 +5,7 @@ mod elemental;
 mod inquiry;
 mod subroutine;
 mod table;
+mod wrapper;
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -123,6 +124,10 @@ impl<'a> Analyzer<'a> {
     pub(super) fn is_intrinsic_subroutine(&self, name: &str) -> bool {
         let listed = || HOST_SUBROUTINES.split(' ').any(|known| known == name);
         global_form(name).map_or_else(listed, |form| matches!(form, Form::Subroutine(_)))
+    }
+
+    pub(super) fn is_in_subset(&self, intrinsic: &str) -> bool {
+        BY_NAME.contains_key(intrinsic)
     }
 
     fn bind_intrinsic<'n>(

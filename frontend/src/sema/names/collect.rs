@@ -2,6 +2,7 @@
 
 use super::{Attributes, Role, ScopeKind, Source};
 use crate::ast::{self, Attribute, BinaryOperator, Declaration, GenericName, StatementKind};
+use crate::sema::stmt::flattened;
 use crate::sema::{Analyzer, unsupported};
 use crate::typed::{Linkage, Unsupported};
 
@@ -228,6 +229,24 @@ impl<'a> Analyzer<'a> {
             self.declare(procedure.result.as_ref().unwrap_or(&procedure.name), Source::Object(Box::new(result)));
         }
         self.collect(&procedure.scope);
+        self.collect_called_dummies(procedure);
+    }
+
+    /// CALL alone makes a dummy a procedure, even under IMPLICIT NONE.
+    fn collect_called_dummies(&mut self, procedure: &'a ast::Procedure) {
+        let is_bare_dummy = |this: &Self, name: &ast::Name| {
+            this.own_symbol(&name.text).is_some_and(|symbol| {
+                matches!(&this[symbol].source, Source::Object(said) if said.role == Role::Dummy && said.type_spec.is_none())
+            })
+        };
+        for (statement, _) in flattened(&procedure.scope.body) {
+            if let StatementKind::Call { procedure: ast::Expr { kind: ast::ExprKind::Name(name), .. }, .. } =
+                &statement.kind
+                && is_bare_dummy(self, name)
+            {
+                self.amend(name, |said| said.list.extend((!said.is_procedure()).then_some(&Attribute::External)));
+            }
+        }
     }
 }
 

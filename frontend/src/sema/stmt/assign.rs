@@ -98,6 +98,9 @@ impl<'a> Analyzer<'a> {
             _ => (self.pointer(target)?, PointerBounds::OfTarget),
         };
         let value = self.actual_value(value)?;
+        if matches!(pointer.ty, Type::Procedure(_)) && value.as_variable().is_some() && value.ty.kind().is_some() {
+            return unsupported(value.span, "a pointer's target that is not declared as a procedure");
+        }
         let like = Declared { shape: Shape::Deferred(pointer.rank), ..Declared::scalar(pointer.ty) };
         let rank = (!matches!(bounds, PointerBounds::Remapped(_))).then_some(pointer.rank);
         let value = Box::new(self.pointer_target(&like, value, rank)?);

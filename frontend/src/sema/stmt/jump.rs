@@ -27,6 +27,12 @@ impl Labels {
 }
 
 /// All statements of a procedure in source order, each with the positions that its block covers.
+pub(in crate::sema) fn flattened(block: &[ast::Statement]) -> Vec<(&ast::Statement, Range<usize>)> {
+    let mut all = Vec::new();
+    flatten(block, &mut all);
+    all
+}
+
 fn flatten<'a>(block: &'a [ast::Statement], all: &mut Vec<(&'a ast::Statement, Range<usize>)>) {
     let start = all.len();
     let mut own = Vec::new();
@@ -74,8 +80,7 @@ fn jump_table(selector: Expr, targets: impl Iterator<Item = (i64, ast::Label)>) 
 impl<'a> Analyzer<'a> {
     /// Finds the labels that are jumped to, and checks that each jump can reach its label.
     pub(in crate::sema) fn scan_labels(&mut self, body: &'a [ast::Statement]) {
-        let mut all = Vec::new();
-        flatten(body, &mut all);
+        let all = flattened(body);
         let mut defined = HashMap::new();
         for (statement, block) in &all {
             if let Some(label) = statement.label

@@ -14,6 +14,8 @@ use crate::ast::{self, Declaration, StatementKind};
 use crate::typed::{Block, Label, LoopId, Stmt, StmtKind, Unsupported, VarId};
 use jump::Labels;
 
+pub(super) use jump::flattened;
+
 /// What is known while the statements of one procedure are typed.
 #[derive(Default)]
 pub(super) struct BodyState<'a> {
