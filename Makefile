@@ -1,0 +1,44 @@
+# Every target installs what it needs on Debian 12, and elsewhere says what to install.
+# All use the release profile, so that LLVM's bindings are built once.
+
+LLVM_PREFIX ?= /usr/lib/llvm-22
+PREFIX ?= /usr/local
+FHOIST = target/release/fhoist
+DEMO_KERNEL = spec-kernels/offset_add.f90
+
+export LLVM_PREFIX
+export MLIR_SYS_220_PREFIX = $(LLVM_PREFIX)
+export TABLEGEN_220_PREFIX = $(LLVM_PREFIX)
+export LLVM_SYS_221_PREFIX = $(LLVM_PREFIX)
+export PATH := $(PATH):$(HOME)/.cargo/bin
+
+.PHONY: build demo test lint package install clean
+
+build:
+	@scripts/install-tools build
+	cargo build --release --locked
+
+demo: build
+	@scripts/install-tools demo
+	$(FHOIST) compare $(DEMO_KERNEL) -O3 -march=native
+	$(FHOIST) bench $(DEMO_KERNEL)
+
+test:
+	@scripts/install-tools build demo test package
+	cargo test --release --locked --workspace --no-fail-fast
+
+lint:
+	@scripts/install-tools build lint
+	cargo fmt --all --check
+	cargo clippy --release --locked --workspace --all-targets -- -D warnings
+
+package: build
+	@scripts/install-tools package
+	scripts/package $(FHOIST) target/package
+
+install: build
+	install -D $(FHOIST) "$(DESTDIR)$(PREFIX)/bin/fhoist"
+	ln -sf fhoist "$(DESTDIR)$(PREFIX)/bin/fhoist-gfortran"
+
+clean:
+	rm -rf target
