@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ariadne::{Color, Config, IndexType, Label, Report, ReportKind};
+use ariadne::{Color, Config, Fmt, IndexType, Label, Report, ReportKind};
 
 use crate::source::Sources;
 use crate::{FileId, Span};
@@ -34,8 +34,8 @@ pub enum Coloring {
     Ansi,
 }
 
-/// How much of a line is quoted on either side of a span's start, so that a huge line costs little.
-const QUOTED_BYTES: u32 = 200;
+/// A longer line is not quoted, since it would bury the message.
+const LONGEST_QUOTE: usize = 1000;
 
 impl Diagnostic {
     pub fn new(kind: DiagnosticKind, span: Span, message: impl Into<String>) -> Self {
@@ -82,78 +82,50 @@ impl Diagnostic {
             DiagnosticKind::Warning => ("warning", Color::Yellow),
             DiagnosticKind::Remark => ("remark", Color::Cyan),
         };
-        let is_labelled = self.labels.iter().any(|(span, _)| *span == self.span);
-        let main = (!is_labelled).then(|| (Quote::new(sources, self.span), "here"));
-        let others = self.labels.iter().map(|(span, text)| (Quote::new(sources, *span), text.as_str()));
-        let quotes: Vec<_> = main.into_iter().chain(others).collect();
+        let is_colored = coloring == Coloring::Ansi;
+        let word = word.fg(is_colored.then_some(color));
+        let heading = format!("{}: {word}: {}", sources.locate_original(self.span), self.message);
 
-        let heading = format!("{}: {word}", sources.locate(self.span));
-        let config = Config::new().with_index_type(IndexType::Byte).with_color(coloring == Coloring::Ansi);
-        let mut report = Report::build(ReportKind::Custom(&heading, color), Quote::new(sources, self.span).span())
-            .with_config(config)
-            .with_message(&self.message);
-        for ((quote, text), order) in quotes.iter().zip(0..) {
-            report.add_label(Label::new(quote.span()).with_message(text).with_color(color).with_order(order));
+        let is_labelled = self.labels.iter().any(|(span, _)| *span == self.span);
+        let main = (!is_labelled).then_some((self.span, "here"));
+        let labels = main.into_iter().chain(self.labels.iter().map(|(span, text)| (*span, text.as_str())));
+        let config = Config::new().with_index_type(IndexType::Byte).with_color(is_colored);
+        let place = quote(sources, self.span).unwrap_or((self.span.file, 0..0));
+        let mut report = Report::build(ReportKind::Error, place).with_config(config);
+        for ((span, text), order) in labels.zip(0..) {
+            let label = |place| Label::new(place).with_message(text).with_color(color).with_order(order);
+            report.add_labels(quote(sources, span).map(label));
         }
         if let Some(help) = &self.help {
             report.set_help(help);
         }
-        let cache = Quotes { sources, quotes: quotes.iter().map(|(quote, _)| quote).collect() };
         let mut text = Vec::new();
-        report.finish().write(cache, &mut text).expect("writing to memory does not fail");
-        String::from_utf8_lossy(&text).into_owned()
+        report.finish().write(Quotable(sources), &mut text).expect("writing to memory does not fail");
+        // ariadne's own first line has no room for the place.
+        let text = String::from_utf8_lossy(&text);
+        format!("{heading}\n{}", text.split_once('\n').unwrap_or_default().1)
     }
 }
 
-/// The first line of a span, as text.
-struct Quote {
-    id: QuoteId,
-    source: ariadne::Source,
-    marked: Range<usize>,
+/// What to underline for a span: at least one character, and no more than its first line.
+fn quote(sources: &Sources, span: Span) -> Option<(FileId, Range<usize>)> {
+    let line = sources.line(span.file, sources.locate(span).line)?.range();
+    let text = sources.printable(span.file).text();
+    let start = text.floor_char_boundary(span.range().start.min(line.end));
+    let end = text.ceil_char_boundary(span.range().end.min(line.end).max(start + 1));
+    (line.len() <= LONGEST_QUOTE).then_some((span.file, start..end))
 }
 
-/// A file, and the offset at which the quote starts.
-type QuoteId = (FileId, u32);
+struct Quotable<'a>(&'a Sources);
 
-impl Quote {
-    fn new(sources: &Sources, span: Span) -> Self {
-        let number = sources.locate(span).line;
-        let line = sources.line(span.file, number).expect("a located line exists");
-        let start = span.start.min(line.end);
-        let first = line.start.max(start.saturating_sub(QUOTED_BYTES));
-        let last = line.end.min(start + QUOTED_BYTES);
-        let end = span.end.clamp(start, last);
-        let [before, marked, after] = [(first, start), (start, end), (end, last)]
-            .map(|(start, end)| printable(sources.text(Span { file: span.file, start, end })));
-        let source =
-            ariadne::Source::from(format!("{before}{marked}{after} \n")).with_display_line_offset(number as usize - 1);
-        Self { id: (span.file, first), source, marked: before.len()..before.len() + marked.len().max(1) }
-    }
-
-    fn span(&self) -> (QuoteId, Range<usize>) {
-        (self.id, self.marked.clone())
-    }
-}
-
-/// Control characters would break the line or drive the terminal.
-fn printable(bytes: &[u8]) -> String {
-    let is_unsafe = |c: char| (c.is_control() && c != '\t') || matches!(c, '\u{2028}' | '\u{2029}');
-    String::from_utf8_lossy(bytes).replace(is_unsafe, " ")
-}
-
-struct Quotes<'a> {
-    sources: &'a Sources,
-    quotes: Vec<&'a Quote>,
-}
-
-impl ariadne::Cache<QuoteId> for Quotes<'_> {
+impl ariadne::Cache<FileId> for Quotable<'_> {
     type Storage = String;
 
-    fn fetch(&mut self, id: &QuoteId) -> Result<&ariadne::Source, impl std::fmt::Debug> {
-        self.quotes.iter().find(|quote| quote.id == *id).map(|quote| &quote.source).ok_or("unknown quote")
+    fn fetch(&mut self, file: &FileId) -> Result<&ariadne::Source, impl std::fmt::Debug> {
+        Ok::<_, std::convert::Infallible>(self.0.printable(*file))
     }
 
-    fn display<'a>(&self, id: &'a QuoteId) -> Option<impl std::fmt::Display + 'a> {
-        Some(self.sources.path(id.0).display().to_string())
+    fn display<'a>(&self, file: &'a FileId) -> Option<impl std::fmt::Display + 'a> {
+        Some(self.0.path(*file).display().to_string())
     }
 }

@@ -16,7 +16,7 @@ pub const INCLUDE_DEPTH: usize = 100;
 pub const MACRO_DEPTH: usize = 200;
 
 /// The bytes that macros and included files add to one source.
-pub const ADDED_BYTES: usize = 32 << 20;
+pub const ADDED_BYTES: usize = 16 << 20;
 
 /// The bytes of one `#if` condition, once its macros are expanded.
 pub const CONDITION_BYTES: usize = 16 << 10;

@@ -1,5 +1,6 @@
 //! Bounds the depth of a statement's tree from its text, before anything recurses on it.
 
+use super::grammar::{dotted_name, intrinsic_operator};
 use crate::limits;
 
 /// The items between one pair of parentheses.
@@ -25,7 +26,10 @@ pub fn check(text: &[u8]) -> Result<(), String> {
     let mut outer = Vec::new();
     let mut list = List::default();
     let mut quote = None;
-    for (index, &byte) in text.iter().enumerate() {
+    let mut rest = text;
+    while let Some(&byte) = rest.first() {
+        let operator = quote.is_none().then(|| operator_length(rest)).flatten();
+        rest = &rest[operator.unwrap_or(1)..];
         match (byte, quote) {
             (_, Some(open)) => quote = (byte != open).then_some(open),
             (b'\'' | b'"', _) => quote = Some(byte),
@@ -36,7 +40,7 @@ pub fn check(text: &[u8]) -> Result<(), String> {
                 list.deepest_operand = list.deepest_operand.max(inner.depth());
             }
             (b',', _) => list = List { deepest_item: list.depth(), ..List::default() },
-            _ => list.operators += usize::from(starts_operator(&text[index..])),
+            _ => list.operators += usize::from(operator.is_some()),
         }
         if outer.len() > limits::PARENTHESES {
             return Err(format!("parentheses are nested more than {} deep", limits::PARENTHESES));
@@ -48,12 +52,10 @@ pub fn check(text: &[u8]) -> Result<(), String> {
     Ok(())
 }
 
-/// An operator of two characters counts at its second.
-fn starts_operator(text: &[u8]) -> bool {
+fn operator_length(text: &[u8]) -> Option<usize> {
     match text {
-        [b'*', b'*', ..] | [b'/', b'/', ..] | [b'<' | b'>' | b'=' | b'/', b'=', ..] => false,
-        [b'+' | b'-' | b'*' | b'/' | b'%' | b'<' | b'>' | b'=', ..] => true,
-        [b'.', rest @ ..] => super::grammar::dotted_name(rest).is_some(),
-        _ => false,
+        [b'%', ..] => Some(1),
+        [b'.', rest @ ..] => dotted_name(rest).map(|name| name.len() + 2),
+        _ => intrinsic_operator(text).map(|(length, _)| length),
     }
 }

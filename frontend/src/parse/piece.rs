@@ -147,8 +147,8 @@ pub enum Reach {
     Block,
     /// The next DO loop. The END directive is optional.
     Loop,
-    /// The next statement or two. The END directive is optional.
-    Atomic,
+    /// The next statement, or two for an ATOMIC that captures. The END directive is optional.
+    Statement,
     Standalone,
     Declarative,
 }

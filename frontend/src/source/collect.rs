@@ -202,9 +202,9 @@ impl<'a> Collector<'a> {
         let Some(remaining @ 1..) = number(&text[start..]) else { return false };
         let in_format = self.current.label.is_some() && text.starts_with(b"format(");
         let follows_delimiter = match text[..start] {
-            [.., b'(' | b',' | b'/' | b'='] => true,
+            [.., b'(' | b'[' | b')' | b',' | b'/' | b'='] => true,
             [.., before, b'*'] => before.is_ascii_digit(),
-            [.., b'x' | b'\'' | b'"' | b')' | b':'] => in_format,
+            [.., b'x' | b'\'' | b'"' | b':'] => in_format,
             _ => false,
         };
         if follows_delimiter {

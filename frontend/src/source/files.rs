@@ -3,6 +3,7 @@
 use std::fmt;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use crate::{FileId, Span};
 
@@ -17,6 +18,24 @@ struct SourceFile {
     bytes: Vec<u8>,
     line_starts: Vec<u32>,
     is_builtin: bool,
+    markers: Vec<LineMarker>,
+    printable: OnceLock<ariadne::Source>,
+}
+
+/// `# 12 "file"`, which a preprocessor leaves to say where the next line came from.
+#[derive(Clone, Debug)]
+struct LineMarker {
+    own_line: u32,
+    next_line: u32,
+    path: PathBuf,
+}
+
+impl LineMarker {
+    fn read((text, own_line): (&[u8], u32)) -> Option<Self> {
+        let text = String::from_utf8_lossy(text.strip_prefix(b"#")?);
+        let (number, rest) = text.trim_start_matches("line").split_once('"')?;
+        Some(Self { own_line, next_line: number.trim().parse().ok()?, path: rest.rsplit_once('"')?.0.into() })
+    }
 }
 
 /// A place for people. Lines and columns count from 1, and columns count bytes.
@@ -38,7 +57,9 @@ impl Sources {
         let bytes = bytes.into();
         let after_newlines = bytes.iter().zip(1..).filter(|&(&byte, _)| byte == b'\n').map(|(_, offset)| offset);
         let line_starts = std::iter::once(0).chain(after_newlines).collect();
-        self.files.push(SourceFile { path: path.into(), bytes, line_starts, is_builtin: false });
+        let markers = bytes.split(|&byte| byte == b'\n').zip(1..).filter_map(LineMarker::read).collect();
+        let printable = OnceLock::new();
+        self.files.push(SourceFile { path: path.into(), bytes, line_starts, is_builtin: false, markers, printable });
         FileId(self.files.len() as u32 - 1)
     }
 
@@ -79,6 +100,32 @@ impl Sources {
         let file = self.file(span.file);
         let line = file.line_starts.partition_point(|&start| start <= span.start);
         Location { path: &file.path, line: line as u32, column: span.start - file.line_starts[line - 1] + 1 }
+    }
+
+    /// Like `locate`, but through the line markers of a file that was preprocessed beforehand.
+    pub fn locate_original(&self, span: Span) -> Location<'_> {
+        let here = self.locate(span);
+        let markers = &self.file(span.file).markers;
+        markers[..markers.partition_point(|marker| marker.own_line < here.line)].last().map_or(here, |marker| {
+            let line = marker.next_line.saturating_add(here.line - marker.own_line - 1);
+            Location { path: &marker.path, line, ..here }
+        })
+    }
+
+    /// The file as text with the same offsets, where nothing can break a line or drive a terminal.
+    pub(crate) fn printable(&self, file: FileId) -> &ariadne::Source {
+        let is_safe = |c: char| matches!(c, '\n' | '\t') || !(c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'));
+        self.file(file).printable.get_or_init(|| {
+            let mut text = String::new();
+            for chunk in self.bytes(file).utf8_chunks() {
+                for c in chunk.valid().chars() {
+                    if is_safe(c) { text.push(c) } else { text.extend(std::iter::repeat_n(' ', c.len_utf8())) }
+                }
+                text.extend(chunk.invalid().iter().map(|_| '?'));
+            }
+            // So that there is a character to point at after the last one.
+            ariadne::Source::from(text + " ")
+        })
     }
 
     /// A line, counted from 1, without its line ending.

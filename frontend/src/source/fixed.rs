@@ -74,6 +74,10 @@ fn sentinel(line: &Line, openmp: OpenMpMode) -> Option<(Language, usize)> {
     }
     let mut label = line.bytes.iter().take(MARK).skip(2).take_while(|&&byte| byte != b'\t');
     let is_conditional = line.has_at(1, "$") && label.all(|&byte| byte == b' ' || byte.is_ascii_digit());
+    // A continuation line has no label.
+    let is_continuation = line.bytes.get(MARK).is_some_and(|&mark| !is_blank(mark) && mark != b'0');
+    let is_conditional =
+        is_conditional && (!is_continuation || line.has_at(2, "   ") || line.bytes[..MARK].contains(&b'\t'));
     (is_conditional && openmp == OpenMpMode::On).then_some((Language::Fortran, 2))
 }
 

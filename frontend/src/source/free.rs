@@ -11,7 +11,7 @@ pub fn read(lines: &[Line], options: &SourceOptions, collector: &mut Collector) 
     let mut open_ampersand = None;
     for line in lines {
         let first = line.skip_blanks(0);
-        let Some((language, start)) = classify(line, first, options.openmp) else {
+        let Some((language, start)) = classify(line, first, options.openmp, open_ampersand.is_some()) else {
             if open_ampersand.is_none() && line.has_at(first, "!") {
                 collector.vendor_directive(line, first + 1, line.bytes.len());
             }
@@ -35,10 +35,10 @@ pub fn read(lines: &[Line], options: &SourceOptions, collector: &mut Collector) 
 }
 
 /// The language of a line and where its text starts, or `None` for a comment.
-fn classify(line: &Line, first: usize, openmp: OpenMpMode) -> Option<(Language, usize)> {
+fn classify(line: &Line, first: usize, openmp: OpenMpMode, continues: bool) -> Option<(Language, usize)> {
     let after = |sentinel: &str| {
         let end = first + sentinel.len();
-        let parted = line.bytes.get(end).is_some_and(|&byte| is_blank(byte) || byte == b'&');
+        let parted = line.bytes.get(end).is_some_and(|&byte| is_blank(byte) || (continues && !line.has_at(end, "acc")));
         (parted && line.has_at(first, sentinel)).then(|| line.skip_blanks(end))
     };
     let (language, start) = match (after(OPENMP_SENTINEL), after(CONDITIONAL_SENTINEL)) {

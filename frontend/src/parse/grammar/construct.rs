@@ -133,8 +133,7 @@ fn divider<'a>(parts: &Parts<'a>) -> Rule<'a, Divider> {
         (lower, Some(upper)) => Ok(CaseValue::Range(lower, upper)),
         (Some(value), None) => Ok(CaseValue::Single(value)),
     });
-    let guard =
-        after(ahead(|text| group_length(text).is_some()), unsupported::group_words()).map(Divider::Guard).boxed();
+    let guard = group_words().map(Divider::Guard).boxed();
     let default = || empty().map(|()| Divider::Guard(Vec::new())).boxed();
     keyed(vec![
         ("else if", else_if.map(|condition| Divider::Else(Some(condition))).boxed()),

@@ -44,9 +44,12 @@ fn type_declaration<'a>(parts: &Parts<'a>) -> Rule<'a, Declaration> {
     let type_spec = first(vec![parts.declared_type.clone(), types::procedure(&parts.declared_type)]);
     let attributes = many(after(quiet(","), attribute(parts))).then_ignore(symbol("::")).boxed();
     // FORTRAN 77 allows a comma after the length in `character*8, name`.
-    let entities = after_optional(",", list(entity::entity(parts)));
-    group((type_spec, or_default(attributes), entities))
-        .map(|(type_spec, attributes, entities)| {
+    let starred = after(ahead(|text| text.starts_with(b"character*")), parts.declared_type.clone());
+    let with_comma = starred.then(quiet(",").to(Vec::new()));
+    let entities = list(entity::entity(parts));
+    let heads = [type_spec.then(or_default(attributes)).boxed(), with_comma.boxed()];
+    whole(heads.map(|head| head.then(entities.clone()).boxed()).into())
+        .map(|((type_spec, attributes), entities)| {
             Declaration::Entities(Entities { type_spec: Some(type_spec), attributes, entities })
         })
         .boxed()

@@ -6,7 +6,7 @@ use super::construct::reduction;
 use super::declaration::variables_and_blocks;
 use super::expression::Parts;
 use super::token::*;
-use super::unsupported::group_words;
+
 use crate::ast::*;
 use crate::parse::piece::{Directive, Piece, Reach};
 
@@ -126,7 +126,7 @@ fn directive_name<'a>() -> Rule<'a, (&'static str, Reach)> {
     let groups = [
         (LOOP_DIRECTIVES, Reach::Loop),
         (BLOCK_DIRECTIVES, Reach::Block),
-        (&["atomic"], Reach::Atomic),
+        (&["atomic"], Reach::Statement),
         (STANDALONE_DIRECTIVES, Reach::Standalone),
         (DECLARATIVE_DIRECTIVES, Reach::Declarative),
     ];

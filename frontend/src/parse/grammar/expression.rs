@@ -45,6 +45,7 @@ impl<'a> Parts<'a> {
             literal::number(),
             constructor(&expression, &type_prefix),
             group(&expression, &type_prefix, &counter),
+            percent_function(&expression),
             expected("an expression"),
         ]);
         let declared_type = types::declared(&expression, &arguments);
@@ -78,18 +79,23 @@ fn argument<'a>(expression: &Rule<'a, Expr>) -> Rule<'a, Argument> {
         (lower, Some((upper, stride))) => Ok(ArgumentValue::Range(Box::new(Range { lower, upper, stride }))),
         (value, None) => value.map(ArgumentValue::Expr).ok_or(EmptyErr::default()),
     });
-    let by_value = after(quiet("%"), after(quiet_name().ignored().boxed(), parenthesized(expression.clone())))
-        .map(|operand| ExprKind::Unsupported { construct: "%VAL, %REF or %LOC", operands: vec![operand] });
     let value = first(vec![
         subscript.boxed(),
         star.map(|label| label.map_or(ArgumentValue::Star, ArgumentValue::AlternateReturn)).boxed(),
         after(quiet("&"), label()).map(ArgumentValue::AlternateReturn).boxed(),
-        located(by_value.boxed()).map(ArgumentValue::Expr).boxed(),
     ]);
     optional(keyword_prefix())
         .then(value)
         .map_with(|(keyword, value), matched| Argument { keyword, value, span: span(matched) })
         .boxed()
+}
+
+fn percent_function<'a>(expression: &Rule<'a, Expr>) -> Rule<'a, Expr> {
+    let call = after(quiet("%"), words(&[("val", ()), ("ref", ()), ("loc", ())]))
+        .ignore_then(parenthesized(expression.clone()));
+    located(
+        call.map(|operand| ExprKind::Unsupported { construct: "%VAL, %REF or %LOC", operands: vec![operand] }).boxed(),
+    )
 }
 
 enum Suffix {
@@ -145,7 +151,7 @@ fn constructor<'a>(expression: &Rule<'a, Expr>, type_prefix: &Rule<'a, Option<Ty
     located(first(vec![enclosed("[", "]"), enclosed("(/", "/)")]))
 }
 
-/// `(a)`, `(a, b)` or `(a, b, i = 1, n)`.
+/// `(a)`, `(a, b)`, `(a ? b : c)` or `(a, b, i = 1, n)`.
 fn group<'a>(
     expression: &Rule<'a, Expr>,
     type_prefix: &Rule<'a, Option<TypeSpec>>,
@@ -154,7 +160,12 @@ fn group<'a>(
     let control_start = type_prefix.clone().then(keyword_prefix());
     let item = control_start.not().ignore_then(expression.clone()).boxed();
     let control = optional(after(quiet(","), type_prefix.clone().then(counter.clone()).boxed()));
-    let contents = list(item).then(control).try_map(|(mut items, control), _| {
+    let choice = after(quiet("?"), expression.clone()).then(after(symbol(":"), expression.clone())).boxed();
+    let contents = list(item).then(control).then(many(choice)).try_map(|((mut items, control), choices), _| {
+        if !choices.is_empty() {
+            items.extend(choices.into_iter().flat_map(<[Expr; 2]>::from));
+            return Ok(ExprKind::Unsupported { construct: "conditional expression", operands: items });
+        }
         if let Some((type_spec, control)) = control {
             return Ok(ExprKind::ImpliedDo(Box::new(ImpliedDo { items, type_spec, control })));
         }

@@ -15,6 +15,7 @@ mod unsupported;
 use chumsky::extra::SimpleState;
 use chumsky::prelude::*;
 
+pub use self::expression::intrinsic_operator;
 pub use self::literal::dotted_name;
 use self::token::{Reading, Rule, whole};
 use super::depth;

@@ -282,8 +282,32 @@ pub fn group_length(text: &[u8]) -> Option<usize> {
     None
 }
 
+/// Takes as many bytes as `measure` finds, and gives the words in them that could be names.
+fn words_within<'a>(measure: fn(&[u8]) -> Option<usize>) -> Rule<'a, Vec<Name>> {
+    let take = move |input: &mut Input<'a, '_>| {
+        let (text, statement) = (rest(input), input.state().statement);
+        let length = measure(text).ok_or(EmptyErr::default())?;
+        let mut end = *input.cursor().inner();
+        advance(input, length);
+        let name = |word: &[u8]| {
+            end += word.len();
+            let span = statement.span(end - word.len()..end);
+            word[0].is_ascii_lowercase().then(|| Name { text: text_of(word), span })
+        };
+        Ok(text[..length]
+            .chunk_by(|&left, &right| is_word_byte(left) && is_word_byte(right))
+            .filter_map(name)
+            .collect())
+    };
+    custom(take).boxed()
+}
+
 /// Takes the rest of the statement, and gives its words.
 pub fn remaining_words<'a>() -> Rule<'a, Vec<Name>> {
-    let other = scan(|text| (!text.is_empty()).then(|| (word_length(text).max(1), None)));
-    many(quiet_name().map(Some).or(other).boxed()).map(|words| words.into_iter().flatten().collect()).boxed()
+    words_within(|text| Some(text.len()))
+}
+
+/// Takes parenthesized text, and gives its words.
+pub fn group_words<'a>() -> Rule<'a, Vec<Name>> {
+    words_within(group_length)
 }

@@ -43,8 +43,8 @@ const LISTING: [(&str, &str); 5] = [
 ];
 
 pub fn actions<'a>(parts: &Parts<'a>) -> Vec<(&'static str, Rule<'a, StatementKind>)> {
-    let items = optional_list(parts.argument.clone());
-    let both = parts.arguments.clone().then(after_optional(",", items.clone()));
+    let items = after_optional(",", optional_list(parts.argument.clone()));
+    let both = parts.arguments.clone().then(items.clone());
     let controlled = whole(vec![both.map(|(control, items)| [control, items].concat()).boxed(), items.clone()]);
     let rule = |(keyword, construct), operands: &Rule<'a, Vec<Argument>>| {
         (keyword, operands.clone().map(move |operands| executable(construct, &operands).into()).boxed())
@@ -69,17 +69,6 @@ fn jump(operand: &Argument) -> Option<Label> {
         }
         _ => None,
     }
-}
-
-/// Takes parenthesized text, and gives the words in it.
-pub fn group_words<'a>() -> Rule<'a, Vec<Name>> {
-    let group = scan(|text| group_length(text).map(|length| (length, ())));
-    let keep_inner = |(mut words, ()): (Vec<Name>, ()), matched: &mut Matched| {
-        let end = span(matched).end;
-        words.retain(|word| word.span.end <= end);
-        words
-    };
-    remaining_words().rewind().then(group).map_with(move |parts, matched| keep_inner(parts, matched)).boxed()
 }
 
 pub fn openers<'a>(parts: &Parts<'a>) -> Vec<(&'static str, Rule<'a, Opener>)> {

@@ -16,6 +16,7 @@ pub fn file(statements: &[SourceStatement], options: &SourceOptions, diagnostics
         grammar: Grammar::new(options.form),
         statements: statements.iter(),
         openmp: options.openmp,
+        skipped_directives: 0,
         put_back: None,
         last_label: None,
         open: Vec::new(),
@@ -42,12 +43,16 @@ struct Place {
 enum Open {
     Fortran(EndKind),
     OpenMp(&'static str),
+    /// A directive that applies to what follows it, and needs no end.
+    Directive,
 }
 
 struct Nester<'a, 'd> {
     grammar: Grammar<'a>,
     statements: std::slice::Iter<'a, SourceStatement>,
     openmp: OpenMpMode,
+    /// How many OpenMP directives were passed over because only SIMD counts.
+    skipped_directives: usize,
     put_back: Option<Item>,
     /// The label of the last Fortran statement, which may end several DO loops.
     last_label: Option<u32>,
@@ -81,23 +86,18 @@ impl Nester<'_, '_> {
         while self.diagnostics.len() < limits::ERRORS || !self.is_spoiled {
             let statement = self.statements.next()?;
             let place = Place { label: statement.label, span: statement.whole() };
-            let is_optional = match statement.language {
-                Language::Fortran => false,
-                Language::OpenMp => self.openmp != OpenMpMode::On,
-                Language::Vendor => true,
+            let parsed = self.grammar.parse(statement, context);
+            let piece = match statement.language {
+                Language::Vendor => parsed.ok(),
+                Language::OpenMp if self.openmp != OpenMpMode::On => {
+                    let piece = parsed.ok().and_then(openmp::simd_part);
+                    self.skipped_directives += usize::from(piece.is_none());
+                    piece
+                }
+                Language::Fortran | Language::OpenMp => parsed.map_err(|error| self.spoil(error)).ok(),
             };
-            match self.grammar.parse(statement, context) {
-                Ok(piece) if is_optional && statement.language == Language::OpenMp => {
-                    if let Some(piece) = openmp::simd_part(piece) {
-                        return Some(Item { piece, place });
-                    }
-                }
-                Ok(piece) => return Some(Item { piece, place }),
-                Err(_) if is_optional => {}
-                Err(error) => {
-                    self.diagnostics.push(error);
-                    self.is_spoiled = true;
-                }
+            if let Some(piece) = piece {
+                return Some(Item { piece, place });
             }
         }
         None
@@ -115,9 +115,14 @@ impl Nester<'_, '_> {
         }
     }
 
+    fn spoil(&mut self, error: Diagnostic) {
+        self.diagnostics.push(error);
+        self.is_spoiled = true;
+    }
+
     fn misplaced(&mut self, error: Diagnostic) {
-        if !std::mem::replace(&mut self.is_spoiled, true) {
-            self.diagnostics.push(error);
+        if !self.is_spoiled {
+            self.spoil(error);
         }
     }
 
@@ -125,9 +130,8 @@ impl Nester<'_, '_> {
     fn inside<T>(&mut self, open: Open, header: Span, read: impl FnOnce(&mut Self) -> T) -> T {
         if self.open.len() == limits::NESTING {
             let message = format!("constructs are nested more than {} deep", limits::NESTING);
-            self.diagnostics.push(Diagnostic::error(header, message));
+            self.spoil(Diagnostic::error(header, message));
             self.statements = Default::default();
-            self.is_spoiled = true;
         }
         self.open.push(open);
         let result = read(self);

@@ -41,16 +41,25 @@ impl Nester<'_, '_> {
             "ordered" if has_clause("depend") || has_clause("doacross") => Reach::Standalone,
             _ => directive.reach,
         };
-        let atomic_length = if has_clause("capture") { 2 } else { 1 };
-        let mut body = self.inside(Open::OpenMp(directive.name), header, |this| match reach {
+        let length = if has_clause("capture") { 2 } else { 1 };
+        let reach = if reach == Reach::Block && self.block_construct_follows() { Reach::Statement } else { reach };
+        let open = if matches!(reach, Reach::Block | Reach::Statement) {
+            Open::OpenMp(directive.name)
+        } else {
+            Open::Directive
+        };
+        let skipped_before = self.skipped_directives;
+        let mut body = self.inside(open, header, |this| match reach {
             Reach::Block => this.block(None),
             Reach::Loop => this.following_loop(header, hints),
-            Reach::Atomic => this.following_statements(atomic_length),
+            Reach::Statement => this.following_statements(length),
             Reach::Standalone | Reach::Declarative => Vec::new(),
         });
+        // A loop may be safe to run in lanes only thanks to an ATOMIC or ORDERED inside it.
+        let is_whole = self.skipped_directives == skipped_before;
         let end = self.end_directive(&mut directive, reach, header);
         if directive.name == SIMD {
-            if let Some(Statement { kind: StatementKind::Do(looped), .. }) = body.first_mut() {
+            if let Some(Statement { kind: StatementKind::Do(looped), .. }) = body.first_mut().filter(|_| is_whole) {
                 let kind = LoopDirectiveKind::Simd { clauses: directive.clauses, end };
                 looped.directives.push(LoopDirective { kind, span: header });
             }
@@ -58,6 +67,12 @@ impl Nester<'_, '_> {
         }
         let span = header.to(end.or(body.last().map(|last| last.span)).unwrap_or(header));
         block.push(Statement::new(None, construct(directive, body, header), span));
+    }
+
+    /// A BLOCK construct is all of a directive's body, and then the END directive is optional.
+    fn block_construct_follows(&mut self) -> bool {
+        self.put_back = self.next(Context::Body);
+        self.put_back.as_ref().is_some_and(|item| matches!(item.piece, Piece::Open(_, Opener::Block)))
     }
 
     fn following_loop(&mut self, header: Span, mut hints: Vec<LoopDirective>) -> Block {
