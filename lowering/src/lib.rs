@@ -1,13 +1,17 @@
 //! From the loop IR to machine code.
 
 pub mod abi;
+mod analysis;
 pub mod backend;
+mod cost;
 mod emit;
 mod llvm;
 mod offset;
 mod options;
 pub mod pipeline;
+mod schedule;
 mod target;
+mod transform;
 #[cfg(test)]
 mod testing;
 

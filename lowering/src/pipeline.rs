@@ -1,8 +1,14 @@
 //! The order of the transforms on the loop IR.
 
-use fhoist_dialects::loops::Module;
+use fhoist_dialects::loops::{Global, Module, Procedure, Stmt, verify};
 
-use crate::{Options, Remark};
+use crate::analysis::alias::Facts;
+use crate::analysis::liveness::{Liveness, Vars};
+use crate::analysis::shape::has_loop;
+use crate::cost::{Machine, Trips};
+use crate::transform::context::{Context, Uses};
+use crate::transform::{dead_code, fuse, hoist, induction, parallel, scalarize, simplify, split, structure, unroll};
+use crate::{Level, Options, Pass, Remark, schedule};
 
 /// A fault in the compiler, found by the verifier.
 #[derive(Clone, Debug)]
@@ -11,6 +17,48 @@ pub struct CompilerBug {
     pub message: String,
 }
 
+struct Step {
+    name: &'static str,
+    /// The name that turns the whole step off. A step of several transforms checks their names itself.
+    pass: Option<Pass>,
+    run: fn(&mut Vec<Stmt>, &mut Context),
+}
+
+const fn step(name: &'static str, pass: Pass, run: fn(&mut Vec<Stmt>, &mut Context)) -> Step {
+    Step { name, pass: Some(pass), run }
+}
+
+const SIMPLIFY: Step = step("simplify", Pass::Simplify, simplify::run);
+const DEAD_CODE: Step = step("dead-code", Pass::Simplify, dead_code::run);
+const HOIST: Step = step("hoist", Pass::Hoist, hoist::run);
+const SCALARIZE: Step = step("scalarize", Pass::Scalarize, scalarize::run);
+
+const STEPS: &[Step] = &[
+    step("structure", Pass::Structure, structure::run),
+    SIMPLIFY,
+    DEAD_CODE,
+    HOIST, // Bounds and strides are in variables from here on, so they compare equal.
+    SIMPLIFY,
+    step("unroll", Pass::Unroll, unroll::run),
+    SIMPLIFY, // Reads constant tables at the subscripts that unrolling has fixed.
+    DEAD_CODE,
+    SCALARIZE,
+    step("induction", Pass::Induction, induction::run),
+    SIMPLIFY,
+    DEAD_CODE,
+    Step { name: "fuse", pass: None, run: fuse::run }, // With contraction.
+    SCALARIZE,                                         // What contraction has shrunk to one element.
+    DEAD_CODE,
+    HOIST,                                  // The scratch space that contraction has reserved inside loops.
+    step("split", Pass::Split, split::run), // After fusion, which needs equal bounds.
+    SIMPLIFY,
+    DEAD_CODE,
+    Step { name: "schedule", pass: None, run: schedule::run },
+    SIMPLIFY,
+    DEAD_CODE,
+    step("parallel", Pass::Parallel, parallel::run), // Last: it must see every access that the others have added.
+];
+
 pub fn optimize(module: &mut Module, options: &Options) -> Result<Vec<Remark>, CompilerBug> {
     optimize_observed(module, options, &mut |_, _| {})
 }
@@ -18,9 +66,59 @@ pub fn optimize(module: &mut Module, options: &Options) -> Result<Vec<Remark>, C
 /// Optimizes, and shows `observe` the module after each named step.
 pub fn optimize_observed(
     module: &mut Module,
-    _options: &Options,
+    options: &Options,
     observe: &mut dyn FnMut(&str, &Module),
 ) -> Result<Vec<Remark>, CompilerBug> {
+    module.procedures.iter().try_for_each(|procedure| check(procedure, "build"))?;
     observe("build", module);
-    Ok(Vec::new())
+    let (machine, mut remarks) = (Machine::of(&options.target), Vec::new());
+    let mut cold = vec![Vars::default(); module.procedures.len()];
+    for step in
+        STEPS.iter().filter(|step| options.level >= Level::O2 && step.pass.is_none_or(|pass| options.enables(pass)))
+    {
+        for (procedure, cold) in
+            module.procedures.iter_mut().zip(&mut cold).filter(|(procedure, _)| has_loop(&procedure.body))
+        {
+            remarks.extend(step.apply(procedure, cold, &module.globals, options, &machine));
+            check(procedure, step.name)?;
+        }
+        observe(step.name, module);
+    }
+    remarks.sort();
+    remarks.dedup();
+    Ok(remarks)
+}
+
+impl Step {
+    fn apply(
+        &self,
+        procedure: &mut Procedure,
+        cold: &mut Vars,
+        globals: &[Global],
+        options: &Options,
+        machine: &Machine,
+    ) -> Vec<Remark> {
+        let mut cx = Context {
+            facts: Facts { locals: std::mem::take(&mut procedure.locals), ..Facts::default() },
+            liveness: Liveness::of(&procedure.body, &Vars::default()),
+            uses: Uses::of(&procedure.body),
+            cold: std::mem::take(cold),
+            trips: Trips::default(),
+            confined: Default::default(),
+            remarks: Vec::new(),
+            options,
+            machine,
+            globals,
+        };
+        (self.run)(&mut procedure.body, &mut cx);
+        (procedure.locals, *cold) = (cx.facts.locals, cx.cold);
+        cx.remarks
+    }
+}
+
+fn check(procedure: &Procedure, step: &str) -> Result<(), CompilerBug> {
+    verify(procedure).map_err(|message| CompilerBug {
+        procedure: procedure.name.clone(),
+        message: format!("after {step}: {message}"),
+    })
 }

@@ -222,6 +222,11 @@ impl Expr {
         &self.0.kind
     }
 
+    /// A hash that is the same in every run, which gives expressions an order.
+    pub fn fingerprint(&self) -> u64 {
+        self.0.hash
+    }
+
     pub fn as_int(&self) -> Option<i64> {
         if let ExprKind::Int(value) = self.kind() { Some(*value) } else { None }
     }

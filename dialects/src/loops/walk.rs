@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Access, Dim, Expr, ExprKind, Stmt, StmtKind, View};
+use super::{Access, Dim, Expr, ExprKind, Stmt, StmtKind, VarId, View};
 
 impl View {
     pub fn operands(&self) -> impl Iterator<Item = &Expr> {
@@ -59,6 +59,10 @@ impl Expr {
                 ExprKind::Op(_, operands) => operands.iter().any(|operand| operand.any(test)),
                 _ => false,
             }
+    }
+
+    pub fn mentions(&self, var: VarId) -> bool {
+        self.any(&mut |part| part.as_var() == Some(var))
     }
 
     /// This expression with `f` applied to each of its operands, folded again if any changed.

@@ -1,0 +1,104 @@
+//! Where an access points, and how that moves with a loop.
+
+use std::rc::Rc;
+
+use fhoist_dialects::loops::{Access, Expr, Scalar, Stmt, StmtKind, VarId, View};
+use rustc_hash::FxHashSet;
+
+use super::poly::Poly;
+use super::shape::accesses_of;
+
+/// An address and type in a normal form, so that `a(i + 1 - 1)` and `a(i)` are equal.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub family: Family,
+    /// From the family's origin.
+    pub bytes: i128,
+}
+
+/// The places that lie a constant number of bytes apart.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Family {
+    view: Rc<View>,
+    subscripts: Vec<Poly>,
+    scalar: Scalar,
+}
+
+impl Place {
+    pub fn of(access: &Access) -> Self {
+        let mut bytes = i128::from(access.offset);
+        let mut subscripts: Vec<_> = access.subscripts.iter().map(Poly::of).collect();
+        for (subscript, dim) in subscripts.iter_mut().zip(&access.view.dims) {
+            if let Some(stride) = dim.stride.as_int() {
+                bytes = bytes.wrapping_add(std::mem::take(&mut subscript.constant).wrapping_mul(stride.into()));
+            }
+        }
+        Self { family: Family { view: access.view.clone(), subscripts, scalar: access.ty.scalar }, bytes }
+    }
+
+    pub fn shifted(&self, bytes: i64) -> Self {
+        Self { family: self.family.clone(), bytes: self.bytes + i128::from(bytes) }
+    }
+
+    /// The parts of the address other than sums and products.
+    pub fn unknowns(&self) -> impl Iterator<Item = &Expr> {
+        self.family.view.operands().chain(self.family.subscripts.iter().flat_map(Poly::unknowns))
+    }
+}
+
+/// How far an access moves when a counter goes up by one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    Bytes(i64),
+    /// The same distance each time, known only at run time.
+    Strided,
+    Irregular,
+}
+
+/// `varies` says whether an expression may differ between iterations; the counter itself is never put to it.
+pub fn step(access: &Access, counter: VarId, varies: &impl Fn(&Expr) -> bool) -> Step {
+    let is_moving = |expr: &Expr| expr.mentions(counter) || varies(expr);
+    if access.view.operands().any(is_moving) {
+        return Step::Irregular;
+    }
+    let mut bytes = Poly::default();
+    for (subscript, dim) in access.subscripts.iter().zip(&access.view.dims) {
+        match Poly::of(subscript).split(counter) {
+            Some((factor, rest)) if !factor.unknowns().chain(rest.unknowns()).any(varies) => {
+                if factor != Poly::default() {
+                    bytes = bytes + &(factor * &Poly::of(&dim.stride));
+                }
+            }
+            _ => return Step::Irregular,
+        }
+    }
+    bytes.as_constant().map_or(Step::Strided, Step::Bytes)
+}
+
+/// The step, taking all other variables as fixed. It serves estimates, not proofs.
+pub fn apparent_step(access: &Access, counter: VarId) -> Step {
+    step(access, counter, &|_| false)
+}
+
+/// The number of bytes from the view's base, if it is a constant.
+pub fn constant_offset(access: &Access) -> Option<i64> {
+    access.subscripts.iter().zip(&access.view.dims).try_fold(access.offset, |bytes, (subscript, dim)| {
+        bytes.checked_add(Poly::difference(subscript, &dim.lower).as_constant()?.checked_mul(dim.stride.as_int()?)?)
+    })
+}
+
+/// The places that every path through the block stores to, or, unless `stores_only`, loads from.
+pub fn on_all_paths(block: &[Stmt], stores_only: bool) -> FxHashSet<Place> {
+    let mut places = FxHashSet::default();
+    for stmt in block {
+        accesses_of(stmt, &mut |access, writes| places.extend((writes || !stores_only).then(|| Place::of(access))));
+        match &stmt.kind {
+            StmtKind::If { then, otherwise, .. } if !otherwise.is_empty() => {
+                let other = on_all_paths(otherwise, stores_only);
+                places.extend(on_all_paths(then, stores_only).into_iter().filter(|place| other.contains(place)));
+            }
+            _ => {}
+        }
+    }
+    places
+}

@@ -1,0 +1,131 @@
+//! Simple questions about the form of code.
+
+use fhoist_dialects::loops::{
+    Access, Comparison, Expr, LabelId, Loop, ObjectId, Stmt, StmtKind, VarId, any_stmt, visit_exprs, visit_stmts,
+};
+use rustc_hash::FxHashSet;
+
+use super::poly::Poly;
+
+pub fn is_loop(stmt: &Stmt) -> bool {
+    matches!(stmt.kind, StmtKind::Loop(_) | StmtKind::While { .. })
+}
+
+pub fn has_loop(block: &[Stmt]) -> bool {
+    any_stmt(block, &mut is_loop)
+}
+
+pub fn holds_loop(stmt: &Stmt) -> bool {
+    has_loop(std::slice::from_ref(stmt))
+}
+
+/// Whether control may enter or leave a statement other than at its ends.
+pub fn has_jump(block: &[Stmt]) -> bool {
+    use StmtKind::{Goto, Label, Return, Unreachable};
+    any_stmt(block, &mut |stmt| matches!(stmt.kind, Goto(_) | Label(_) | Return(_) | Unreachable))
+}
+
+/// Whether a jump or a return leaves the block.
+pub fn has_exit(block: &[Stmt]) -> bool {
+    let mut labels: FxHashSet<LabelId> = FxHashSet::default();
+    visit_stmts(block, &mut |stmt| {
+        if let StmtKind::Label(label) = stmt.kind {
+            labels.insert(label);
+        }
+    });
+    any_stmt(block, &mut |stmt| match &stmt.kind {
+        StmtKind::Goto(label) => !labels.contains(label),
+        StmtKind::Return(_) | StmtKind::Unreachable => true,
+        _ => false,
+    })
+}
+
+/// The first statement that calls a procedure or manages storage.
+pub fn find_call(block: &[Stmt]) -> Option<&Stmt> {
+    block.iter().find_map(|stmt| match stmt.kind {
+        StmtKind::Call(_) | StmtKind::Reserve(..) | StmtKind::Release(_) => Some(stmt),
+        _ => stmt.blocks().find_map(|inner| find_call(inner)),
+    })
+}
+
+/// Whether the block holds only assignments, stores, conditionals and loops.
+pub fn is_plain(block: &[Stmt]) -> bool {
+    find_call(block).is_none() && !has_jump(block)
+}
+
+/// The counted loops at any depth, outer ones first.
+pub fn loops_in(block: &[Stmt]) -> Vec<&Loop> {
+    let mut loops = Vec::new();
+    visit_stmts(block, &mut |stmt| loops.extend(stmt.as_loop()));
+    loops
+}
+
+/// The number of operations and accesses, leaving out those in subscripts.
+pub fn size(block: &[Stmt]) -> usize {
+    let mut total = 0;
+    visit_stmts(block, &mut |stmt| {
+        total += 1;
+        match &stmt.kind {
+            StmtKind::Store(_, value) => total += operations(value),
+            _ => stmt.for_each_operand(&mut |operand| total += operations(operand)),
+        }
+    });
+    total
+}
+
+pub fn operations(expr: &Expr) -> usize {
+    match expr.as_op() {
+        Some((_, operands)) => 1 + operands.iter().map(operations).sum::<usize>(),
+        None => expr.as_load().is_some().into(),
+    }
+}
+
+/// The accesses that a statement itself makes, loads first.
+pub fn accesses_of<'a>(stmt: &'a Stmt, f: &mut impl FnMut(&'a Access, bool)) {
+    stmt.for_each_operand(&mut |operand| operand.visit(&mut |part| part.as_load().into_iter().for_each(|load| f(load, false))));
+    if let StmtKind::Store(access, _) = &stmt.kind {
+        f(access, true);
+    }
+}
+
+/// Visits each access at any depth, and says whether it is a store.
+pub fn visit_accesses<'a>(block: &'a [Stmt], f: &mut impl FnMut(&'a Access, bool)) {
+    visit_stmts(block, &mut |stmt| accesses_of(stmt, f));
+}
+
+/// The objects that are accessed or passed to a call.
+pub fn objects_in(block: &[Stmt]) -> FxHashSet<ObjectId> {
+    let mut objects = FxHashSet::default();
+    visit_stmts(block, &mut |stmt| {
+        accesses_of(stmt, &mut |access, _| objects.extend([access.object()]));
+        if let StmtKind::Call(call) = &stmt.kind {
+            objects.extend(call.reads.iter().chain(&call.writes));
+        }
+    });
+    objects
+}
+
+pub fn count_reads(block: &[Stmt], var: VarId) -> usize {
+    let mut count = 0;
+    visit_exprs(block, &mut |expr| count += usize::from(expr.as_var() == Some(var)));
+    count
+}
+
+pub fn has_unit_step(inner: &Loop) -> bool {
+    inner.step.as_int() == Some(1)
+}
+
+/// The number of counter values from the start to the end, where that is a constant.
+pub fn constant_length(inner: &Loop) -> Option<i64> {
+    Some((Poly::difference(&inner.end, &inner.start) + 1).as_constant()?.max(0))
+}
+
+/// The number of counter values from the start to the end.
+pub fn length(inner: &Loop) -> Expr {
+    constant_length(inner).map_or_else(|| (&inner.end - &inner.start + 1).max(&Expr::index(0)), Expr::index)
+}
+
+/// The condition that the body runs at least once.
+pub fn runs(inner: &Loop) -> Expr {
+    constant_length(inner).map_or_else(|| inner.start.compare(Comparison::Le, &inner.end), |length| Expr::bool(length > 0))
+}

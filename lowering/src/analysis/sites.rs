@@ -1,0 +1,109 @@
+//! The accesses in a piece of code, each with what surrounds it.
+
+use fhoist_dialects::loops::{Access, Loop, Stmt, StmtKind};
+
+use super::shape::{accesses_of, holds_loop};
+
+#[derive(Clone, Debug)]
+pub struct Site<'a> {
+    pub access: &'a Access,
+    pub writes: bool,
+    /// The counted loops around it, outermost first.
+    pub loops: Vec<&'a Loop>,
+    /// The conditional arms and WHILE loops around it, outermost first.
+    pub guards: Vec<Guard>,
+    /// Its place in the text, where a statement's store comes after its loads.
+    pub order: usize,
+    /// Sites with no start or end of a loop between them have the same number.
+    pub run: usize,
+    /// Which statement of the outermost loop's body holds it.
+    pub top: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Guard {
+    Arm(usize),
+    While(usize),
+}
+
+impl Site<'_> {
+    /// How many loops surround both sites.
+    pub fn shared_loops(&self, other: &Self) -> usize {
+        self.loops.iter().zip(&other.loops).take_while(|(a, b)| std::ptr::eq(**a, **b)).count()
+    }
+
+    pub fn shares_while(&self, other: &Self) -> bool {
+        self.guards.iter().any(|guard| matches!(guard, Guard::While(_)) && other.guards.contains(guard))
+    }
+}
+
+/// The sites in a loop's body. That loop is the first of each one's `loops`.
+pub fn sites_in_loop(outer: &Loop) -> Vec<Site<'_>> {
+    Collector { loops: vec![outer], ..Collector::default() }.collect(&outer.body)
+}
+
+pub fn sites_in(block: &[Stmt]) -> Vec<Site<'_>> {
+    Collector::default().collect(block)
+}
+
+#[derive(Default)]
+struct Collector<'a> {
+    sites: Vec<Site<'a>>,
+    loops: Vec<&'a Loop>,
+    guards: Vec<Guard>,
+    order: usize,
+    run: usize,
+    top: usize,
+}
+
+impl<'a> Collector<'a> {
+    fn collect(mut self, block: &'a [Stmt]) -> Vec<Site<'a>> {
+        for (top, stmt) in block.iter().enumerate() {
+            self.top = top;
+            self.stmt(stmt);
+        }
+        self.sites
+    }
+
+    fn stmt(&mut self, stmt: &'a Stmt) {
+        let breaks_run = usize::from(holds_loop(stmt));
+        self.run += breaks_run;
+        if let StmtKind::While { head, body, .. } = &stmt.kind {
+            self.order += 1;
+            self.guards.push(Guard::While(self.order));
+            head.iter().for_each(|inner| self.stmt(inner));
+            self.own_accesses(stmt);
+            self.arm(body);
+            self.guards.pop();
+        } else {
+            self.own_accesses(stmt);
+            for block in stmt.blocks() {
+                self.run += breaks_run;
+                match stmt.as_loop() {
+                    Some(inner) => {
+                        self.loops.push(inner);
+                        block.iter().for_each(|inner| self.stmt(inner));
+                        self.loops.pop();
+                    }
+                    None => self.arm(block),
+                }
+            }
+        }
+        self.run += breaks_run;
+    }
+
+    fn arm(&mut self, block: &'a [Stmt]) {
+        self.order += 1;
+        self.guards.push(Guard::Arm(self.order));
+        block.iter().for_each(|inner| self.stmt(inner));
+        self.guards.pop();
+    }
+
+    fn own_accesses(&mut self, stmt: &'a Stmt) {
+        self.order += 2;
+        accesses_of(stmt, &mut |access, writes| {
+            let (loops, guards, order) = (self.loops.clone(), self.guards.clone(), self.order + usize::from(writes));
+            self.sites.push(Site { access, writes, loops, guards, order, run: self.run, top: self.top });
+        });
+    }
+}

@@ -1,0 +1,79 @@
+//! The time that each iteration of an innermost loop must wait for the one before.
+
+use fhoist_dialects::loops::{Expr, ExprKind, Op, Reduction, Stmt, StmtKind, VarId, visit_stmts};
+use rustc_hash::FxHashMap;
+
+use super::Machine;
+
+const MULTIPLY: f64 = 3.0;
+const DIVIDE: f64 = 14.0;
+const SQUARE_ROOT: f64 = 20.0;
+const MATH_CALL: f64 = 40.0;
+const LOAD: f64 = 5.0;
+
+/// Runs the body on a machine with endless units, and sees how much later each variable is ready each time.
+pub fn recurrence(body: &[Stmt], machine: &Machine, fuses: bool) -> f64 {
+    let mut clock = Clock { ready: FxHashMap::default(), machine, fuses };
+    clock.run(body);
+    clock.run(body);
+    let earlier = clock.ready.clone();
+    clock.run(body);
+    clock.ready.iter().map(|(var, time)| time - earlier[var]).fold(0.0, f64::max)
+}
+
+struct Clock<'a> {
+    ready: FxHashMap<VarId, f64>,
+    machine: &'a Machine,
+    fuses: bool,
+}
+
+impl Clock<'_> {
+    fn run(&mut self, body: &[Stmt]) {
+        visit_stmts(body, &mut |stmt| {
+            if let StmtKind::Assign(var, value) = &stmt.kind {
+                self.ready.insert(*var, self.time(value));
+            }
+        });
+    }
+
+    fn latest<'e>(&self, operands: impl IntoIterator<Item = &'e Expr>) -> f64 {
+        operands.into_iter().map(|operand| self.time(operand)).fold(0.0, f64::max)
+    }
+
+    fn time(&self, expr: &Expr) -> f64 {
+        let (op, operands) = match expr.kind() {
+            ExprKind::Var(var) => return self.ready.get(var).copied().unwrap_or(0.0),
+            ExprKind::Load(access) => return self.latest(&access.subscripts) + LOAD,
+            ExprKind::Op(op, operands) => (op, operands),
+            _ => return 0.0,
+        };
+        let is_real = expr.scalar().is_real();
+        if let Some((factors, addend)) = fused_parts(expr).filter(|_| self.fuses) {
+            return self.latest(factors.iter().chain([addend])) + self.machine.multiply_add_latency;
+        }
+        self.latest(operands)
+            + match op {
+                Op::Add | Op::Sub | Op::Min | Op::Max if is_real => self.machine.add_latency,
+                Op::Reduce(Reduction::Add) if is_real => {
+                    let terms = f64::from(operands[1].ty().lanes.count);
+                    self.machine.add_latency * terms
+                }
+                Op::Mul | Op::Compare(_) => MULTIPLY,
+                Op::Div | Op::Rem => DIVIDE,
+                Op::Sqrt => SQUARE_ROOT,
+                Op::Math(_) => MATH_CALL,
+                Op::Fence => 0.0,
+                _ if expr.ty().is_vector() => 2.0,
+                _ => 1.0,
+            }
+    }
+}
+
+/// The factors and the other term of a sum that can become one multiply-add.
+pub fn fused_parts(expr: &Expr) -> Option<(&[Expr], &Expr)> {
+    let (Op::Add | Op::Sub, [left, right]) = expr.as_op().filter(|_| expr.scalar().is_real())? else { return None };
+    [(right, left), (left, right)].into_iter().find_map(|(product, addend)| match product.as_op()? {
+        (Op::Mul, factors) => Some((factors, addend)),
+        _ => None,
+    })
+}

@@ -1,0 +1,19 @@
+//! Estimates how long a nest takes, to rank legal plans. A mistake here costs speed, never correctness.
+
+mod latency;
+mod machine;
+mod memory;
+mod trips;
+mod work;
+
+pub use machine::{Machine, Masking};
+pub use memory::{Blocking, memory_cycles, stride_cost};
+pub use trips::Trips;
+pub use work::compute_cycles;
+
+/// The time of a nest whose arithmetic and whose cache misses would each take this long alone.
+///
+/// The same code must serve small arrays, which miss no cache, and large ones, so both always count.
+pub fn total(compute: f64, memory: f64) -> f64 {
+    (compute * compute.max(memory) + 0.1 * memory * compute).sqrt()
+}

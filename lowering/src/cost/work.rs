@@ -1,0 +1,289 @@
+//! The time that a nest takes when its data is in the first cache: each loop is as slow as its busiest unit or its
+//! longest recurrence. Values that a loop does not change, and repeated ones, are counted as LLVM will leave them.
+
+use fhoist_dialects::loops::{Access, Expr, ExprKind, Locals, Loop, Op, Reduction, Scalar, Stmt, StmtKind, Storage, Type};
+use rustc_hash::FxHashSet;
+
+use super::latency::{fused_parts, recurrence};
+use super::{Machine, Masking, Trips};
+use crate::analysis::effects::assigned_in;
+use crate::analysis::liveness::{Vars, exposed};
+use crate::analysis::place::{Family, Place};
+use crate::analysis::poly::Poly;
+use crate::analysis::shape::{constant_length, has_loop};
+use crate::Floats;
+
+/// The cost of entering a loop, beside that of setting up its addresses.
+const ENTRY_CYCLES: f64 = 5.0;
+/// Entries and remainders are weighed as they are in a loop of this length, since rows are often this short.
+const SHORT_ROW: f64 = 48.0;
+/// The expected cost of a branch on the data: a misprediction now and then.
+const BRANCH_CYCLES: f64 = 3.0;
+const MATH_CALL_CYCLES: f64 = 12.0;
+const WHILE_TRIPS: f64 = 8.0;
+/// How many waiting instructions the processor looks past, which lets short recurrences in successive loops overlap.
+const WINDOW: f64 = 120.0;
+
+pub fn compute_cycles(nest: &[Stmt], locals: &Locals, machine: &Machine, floats: Floats, trips: &Trips) -> f64 {
+    let fuses = floats.contract && machine.has_fma;
+    let mut counter = Counter { frames: vec![Frame::default()], locals, machine, trips, fuses, weight: 1.0 };
+    counter.block(nest);
+    counter.frames[0].work.cycles(machine)
+}
+
+/// What one iteration asks of each kind of unit.
+#[derive(Default)]
+struct Work {
+    instructions: f64,
+    arithmetic: f64,
+    multiplications: f64,
+    load_cycles: f64,
+    store_cycles: f64,
+    divider_cycles: f64,
+    /// What overlaps with nothing: inner loops, calls and mispredictions.
+    serial_cycles: f64,
+}
+
+impl Work {
+    fn cycles(&self, machine: &Machine) -> f64 {
+        let units = [
+            self.instructions / machine.issue_width,
+            self.arithmetic / machine.vector_units,
+            self.multiplications / 2.0,
+            self.load_cycles,
+            self.store_cycles,
+            self.divider_cycles,
+        ];
+        // No loop keeps its busiest unit perfectly fed.
+        units.iter().copied().fold(0.0, f64::max) + 0.1 * units.iter().sum::<f64>() + self.serial_cycles
+    }
+
+    fn operate(&mut self, count: f64) {
+        self.instructions += count;
+        self.arithmetic += count;
+    }
+
+    fn load(&mut self, count: f64, cycles: f64) {
+        self.instructions += count;
+        self.load_cycles += count * cycles;
+    }
+
+    fn store(&mut self, count: f64, cycles: f64) {
+        self.instructions += count;
+        self.store_cycles += count * cycles;
+    }
+}
+
+/// One open loop.
+#[derive(Default)]
+struct Frame {
+    changing: Vars,
+    work: Work,
+    computed: FxHashSet<Expr>,
+    loaded: FxHashSet<(Place, Type)>,
+    rows: FxHashSet<Family>,
+    /// The values from outside that it keeps in vector registers.
+    invariants: FxHashSet<Expr>,
+}
+
+struct Counter<'a> {
+    frames: Vec<Frame>,
+    locals: &'a Locals,
+    machine: &'a Machine,
+    trips: &'a Trips,
+    fuses: bool,
+    /// The chance that the code being counted runs in an iteration of the innermost open loop.
+    weight: f64,
+}
+
+impl Counter<'_> {
+    fn depth(&self) -> usize {
+        self.frames.len() - 1
+    }
+
+    fn innermost(&mut self) -> &mut Frame {
+        let depth = self.depth();
+        &mut self.frames[depth]
+    }
+
+    fn block(&mut self, block: &[Stmt]) {
+        for stmt in block {
+            match &stmt.kind {
+                StmtKind::Assign(var, value) => {
+                    let is_constant = matches!(value.kind(), ExprKind::Int(_) | ExprKind::Real(_)) || value.as_op().is_some_and(|(op, _)| *op == Op::Splat);
+                    // A constant is most likely the start of something that goes on to change.
+                    if self.value(value) == self.depth() || is_constant {
+                        self.innermost().changing.insert(*var);
+                    } else {
+                        self.innermost().changing.remove(var);
+                    }
+                }
+                StmtKind::Store(access, value) => {
+                    self.value(value);
+                    self.address(access);
+                    self.access(access, true, self.depth());
+                }
+                StmtKind::If { condition, then, otherwise } => self.conditional(condition, [then, otherwise]),
+                StmtKind::Loop(inner) => self.counted_loop(inner),
+                StmtKind::While { head, body, .. } => {
+                    let (iteration, _) = self.iteration(&[head.as_slice(), body].concat(), None, WHILE_TRIPS);
+                    self.innermost().work.serial_cycles += self.weight * (iteration * WHILE_TRIPS + 4.0 * BRANCH_CYCLES);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn conditional(&mut self, condition: &Expr, arms: [&Vec<Stmt>; 2]) {
+        let (is_changing, outer) = (self.value(condition) == self.depth(), self.weight);
+        let guards_loop = arms.iter().any(|arm| has_loop(arm));
+        let tests_lanes = condition.any(&mut |part| matches!(part.as_op(), Some((Op::Reduce(_), _))));
+        if is_changing && !guards_loop {
+            self.innermost().work.serial_cycles += outer * if tests_lanes { 1.0 } else { BRANCH_CYCLES };
+        }
+        self.weight *= if guards_loop || tests_lanes { 1.0 } else { 0.6 };
+        arms.into_iter().for_each(|arm| self.block(arm));
+        self.weight = outer;
+    }
+
+    fn counted_loop(&mut self, inner: &Loop) {
+        let length = self.trips.length(inner);
+        let step = Poly::of(&inner.step).terms().first().map_or(inner.step.as_int().unwrap_or(1) as f64, |term| term.1 as f64);
+        let (iteration, rows) = self.iteration(&inner.body, Some(inner), (length / step).ceil());
+        let entry = ENTRY_CYCLES + rows / 2.0;
+        let cycles = if constant_length(inner).is_some() {
+            iteration * (length / step).ceil() + entry
+        } else {
+            // What is left after the last whole step runs in a slower form.
+            let remainder = if step > 1.0 { 0.3 * iteration } else { 0.0 };
+            iteration * (length / step).max(1.0) + (entry + remainder) * (length / SHORT_ROW).max(1.0)
+        };
+        self.innermost().work.serial_cycles += self.weight * cycles;
+    }
+
+    /// The cycles of one iteration, and the number of rows that it walks.
+    fn iteration(&mut self, body: &[Stmt], header: Option<&Loop>, trips: f64) -> (f64, f64) {
+        let mut changing = assigned_in(body);
+        let carried: Vec<_> = exposed(body).into_iter().filter(|var| changing.contains(var)).map(|var| self.locals[var].ty).collect();
+        changing.extend(header.map(|inner| inner.counter));
+        self.frames.push(Frame { changing, ..Frame::default() });
+        let outer = std::mem::replace(&mut self.weight, 1.0);
+        self.block(body);
+        self.weight = outer;
+        let Frame { mut work, rows, invariants, .. } = self.frames.pop().unwrap_or_default();
+        work.instructions += 2.0;
+        work.load((rows.len() as f64 - self.machine.address_registers).max(0.0), 0.5);
+        if has_loop(body) {
+            return (work.cycles(self.machine), 0.0);
+        }
+        self.add_spills(&mut work, &carried, &invariants);
+        let overlap = (trips * work.instructions / WINDOW).clamp(0.25, 1.0);
+        let latency = recurrence(body, self.machine, self.fuses) * overlap;
+        (work.cycles(self.machine).max(latency + 0.1 * work.cycles(self.machine)).max(1.0), rows.len() as f64)
+    }
+
+    fn add_spills(&self, work: &mut Work, carried: &[Type], invariants: &FxHashSet<Expr>) {
+        let in_vector_file = |ty: &&Type| ty.scalar != Scalar::Bool && (ty.is_vector() || ty.scalar.is_real());
+        let sizes: Vec<_> = carried.iter().filter(in_vector_file).map(|ty| self.machine.registers(*ty)).collect();
+        let temporaries = 1.0 + sizes.iter().copied().fold(1.0, f64::max).min(sizes.len() as f64).max(1.0);
+        let spare = self.machine.vector_registers - temporaries - sizes.iter().sum::<f64>();
+        work.load((-spare).max(0.0), 1.0);
+        work.store((-spare).max(0.0), 2.0);
+        let kept: f64 = invariants.iter().map(|value| self.machine.registers(value.ty())).sum();
+        work.load((kept - spare.max(0.0)).max(0.0), 0.5);
+    }
+
+    /// Counts the expression, and returns the depth of the innermost loop in which it changes.
+    fn value(&mut self, expr: &Expr) -> usize {
+        match expr.kind() {
+            ExprKind::Var(var) => self.frames.iter().rposition(|frame| frame.changing.contains(var)).unwrap_or(0),
+            ExprKind::Load(access) => {
+                let depth = self.address(access);
+                if self.frames[depth].loaded.insert((Place::of(access), access.ty)) {
+                    self.access(access, false, depth);
+                }
+                depth
+            }
+            ExprKind::Op(op, operands) => {
+                let fused = fused_parts(expr).filter(|_| self.fuses);
+                let inputs: Vec<_> = fused.map_or_else(|| operands.iter().collect(), |(factors, addend)| factors.iter().chain([addend]).collect());
+                let depths: Vec<_> = inputs.iter().map(|input| self.value(input)).collect();
+                let depth = depths.iter().copied().max().unwrap_or(0);
+                for (input, _) in inputs.iter().zip(depths).filter(|(input, own)| *own < depth && input.scalar().is_real()) {
+                    let shared = if let Some((Op::Splat, [scalar])) = input.as_op() { scalar } else { input };
+                    self.frames[depth].invariants.insert(shared.clone());
+                }
+                if self.frames[depth].computed.insert(expr.clone()) {
+                    self.operation(if fused.is_some() { &Op::Mul } else { op }, expr.ty(), operands, depth);
+                }
+                depth
+            }
+            _ => 0,
+        }
+    }
+
+    /// Sums and products in subscripts become the increments of pointers, and cost nothing.
+    fn address(&mut self, access: &Access) -> usize {
+        let polys: Vec<_> = access.subscripts.iter().map(Poly::of).collect();
+        let parts = polys.iter().flat_map(Poly::unknowns).chain(&access.mask).chain([&access.view.base]);
+        parts.map(|part| self.value(part)).max().unwrap_or(0)
+    }
+
+    fn weight_at(&self, depth: usize) -> f64 {
+        if depth == self.depth() { self.weight } else { 1.0 }
+    }
+
+    fn access(&mut self, access: &Access, writes: bool, depth: usize) {
+        let (machine, weight, lanes) = (self.machine, self.weight_at(depth), f64::from(access.ty.lanes.count));
+        let is_aligned = matches!(self.locals[access.object()].storage, Storage::Scratch | Storage::Stack { .. });
+        let frame = &mut self.frames[depth];
+        frame.rows.insert(Place::of(access).family);
+        let (count, mut cycles) = if access.is_gather() {
+            (lanes, if machine.has_fast_gather { 0.7 } else { 2.0 })
+        } else {
+            // An access that straddles two cache lines counts twice.
+            let bytes = (lanes * access.ty.scalar.bytes() as f64).min(machine.vector_bytes as f64);
+            (machine.registers(access.ty), 0.5 * (1.0 + if is_aligned || !access.ty.is_vector() { 0.0 } else { bytes / 64.0 }))
+        };
+        match (machine.masking, access.mask.is_some()) {
+            (Masking::None, true) => frame.work.serial_cycles += weight * lanes * BRANCH_CYCLES,
+            (Masking::Slow, true) if writes && !access.is_gather() => cycles *= 3.0,
+            _ => {}
+        }
+        if writes { frame.work.store(weight * count, cycles * if access.ty.is_vector() { 2.0 } else { 1.5 }) } else { frame.work.load(weight * count, cycles) }
+    }
+
+    fn operation(&mut self, op: &Op, ty: Type, operands: &[Expr], depth: usize) {
+        let (machine, weight) = (self.machine, self.weight_at(depth));
+        let widest = operands.iter().map(|operand| machine.registers(operand.ty())).fold(machine.registers(ty), f64::max);
+        let (count, lanes, work) = (weight * widest, f64::from(ty.lanes.count), &mut self.frames[depth].work);
+        let divider = if ty.scalar == Scalar::F32 { 3.0 } else { 5.0 } * if ty.is_vector() && machine.vector_bytes > 32 { 1.5 } else { 1.0 };
+        match op {
+            Op::Fence | Op::Iota | Op::VScale | Op::Bitcast => {}
+            Op::Splat => work.operate(if operands[0].as_load().is_some() { 0.0 } else { weight }),
+            Op::Div | Op::Rem if ty.scalar.is_integer() && operands[1].as_op().is_none_or(|(_, inner)| inner[0].as_int().is_none()) && operands[1].as_int().is_none() => {
+                work.divider_cycles += weight * lanes * 7.0;
+            }
+            Op::Div | Op::Rem if ty.scalar.is_integer() => work.operate(count * if ty.scalar == Scalar::I64 { 2.0 * lanes.min(8.0) } else { 6.0 }),
+            Op::Div => work.divider_cycles += count * divider,
+            Op::Sqrt => work.divider_cycles += count * divider * 1.7,
+            Op::Math(_) => work.serial_cycles += count * MATH_CALL_CYCLES * if ty.is_vector() { 2.0 } else { 1.0 },
+            Op::Concat if f64::from(operands[0].ty().lanes.count) * ty.scalar.bytes() as f64 >= machine.vector_bytes as f64 => {}
+            Op::Concat => work.operate(weight * (operands.len() - 1) as f64),
+            Op::Shuffle(picked) if picked.windows(2).all(|pair| pair[1] == pair[0] + 1) && machine.registers(operands[0].ty()) > 1.0 => {}
+            Op::Shuffle(_) | Op::Reverse => work.operate(weight * machine.shuffle_operations * (widest - 1.0).max(machine.registers(ty))),
+            Op::Extract => work.operate(weight * 1.5),
+            Op::Reduce(Reduction::Add) if ty.scalar.is_real() => work.operate(weight * 2.0 * f64::from(operands[1].ty().lanes.count)),
+            Op::Reduce(_) => work.operate(count + weight * if ty.scalar == Scalar::Bool { 1.0 } else { 6.0 }),
+            Op::Convert if ty.is_vector() && machine.masking != Masking::Fast && [ty.scalar, operands[0].scalar()].contains(&Scalar::I64) && ty.scalar.is_real() != operands[0].scalar().is_real() => {
+                work.operate(weight * lanes * 3.0);
+            }
+            _ if !ty.is_vector() && !ty.scalar.is_real() => work.instructions += count,
+            Op::Mul => {
+                work.operate(count);
+                work.multiplications += count;
+            }
+            _ => work.operate(count),
+        }
+    }
+}

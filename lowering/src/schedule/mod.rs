@@ -1,0 +1,89 @@
+//! Chooses the shape of each nest: the order of its loops, which are jammed, and which is vectorized how wide.
+//!
+//! Plans are ranked by applying the transforms themselves, without remainders, and estimating the result. So a plan
+//! that is not legal cannot be chosen, and the cost model never has to guess what a transform would do.
+
+mod order;
+mod plan;
+mod report;
+mod search;
+
+use fhoist_dialects::loops::{Loop, Stmt};
+use fhoist_frontend::Span;
+
+use self::search::Choice;
+use crate::Pass;
+use crate::analysis::liveness::Vars;
+use crate::analysis::shape::{find_call, has_exit, has_jump, has_loop, loops_in, size};
+use crate::transform::context::{Context, Order};
+use crate::transform::edit::{all_of, branch, cold_copy};
+use crate::transform::version::Assumptions;
+
+/// A larger nest is scheduled in parts, since the search takes time in proportion to both.
+const MAX_INNER_LOOPS: usize = 6;
+const MAX_SIZE: usize = 1500;
+/// A version that guesses the layout of short vectors must save this much to be worth its code.
+const SPECIAL_VERSION_GAIN: f64 = 0.85;
+
+pub fn run(body: &mut Vec<Stmt>, cx: &mut Context) {
+    cx.rewrite_loops(body, &Vars::default(), Order::OuterFirst, &mut |cx, outer, span, live_after| {
+        let nest = outer.clone().at(span);
+        if cx.cold.contains(&outer.counter) {
+            return Some(vec![nest]);
+        }
+        let scheduled = is_unit(outer).then(|| schedule(&nest, span, live_after, cx)).flatten();
+        if scheduled.is_none() && !has_loop(&outer.body) {
+            report::why_scalar(&nest, live_after, &plan::Plan::default(), cx);
+        }
+        scheduled
+    });
+}
+
+/// Whether the loop is scheduled as a whole with those inside it.
+fn is_unit(outer: &Loop) -> bool {
+    let inner = loops_in(&outer.body);
+    let is_small = inner.is_empty() || inner.iter().filter(|inner| !has_loop(&inner.body)).count() <= MAX_INNER_LOOPS && size(&outer.body) <= MAX_SIZE;
+    // Jumps can only become masks, in the innermost loop that holds both their ends.
+    let holds_jumps_best = !inner.iter().any(|inner| has_jump(&inner.body) && !has_exit(&inner.body));
+    is_small && holds_jumps_best && find_call(&outer.body).is_none() && !has_exit(&outer.body)
+}
+
+fn schedule(nest: &Stmt, span: Span, live_after: &Vars, cx: &mut Context) -> Option<Vec<Stmt>> {
+    let original = std::slice::from_ref(nest);
+    cx.trips.guess(original);
+    cx.confined = loops_in(original).iter().map(|inner| (inner.counter, cx.confined_to(&inner.body))).collect();
+    let (mut general, mut assumed) = (vec![nest.clone()], Assumptions::default());
+    if cx.enables(Pass::Version) {
+        assumed.unit_strides(&mut general, cx);
+        assumed.no_overlap(&general, cx);
+    }
+    cx.facts.apart = assumed.apart.iter().cloned().collect();
+    let choice = search::best(&general[0], live_after, cx);
+    let fast = (!has_jump(original) || choice.is_vectorized()).then(|| with_special_version(&general[0], choice, live_after, cx));
+    cx.facts.apart.clear();
+    let fast = fast?;
+    Some(guard(&assumed, fast, |cx| cold_copy(original, cx), span, cx))
+}
+
+fn with_special_version(nest: &Stmt, general: Choice, live_after: &Vars, cx: &mut Context) -> Vec<Stmt> {
+    let (mut tight, mut assumed) = ([nest.clone()], Assumptions::default());
+    if cx.enables(Pass::Version) {
+        assumed.short_vectors(&mut tight, cx);
+    }
+    let special = (!assumed.tests.is_empty()).then(|| search::best(&tight[0], live_after, cx));
+    match special.filter(|special| special.cycles < SPECIAL_VERSION_GAIN * general.cycles) {
+        Some(special) => {
+            let fast = special.apply(cx);
+            guard(&assumed, fast, |cx| cx.quietly(|cx| general.apply(cx)).0, nest.span, cx)
+        }
+        None => general.apply(cx),
+    }
+}
+
+fn guard(assumed: &Assumptions, fast: Vec<Stmt>, slow: impl FnOnce(&mut Context) -> Vec<Stmt>, span: Span, cx: &mut Context) -> Vec<Stmt> {
+    if assumed.tests.is_empty() {
+        return fast;
+    }
+    cx.applied(Pass::Version, span, format!("a run-time test chooses a version with {}", assumed.statements.join(", and ")));
+    branch(all_of(&assumed.tests), fast, slow(cx), span)
+}

@@ -1,0 +1,92 @@
+//! What is to be done to the loops of a nest whose order is settled, and the doing of it.
+
+use std::collections::BTreeMap;
+
+use fhoist_dialects::loops::{Loop, Stmt, VarId, visit_stmts_mut};
+use fhoist_frontend::Span;
+
+use crate::Pass;
+use crate::analysis::liveness::Vars;
+use crate::analysis::shape::{has_jump, has_loop};
+use crate::cost::Blocking;
+use crate::transform::context::{Context, Detail, Order};
+use crate::transform::vectorize::{Shape, vectorize};
+use crate::transform::{carry, hoist, jam, reuse, skew};
+
+/// Loops are named by their counters, which the copies that jamming makes keep.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Plan {
+    pub jams: BTreeMap<VarId, Jam>,
+    pub vectors: BTreeMap<VarId, Shape>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Jam {
+    pub factor: i64,
+    pub is_skewed: bool,
+}
+
+impl Plan {
+    pub fn blocking(&self) -> Blocking {
+        let jams = self.jams.iter().map(|(counter, jam)| (*counter, jam.factor as f64));
+        jams.chain(self.vectors.iter().map(|(counter, shape)| (*counter, f64::from(shape.lanes.count)))).collect()
+    }
+
+    /// The transformed nest, and whether every step was legal. One that is not is left out.
+    pub fn apply(&self, nest: &[Stmt], live_after: &Vars, detail: Detail, cx: &mut Context) -> (Vec<Stmt>, bool) {
+        let (mut block, mut is_legal) = (nest.to_vec(), true);
+        let is_plain = !has_jump(nest);
+        if !self.jams.is_empty() {
+            self.jam_all(&mut block, live_after, detail, &mut is_legal, cx);
+            if cx.enables(Pass::Reuse) {
+                reuse::in_nest(&mut block, cx);
+            }
+        }
+        if detail == Detail::Full && is_plain && cx.enables(Pass::Hoist) {
+            hoist::elements(&mut block, cx);
+        }
+        cx.rewrite_loops(&mut block, live_after, Order::InnerFirst, &mut |cx, inner, span, live_after| {
+            let Some(&shape) = self.vectors.get(&inner.counter) else {
+                return (is_plain && !has_loop(&inner.body) && cx.enables(Pass::Reuse)).then(|| self.shorten_recurrences(inner, span, cx));
+            };
+            let vectorized = vectorize(inner, shape, live_after, detail, span, cx).ok();
+            is_legal &= vectorized.is_some();
+            if vectorized.is_some() && detail == Detail::Full {
+                cx.applied(Pass::Vectorize, span, describe(inner, shape));
+            }
+            vectorized
+        });
+        (block, is_legal)
+    }
+
+    fn shorten_recurrences(&self, inner: &Loop, span: Span, cx: &mut Context) -> Vec<Stmt> {
+        let mut block = carry::forward_stores(inner, span, cx);
+        if self.vectors.is_empty() {
+            visit_stmts_mut(&mut block, &mut |stmt| stmt.as_loop_mut().into_iter().for_each(|inner| carry::unfuse(inner, cx)));
+        }
+        block
+    }
+
+    /// Outer loops are jammed first, and the loops in what is left over after a jam are not jammed.
+    fn jam_all(&self, block: &mut Vec<Stmt>, live_after: &Vars, detail: Detail, is_legal: &mut bool, cx: &mut Context) {
+        cx.rewrite_loops(block, live_after, Order::OuterFirst, &mut |cx, outer, span, live_after| {
+            let Jam { factor, is_skewed } = *self.jams.get(&outer.counter)?;
+            let (pass, transform): (_, fn(&_, _, &_, _, _, &mut Context) -> _) = if is_skewed { (Pass::Skew, skew::skew) } else { (Pass::Jam, jam::jam) };
+            let jammed = transform(outer, factor, live_after, detail, span, cx).ok();
+            *is_legal &= jammed.is_some();
+            let mut jammed = jammed?;
+            let lag = if is_skewed { ", each a little behind the one before" } else { "" };
+            cx.applied(pass, span, format!("{factor} iterations at a time go through the loops inside it{lag}"));
+            let groups = &mut jammed[0];
+            let inside = cx.liveness.at_end_of_blocks(groups, live_after);
+            groups.blocks_mut().for_each(|body| self.jam_all(body, &inside, detail, is_legal, cx));
+            Some(jammed)
+        });
+    }
+}
+
+fn describe(inner: &Loop, shape: Shape) -> String {
+    let scale = if shape.lanes.scalable { "vscale × " } else { "" };
+    let outer = if has_loop(&inner.body) { ", through the loops inside it" } else { "" };
+    format!("vectorized: {scale}{} iterations at a time{outer}", shape.lanes.count)
+}

@@ -1,0 +1,25 @@
+//! Remarks on the loops that a plan leaves scalar.
+
+use fhoist_dialects::loops::Stmt;
+
+use super::plan::Plan;
+use crate::Pass;
+use crate::analysis::liveness::Vars;
+use crate::analysis::obstacle::Obstacle;
+use crate::analysis::shape::has_loop;
+use crate::transform::context::{Context, Order};
+use crate::transform::vectorize::{analyze, prepare};
+
+/// Says for each innermost loop that runs in no vector what is in the way.
+pub fn why_scalar(nest: &Stmt, live_after: &Vars, plan: &Plan, cx: &mut Context) {
+    let mut block = vec![nest.clone()];
+    cx.rewrite_loops(&mut block, live_after, Order::OuterFirst, &mut |cx, inner, span, live_after| {
+        if plan.vectors.contains_key(&inner.counter) {
+            return Some(Vec::new());
+        } else if !has_loop(&inner.body) {
+            let legal = cx.require(Pass::Vectorize).and_then(|()| analyze(&prepare(inner, cx), live_after, cx));
+            cx.declined(Pass::Vectorize, span, "not vectorized", &legal.err().unwrap_or(Obstacle::NoGain));
+        }
+        None
+    });
+}

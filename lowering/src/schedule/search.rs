@@ -1,0 +1,318 @@
+//! The search for the cheapest plan: over distribution and loop orders, then greedily over vectors and jams.
+
+use fhoist_dialects::loops::{Lanes, Loop, Stmt, StmtKind, VarId};
+
+use super::order::{Style, reorder};
+use super::plan::{Jam, Plan};
+use super::report;
+use crate::analysis::liveness::Vars;
+use crate::analysis::shape::{constant_length, has_jump, has_loop, loops_in, size};
+use crate::cost::{compute_cycles, memory_cycles, total};
+use crate::transform::context::{Context, Detail, Order};
+use crate::transform::vectorize::{self, Shape};
+use crate::transform::{distribute, reuse};
+use crate::{Outcome, Pass, Remark};
+
+/// A plan must take this share of the time of a simpler one, or less, to replace it.
+const GAIN: f64 = 0.93;
+/// A plan this many times slower than the best is not refined.
+const HOPELESS: f64 = 2.5;
+const JAM_FACTORS: [i64; 4] = [2, 4, 6, 8];
+const MAX_JAMS: usize = 3;
+/// The most registers that one vector fills.
+const MAX_REGISTERS: u16 = 8;
+/// The most operations in a body, counted once for each copy and each register.
+const MAX_EXPANDED_SIZE: usize = 500;
+
+/// Nests in their new order, each with its plan.
+pub struct Choice {
+    pub cycles: f64,
+    reserves: Vec<Stmt>,
+    parts: Vec<Part>,
+    remarks: Vec<Remark>,
+}
+
+struct Part {
+    nest: Vec<Stmt>,
+    live_after: Vars,
+    plan: Plan,
+}
+
+impl Choice {
+    pub fn is_vectorized(&self) -> bool {
+        self.parts.iter().any(|part| !part.plan.vectors.is_empty())
+    }
+
+    pub fn apply(self, cx: &mut Context) -> Vec<Stmt> {
+        cx.remarks.extend(self.remarks);
+        let release = |reserve: &Stmt| if let StmtKind::Reserve(object, _) = reserve.kind { Some(StmtKind::Release(object).at(reserve.span)) } else { None };
+        let mut out = self.reserves.clone();
+        for Part { nest, live_after, plan } in self.parts {
+            nest.iter().for_each(|stmt| report::why_scalar(stmt, &live_after, &plan, cx));
+            out.extend(plan.apply(&nest, &live_after, Detail::Full, cx).0);
+        }
+        out.extend(self.reserves.iter().filter_map(release));
+        out
+    }
+}
+
+pub fn best(nest: &Stmt, live_after: &Vars, cx: &mut Context) -> Choice {
+    let whole = best_order(nest, orders(nest, live_after, cx), live_after, cx);
+    if has_jump(std::slice::from_ref(nest)) || !cx.enables(Pass::Distribute) {
+        return whole;
+    }
+    best_distributed(nest, live_after, cx).filter(|pieces| pieces.cycles < GAIN * whole.cycles).unwrap_or(whole)
+}
+
+fn best_distributed(nest: &Stmt, live_after: &Vars, cx: &mut Context) -> Option<Choice> {
+    let (distributed, remarks) = cx.quietly(|cx| distribute::fully(nest, live_after, cx));
+    if distributed.pieces == std::slice::from_ref(nest) {
+        return None;
+    }
+    let (mut live, mut pieces) = (live_after.clone(), Vec::new());
+    for piece in distributed.pieces.iter().rev() {
+        pieces.insert(0, (piece, orders(piece, &live, cx), live.clone()));
+        cx.liveness.step_back(piece, &mut live);
+    }
+    // Distribution only pays through the orders that it allows.
+    if pieces.iter().all(|(_, orders, _)| orders.variants.is_empty()) {
+        return None;
+    }
+    let mut all = Choice { cycles: 0.0, reserves: distributed.reserves, parts: Vec::new(), remarks };
+    for (piece, orders, live) in pieces {
+        let choice = best_order(piece, orders, &live, cx);
+        all.cycles += choice.cycles;
+        all.parts.extend(choice.parts);
+        all.remarks.extend(choice.remarks);
+    }
+    Some(all)
+}
+
+/// The other orders of a nest, and why it cannot have memory order if it cannot.
+#[derive(Default)]
+struct Orders {
+    variants: Vec<(Stmt, Vec<Remark>)>,
+    refusals: Vec<Remark>,
+}
+
+fn orders(nest: &Stmt, live_after: &Vars, cx: &mut Context) -> Orders {
+    let mut orders = Orders::default();
+    if has_jump(std::slice::from_ref(nest)) || !cx.enables(Pass::Interchange) {
+        return orders;
+    }
+    for style in [Style::Memory, Style::Accumulating, Style::Panel] {
+        let (variant, remarks) = cx.quietly(|cx| reorder(nest, style, live_after, cx));
+        let (applied, refused) = remarks.into_iter().partition(|remark| remark.outcome == Outcome::Applied);
+        if style == Style::Memory {
+            orders.refusals = refused;
+        }
+        if variant != *nest && orders.variants.iter().all(|(known, _)| *known != variant) {
+            orders.variants.push((variant, applied));
+        }
+    }
+    orders
+}
+
+fn best_order(nest: &Stmt, orders: Orders, live_after: &Vars, cx: &mut Context) -> Choice {
+    let mut tuners: Vec<_> = std::iter::once((nest.clone(), orders.refusals)).chain(orders.variants).map(|(variant, remarks)| Tuner::new(variant, remarks, live_after, cx)).collect();
+    let starts: Vec<_> = tuners.iter().map(|tuner| tuner.vector_plans(cx)).collect();
+    let least = starts.iter().flatten().map(|start| start.cycles).fold(f64::INFINITY, f64::min);
+    let mut best: Option<(usize, Scored)> = None;
+    for (position, starts) in starts.into_iter().enumerate() {
+        for start in starts.into_iter().filter(|start| start.cycles <= HOPELESS * least) {
+            let refined = tuners[position].with_jams(start, cx);
+            if best.as_ref().is_none_or(|(_, best)| refined.cycles < GAIN * best.cycles) {
+                best = Some((position, refined));
+            }
+        }
+    }
+    let (position, Scored { plan, cycles }) = best.unwrap_or_default();
+    let Tuner { nest, remarks, .. } = tuners.swap_remove(position);
+    Choice { cycles, reserves: Vec::new(), parts: vec![Part { nest, live_after: live_after.clone(), plan }], remarks }
+}
+
+#[derive(Clone, Default)]
+struct Scored {
+    plan: Plan,
+    cycles: f64,
+}
+
+/// A loop that can be vectorized, with the fewest lanes worth trying.
+struct Candidate {
+    counter: VarId,
+    lanes: Lanes,
+    is_innermost: bool,
+}
+
+/// Finds plans for one order of a nest.
+struct Tuner<'a> {
+    nest: Vec<Stmt>,
+    remarks: Vec<Remark>,
+    live_after: &'a Vars,
+    candidates: Vec<Candidate>,
+}
+
+impl<'a> Tuner<'a> {
+    fn new(nest: Stmt, mut remarks: Vec<Remark>, live_after: &'a Vars, cx: &mut Context) -> Self {
+        let mut nest = vec![nest];
+        if !has_jump(&nest) && cx.enables(Pass::Reuse) {
+            remarks.extend(cx.quietly(|cx| reuse::in_nest(&mut nest, cx)).1);
+        }
+        let mut candidates = Vec::new();
+        cx.rewrite_loops(&mut nest, live_after, Order::InnerFirst, &mut |cx, inner, _, live_after| {
+            let element = cx.tentatively(|cx| {
+                cx.require(Pass::Vectorize)?;
+                vectorize::analyze(&vectorize::prepare(inner, cx), live_after, cx).map(|legal| legal.element)
+            });
+            let lanes = element.map(|element| first_lanes(inner, cx.machine.lanes(element)));
+            candidates.extend(lanes.map(|lanes| Candidate { counter: inner.counter, lanes, is_innermost: !has_loop(&inner.body) }));
+            None
+        });
+        Self { nest, remarks, live_after, candidates }
+    }
+
+    fn find(&self, counter: VarId) -> Option<&Loop> {
+        loops_in(&self.nest).into_iter().find(|inner| inner.counter == counter)
+    }
+
+    fn score(&self, plan: Plan, cx: &mut Context) -> Option<Scored> {
+        let compute = cx.tentatively(|cx| {
+            let (sketch, is_legal) = plan.apply(&self.nest, self.live_after, Detail::Sketch, cx);
+            is_legal.then(|| compute_cycles(&sketch, &cx.facts.locals, cx.machine, cx.options.floats, &cx.trips))
+        })?;
+        let memory = memory_cycles(&self.nest, &plan.blocking(), cx.machine, &cx.trips);
+        if std::env::var_os("FHOIST_TRACE").is_some() {
+            let order: Vec<_> = loops_in(&self.nest).iter().map(|inner| format!("{}{}", cx.facts.locals[inner.counter].name, inner.counter.0)).collect();
+            eprintln!("{order:?} jam {:?} vec {:?}: {compute:.0} {memory:.0} -> {:.0}", plan.jams.iter().map(|(c, j)| (c.0, j.factor, j.is_skewed)).collect::<Vec<_>>(), plan.vectors.iter().map(|(c, s)| (c.0, s.lanes.count, s.packs)).collect::<Vec<_>>(), total(compute, memory));
+        }
+        Some(Scored { cycles: total(compute, memory), plan })
+    }
+
+    /// Whether the plan keeps the largest body within bounds.
+    fn is_small(&self, plan: &Plan) -> bool {
+        fn expanded(block: &[Stmt], copies: &impl Fn(VarId) -> usize) -> usize {
+            let of_stmt = |stmt: &Stmt| match stmt.as_loop() {
+                Some(inner) => copies(inner.counter) * expanded(&inner.body, copies),
+                None if has_loop(std::slice::from_ref(stmt)) => stmt.blocks().map(|arm| expanded(arm, copies)).sum(),
+                None => size(std::slice::from_ref(stmt)),
+            };
+            block.iter().map(of_stmt).sum()
+        }
+        let registers = |counter| {
+            let base = self.candidates.iter().find(|candidate| candidate.counter == counter)?.lanes.count;
+            Some(usize::from(plan.vectors.get(&counter)?.lanes.count.div_ceil(base)))
+        };
+        let copies = |counter| plan.jams.get(&counter).map_or(1, |jam| jam.factor as usize) * registers(counter).unwrap_or(1);
+        expanded(&self.nest, &copies) <= size(&self.nest) + MAX_EXPANDED_SIZE
+    }
+
+    /// Makes the plan the best if it is clearly better.
+    fn improve(&self, best: &mut Scored, plan: Plan, cx: &mut Context) -> bool {
+        let scored = self.is_small(&plan).then(|| self.score(plan, cx)).flatten();
+        scored.filter(|scored| scored.cycles < GAIN * best.cycles).map(|scored| *best = scored).is_some()
+    }
+
+    /// The plan with one more loop vectorized, as wide as pays.
+    fn with_vector(&self, base: &Plan, candidate: &Candidate, cx: &mut Context) -> Option<Scored> {
+        let plan = |count: u16| {
+            let mut plan = base.clone();
+            plan.vectors.insert(candidate.counter, Shape { lanes: Lanes { count, ..candidate.lanes }, packs: false });
+            plan
+        };
+        // A dependence at a short distance allows only fewer lanes.
+        let mut counts = std::iter::successors(Some(candidate.lanes.count), |count| (*count > 2).then_some(count / 2));
+        let mut best = counts.find_map(|count| self.score(plan(count), cx))?;
+        let mut count = 2 * candidate.lanes.count;
+        while count <= MAX_REGISTERS * candidate.lanes.count && self.improve(&mut best, plan(count), cx) {
+            count *= 2;
+        }
+        Some(best)
+    }
+
+    /// The plan that vectorizes each innermost loop where that pays, and one for each outer loop.
+    fn vector_plans(&self, cx: &mut Context) -> Vec<Scored> {
+        let mut inner = self.score(Plan::default(), cx).unwrap_or_default();
+        for candidate in self.candidates.iter().filter(|candidate| candidate.is_innermost) {
+            let vectorized = self.with_vector(&inner.plan, candidate, cx);
+            inner = vectorized.filter(|vectorized| vectorized.cycles < inner.cycles).unwrap_or(inner);
+        }
+        let mut plans = vec![inner.clone()];
+        for candidate in self.candidates.iter().filter(|candidate| !candidate.is_innermost) {
+            let mut base = inner.plan.clone();
+            for nested in self.find(candidate.counter).map_or(Vec::new(), |outer| loops_in(&outer.body)) {
+                base.vectors.remove(&nested.counter);
+            }
+            plans.extend(self.with_vector(&base, candidate, cx).map(|scored| self.with_packing(scored, candidate.counter, cx)));
+        }
+        plans
+    }
+
+    fn with_packing(&self, mut best: Scored, counter: VarId, cx: &mut Context) -> Scored {
+        let rereads = self.find(counter).is_some_and(|outer| loops_in(&outer.body).iter().any(|middle| has_loop(&middle.body)));
+        if rereads && cx.enables(Pass::Pack) {
+            let mut plan = best.plan.clone();
+            plan.vectors.entry(counter).and_modify(|shape| shape.packs = true);
+            self.improve(&mut best, plan, cx);
+        }
+        best
+    }
+
+    fn with_jams(&self, mut best: Scored, cx: &mut Context) -> Scored {
+        let is_free = |outer: &&Loop| has_loop(&outer.body) && !has_jump(&self.nest) && !best.plan.vectors.contains_key(&outer.counter);
+        let mut outers: Vec<_> = loops_in(&self.nest).into_iter().filter(is_free).collect();
+        // Each round takes the one loop whose jam gains most.
+        for _ in 0..outers.len().min(MAX_JAMS) {
+            let tried: Vec<_> = outers.iter().map(|outer| self.with_jam(&best, outer, cx)).collect();
+            let winner = tried.iter().enumerate().min_by(|first, second| first.1.cycles.total_cmp(&second.1.cycles));
+            let Some((position, winner)) = winner.filter(|(_, winner)| winner.cycles < best.cycles) else { break };
+            let mut gains = tried.iter().enumerate().map(|(other, scored)| other != position && scored.cycles < best.cycles);
+            outers.retain(|_| gains.next().unwrap_or(false));
+            best = winner.clone();
+        }
+        best
+    }
+
+    fn with_jam(&self, base: &Scored, outer: &Loop, cx: &mut Context) -> Scored {
+        let mut best = base.clone();
+        let is_scalar = !loops_in(&outer.body).iter().any(|inner| base.plan.vectors.contains_key(&inner.counter));
+        let kinds = [(true, is_scalar && cx.enables(Pass::Skew)), (false, cx.enables(Pass::Jam))];
+        for (is_skewed, _) in kinds.into_iter().filter(|(_, is_wanted)| *is_wanted) {
+            for factor in jam_factors(outer) {
+                let mut plan = best.plan.clone();
+                plan.jams.insert(outer.counter, Jam { factor, is_skewed });
+                // The copies share the registers with the lanes.
+                let narrower = self.halved(&plan);
+                let has_gained = self.improve(&mut best, plan, cx);
+                if !(narrower.is_some_and(|narrower| self.improve(&mut best, narrower, cx)) || has_gained) {
+                    break;
+                }
+            }
+            if best.cycles < base.cycles {
+                break;
+            }
+        }
+        best
+    }
+
+    fn halved(&self, plan: &Plan) -> Option<Plan> {
+        let mut narrower = plan.clone();
+        for candidate in &self.candidates {
+            narrower.vectors.entry(candidate.counter).and_modify(|shape| shape.lanes.count = shape.lanes.count.min(candidate.lanes.count).max(shape.lanes.count / 2));
+        }
+        (narrower != *plan).then_some(narrower)
+    }
+}
+
+/// A register's worth, or less for a loop that is known to be shorter.
+fn first_lanes(inner: &Loop, register: Lanes) -> Lanes {
+    let length = constant_length(inner).and_then(|length| u16::try_from(length).ok()).filter(|&length| length < register.count && !register.scalable);
+    length.map_or(register, |length| Lanes::fixed(length.max(2).next_power_of_two()))
+}
+
+/// For a short loop of known length, only the factors that leave nothing over.
+fn jam_factors(outer: &Loop) -> Vec<i64> {
+    match constant_length(outer).filter(|&length| length <= 2 * JAM_FACTORS[JAM_FACTORS.len() - 1]) {
+        Some(length) => (2..=length.min(10)).filter(|factor| length % factor == 0).collect(),
+        None => JAM_FACTORS.to_vec(),
+    }
+}

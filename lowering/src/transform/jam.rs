@@ -1,0 +1,189 @@
+//! Unroll-and-jam: runs several iterations of an outer loop together through the loops inside it, so that they share
+//! loads and hide each other's latency.
+//!
+//! ```text
+//! do j = 1, m                       do j = 1, m - 1, 2
+//!   do i = 1, n              =>       do i = 1, n
+//!     y(i) = y(i) + a(i,j)              y(i) = y(i) + a(i,j)
+//!                                       y(i) = y(i) + a(i,j+1)
+//! ```
+//!
+//! Legal when no dependence leads from one of those iterations to an earlier point in the inner loops of a later one.
+
+use fhoist_dialects::loops::{Claim, Expr, Loop, Scalar, Stmt, StmtKind, VarId};
+use fhoist_frontend::Span;
+use rustc_hash::FxHashMap;
+
+use super::context::{Context, Detail};
+use super::edit::{all_of, branch, instantiate, over, rename, with_body, with_new_counters};
+use crate::analysis::dependence::{Distance, conflicts_in, forbid};
+use crate::analysis::effects::{Effects, assigned_in, can_trap};
+use crate::analysis::liveness::{Vars, exposed};
+use crate::analysis::obstacle::Obstacle;
+use crate::analysis::poly::Poly;
+use crate::analysis::scalars::Scalars;
+use crate::analysis::shape::{count_reads, has_unit_step, holds_loop, length, loops_in};
+use crate::analysis::sites::sites_in_loop;
+
+/// The loop must be free of jumps and calls.
+pub fn jam(outer: &Loop, factor: i64, live_after: &Vars, detail: Detail, span: Span, cx: &mut Context) -> Result<Vec<Stmt>, Obstacle> {
+    let copies = Copies::of(outer, factor, live_after, cx)?;
+    let sites = sites_in_loop(outer);
+    forbid(&conflicts_in(outer, &sites, &cx.facts)?, |conflict| {
+        conflict.may_reverse(Distance::within(factor), conflict.second.run < conflict.first.run)
+            && !conflict.is_order_free(0, &sites, &cx.facts)
+    })?;
+    // The copies share the counters of the inner loops.
+    let mut effects = Effects::of(&outer.body);
+    for inner in loops_in(&outer.body) {
+        effects.assigned.remove(&inner.counter);
+    }
+    let body = Jammer { copies: &copies, effects, detail, cx }.merge(&outer.body)?;
+    Ok(copies.with_remainder(body, detail, span))
+}
+
+/// Consecutive iterations of a loop, each with variables of its own.
+pub(super) struct Copies<'a> {
+    outer: &'a Loop,
+    names: Vec<FxHashMap<VarId, VarId>>,
+}
+
+impl<'a> Copies<'a> {
+    pub fn of(outer: &'a Loop, factor: i64, live_after: &Vars, cx: &mut Context) -> Result<Self, Obstacle> {
+        let effects = Effects::of(&outer.body);
+        if !has_unit_step(outer) || effects.changes(&outer.start, &cx.facts) || effects.changes(&outer.end, &cx.facts) {
+            return Err(Obstacle::Form("its bounds are not known in advance"));
+        }
+        let scalars = Scalars::of(outer, live_after);
+        scalars.allow_reordering(&outer.body, cx.options.floats)?;
+        let names = (0..factor).map(|_| scalars.private.iter().map(|&var| (var, cx.copy_of(var))).collect()).collect();
+        Ok(Self { outer, names })
+    }
+
+    pub fn count(&self) -> i64 {
+        self.names.len() as i64
+    }
+
+    pub fn block(&self, template: &[Stmt], copy: i64) -> Vec<Stmt> {
+        let mut block = instantiate(template, self.outer.counter, &(self.outer.index() + copy));
+        rename(&mut block, &self.names[copy as usize]);
+        block
+    }
+
+    fn expr(&self, template: &Expr, copy: i64) -> Expr {
+        template.replace(&mut |part| match part.as_var()? {
+            var if var == self.outer.counter => Some(part + copy),
+            var => Some(Expr::var(*self.names[copy as usize].get(&var)?, part.ty())),
+        })
+    }
+
+    /// A loop that runs the template for each copy in turn. `row` is its counter.
+    pub fn in_turn(&self, template: &[Stmt], row: VarId, span: Span) -> Stmt {
+        let body = instantiate(template, self.outer.counter, &(self.outer.index() + Expr::var(row, Scalar::I64)));
+        let mut turns = Loop::new(row, Expr::index(0), Expr::index(self.count() - 1), body);
+        turns.hints.scheduled = true;
+        turns.at(span)
+    }
+
+    /// The loop over whole groups, with `body`, and then over the iterations that are left.
+    pub fn with_remainder(&self, body: Vec<Stmt>, detail: Detail, span: Span) -> Vec<Stmt> {
+        let (outer, count) = (self.outer, self.count());
+        let mut groups = Loop { step: Expr::index(count), ..with_body(outer, body) };
+        if detail == Detail::Sketch {
+            return vec![groups.at(span)];
+        }
+        groups.end = &outer.end - (count - 1);
+        let mut rest = over(outer, &outer.start + length(outer) / count * count, outer.end.clone(), outer.body.clone());
+        rest.hints.scheduled = true;
+        vec![groups.at(span), rest.at(span)]
+    }
+}
+
+struct Jammer<'a, 'b> {
+    copies: &'a Copies<'a>,
+    effects: Effects,
+    detail: Detail,
+    cx: &'a mut Context<'b>,
+}
+
+impl Jammer<'_, '_> {
+    fn merge(&mut self, template: &[Stmt]) -> Result<Vec<Stmt>, Obstacle> {
+        let mut merged = Vec::new();
+        for run in template.chunk_by(|first, second| !holds_loop(first) && !holds_loop(second)) {
+            match &run[0].kind {
+                _ if !holds_loop(&run[0]) => merged.extend((0..self.copies.count()).flat_map(|copy| self.copies.block(run, copy))),
+                StmtKind::Loop(inner) => merged.extend(self.merge_loop(inner, run[0].span)?),
+                StmtKind::If { condition, then, otherwise } => merged.extend(self.merge_if(&run[0], condition, then, otherwise)?),
+                _ => return Err(Obstacle::Form("it holds a WHILE loop")),
+            }
+        }
+        Ok(merged)
+    }
+
+    fn is_shared(&self, expr: &Expr) -> bool {
+        !expr.mentions(self.copies.outer.counter) && !self.effects.changes(expr, &self.cx.facts)
+    }
+
+    /// Whether the statement neither reads nor sets a variable that the rest of the iteration uses.
+    fn stands_alone(&self, stmt: &Stmt) -> bool {
+        let block = std::slice::from_ref(stmt);
+        let is_private = |var: &VarId| self.copies.names[0].contains_key(var);
+        let is_inside = |&var: &VarId| count_reads(block, var) == count_reads(&self.copies.outer.body, var);
+        !exposed(block).iter().any(is_private) && assigned_in(block).iter().filter(|var| is_private(var)).all(is_inside)
+    }
+
+    /// Where the copies disagree on the condition, they run one after the other.
+    fn merge_if(&mut self, stmt: &Stmt, condition: &Expr, then: &[Stmt], otherwise: &[Stmt]) -> Result<Vec<Stmt>, Obstacle> {
+        if self.is_shared(condition) {
+            return Ok(branch(condition.clone(), self.merge(then)?, self.merge(otherwise)?, stmt.span));
+        }
+        if !self.stands_alone(stmt) || !otherwise.is_empty() {
+            return Err(Obstacle::Form("its iterations take different branches"));
+        }
+        let conditions: Vec<_> = (0..self.copies.count()).map(|copy| self.copies.expr(condition, copy)).collect();
+        let row = self.cx.new_var("row", Scalar::I64);
+        let apart = (self.detail == Detail::Full).then(|| self.copies.in_turn(std::slice::from_ref(stmt), row, stmt.span));
+        Ok(branch(all_of(&conditions), self.merge(then)?, Vec::from_iter(apart), stmt.span))
+    }
+
+    /// Where the copies' ranges differ, the part that all share is merged, and each runs its own ends.
+    fn merge_loop(&mut self, inner: &Loop, span: Span) -> Result<Vec<Stmt>, Obstacle> {
+        let last = self.copies.count() - 1;
+        let slope = |bound: &Expr| {
+            if self.is_shared(bound) {
+                return Some(0);
+            }
+            let (slope, rest) = Poly::of(bound).linear_in(self.copies.outer.counter)?;
+            (slope.abs() == 1 && has_unit_step(inner) && !can_trap(bound) && rest.unknowns().all(|unknown| self.is_shared(unknown))).then_some(slope)
+        };
+        let slopes = slope(&inner.start).zip(slope(&inner.end)).filter(|_| self.is_shared(&inner.step));
+        let (start_slope, end_slope) = slopes.ok_or(Obstacle::Form("its inner loops differ in length"))?;
+        let start = self.copies.expr(&inner.start, if start_slope > 0 { last } else { 0 });
+        let end = self.copies.expr(&inner.end, if end_slope < 0 { last } else { 0 });
+        let mut shared = over(inner, start.clone(), end.clone(), self.merge(&inner.body)?);
+        if !matches!(self.copies.outer.hints.claim, Claim::AnyOrder | Claim::Disjoint) {
+            shared.hints.claim = Claim::Nothing;
+        }
+        let before = if start_slope == 0 { Vec::new() } else { self.ends(inner, span, &start, |own, limit| (own.start.clone(), own.end.min(&(limit - 1)))) };
+        let after = if end_slope == 0 { Vec::new() } else { self.ends(inner, span, &start.max(&(&end + 1)), |own, limit| (own.start.max(limit), own.end.clone())) };
+        Ok([before, vec![shared.at(span)], after].concat())
+    }
+
+    /// Each copy's part of an inner loop on one side of `limit`.
+    fn ends(&mut self, inner: &Loop, span: Span, limit: &Expr, range: impl Fn(&Loop, &Expr) -> (Expr, Expr)) -> Vec<Stmt> {
+        let mut block = Vec::new();
+        if self.detail == Detail::Sketch {
+            return block;
+        }
+        let (start, end) = range(inner, &self.cx.bind("limit", limit.clone(), &mut block, span));
+        let mut part = over(inner, start, end, inner.body.clone());
+        part.hints.scheduled = true;
+        let part = with_new_counters(&[part.at(span)], self.cx);
+        if self.stands_alone(&inner.clone().at(span)) {
+            block.push(self.copies.in_turn(&part, self.cx.new_var("row", Scalar::I64), span));
+        } else {
+            block.extend((0..self.copies.count()).flat_map(|copy| self.copies.block(&part, copy)));
+        }
+        block
+    }
+}

@@ -1,0 +1,269 @@
+//! Forward substitution: constants, copies and index arithmetic replace the variables that hold them, so that later
+//! steps see subscripts in terms of loop counters.
+//!
+//! ```text
+//! ip = i + 1
+//! if (ip > n) ip = 1    =>    b(i) = a(select(i + 1 > n, 1, i + 1))
+//! b(i) = a(ip)
+//! ```
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use fhoist_dialects::loops::{Access, Expr, ExprKind, LabelId, Op, Scalar, Stmt, StmtKind, Storage, VarId, visit_stmts};
+use rustc_hash::FxHashMap;
+
+use super::context::Context;
+use super::edit::assign;
+use crate::Pass;
+use crate::analysis::alias::split_base;
+use crate::analysis::effects::{assigned_by, assigned_in, can_trap};
+use crate::analysis::liveness::{Vars, add_reads};
+use crate::analysis::place::constant_offset;
+use crate::analysis::shape::{constant_length, operations, visit_accesses};
+
+/// A larger expression stays in its variable, so that substitution cannot snowball.
+const MAX_OPERATIONS: usize = 24;
+
+pub fn run(body: &mut Vec<Stmt>, cx: &mut Context) {
+    let mut simplifier = Simplifier { cx, known: Known::default(), counters: Vec::new() };
+    simplifier.block(body);
+}
+
+/// The values of variables at the place being visited.
+#[derive(Default)]
+struct Known {
+    values: FxHashMap<VarId, Expr>,
+    /// The variables whose values mention a variable.
+    users: FxHashMap<VarId, Vec<VarId>>,
+    /// The variables in the order that they became known.
+    log: Vec<VarId>,
+}
+
+impl Known {
+    fn learn(&mut self, var: VarId, value: Expr) {
+        value.visit(&mut |part| part.as_var().into_iter().for_each(|used| self.users.entry(used).or_default().push(var)));
+        self.values.insert(var, value);
+        self.log.push(var);
+    }
+
+    fn forget(&mut self, var: VarId) {
+        self.values.remove(&var);
+        for user in self.users.remove(&var).unwrap_or_default() {
+            self.values.remove(&user);
+        }
+    }
+
+    fn forget_since(&mut self, mark: usize) {
+        for var in self.log.drain(mark..) {
+            self.values.remove(&var);
+        }
+    }
+}
+
+struct Simplifier<'a, 'b> {
+    cx: &'a mut Context<'b>,
+    known: Known,
+    counters: Vec<VarId>,
+}
+
+impl Simplifier<'_, '_> {
+    fn block(&mut self, block: &mut Vec<Stmt>) {
+        if !self.counters.is_empty() {
+            self.select_subscripts(block);
+        }
+        let mut tangles = tangles(block).into_iter().peekable();
+        let mut tangle_mark = self.known.log.len();
+        let mut pending = std::mem::take(block);
+        for position in 0..pending.len() {
+            if let Some(tangle) = tangles.next_if(|tangle| tangle.start == position) {
+                self.forget_assigned(&pending[tangle]);
+                tangle_mark = self.known.log.len();
+            }
+            if matches!(pending[position].kind, StmtKind::Label(_)) {
+                self.known.forget_since(tangle_mark);
+            }
+            let span = pending[position].span;
+            self.stmt(std::mem::replace(&mut pending[position], StmtKind::Unreachable.at(span)), block);
+        }
+    }
+
+    fn scoped(&mut self, block: &mut Vec<Stmt>) {
+        let mark = self.known.log.len();
+        self.block(block);
+        self.known.forget_since(mark);
+    }
+
+    fn forget_assigned(&mut self, block: &[Stmt]) {
+        assigned_in(block).into_iter().for_each(|var| self.known.forget(var));
+    }
+
+    fn stmt(&mut self, mut stmt: Stmt, out: &mut Vec<Stmt>) {
+        if matches!(stmt.kind, StmtKind::While { .. }) {
+            self.forget_assigned(std::slice::from_ref(&stmt));
+        }
+        match &mut stmt.kind {
+            StmtKind::Store(access, value) => (*access, *value) = (self.access(access), self.expr(value)),
+            _ => stmt.map_operands(&mut |operand| self.expr(operand)),
+        }
+        assigned_by(&stmt).iter().for_each(|&var| self.known.forget(var));
+        match &mut stmt.kind {
+            StmtKind::Assign(var, value) if value.as_var() == Some(*var) => return,
+            StmtKind::Assign(var, value) if self.is_worth_substituting(value) && !value.mentions(*var) => {
+                self.known.learn(*var, value.clone());
+            }
+            StmtKind::If { condition, then, otherwise } if condition.as_int().is_some() => {
+                let taken = if condition.as_int() == Some(0) { otherwise } else { then };
+                if !taken.iter().any(|inner| matches!(inner.kind, StmtKind::Label(_))) {
+                    self.cx.applied(Pass::Simplify, stmt.span, "the condition is known, so only one branch is kept");
+                    self.block(taken);
+                    return out.append(taken);
+                }
+                stmt.blocks_mut().for_each(|inner| self.scoped(inner));
+            }
+            StmtKind::Loop(inner) if constant_length(inner) == Some(0) => return,
+            StmtKind::Loop(inner) => {
+                self.forget_assigned(&inner.body);
+                self.counters.push(inner.counter);
+                self.scoped(&mut inner.body);
+                self.counters.pop();
+            }
+            _ => stmt.blocks_mut().for_each(|inner| self.scoped(inner)),
+        }
+        out.push(stmt);
+    }
+
+    fn expr(&self, expr: &Expr) -> Expr {
+        match expr.kind() {
+            ExprKind::Var(var) => self.known.values.get(var).unwrap_or(expr).clone(),
+            ExprKind::Load(access) => {
+                let access = self.access(access);
+                self.constant_at(&access).unwrap_or_else(|| Expr::load(access))
+            }
+            _ => expr.map(&mut |operand| self.expr(operand)),
+        }
+    }
+
+    /// Views take only constants and copies, so that they stay small and equal to each other.
+    fn access(&self, access: &Access) -> Access {
+        let simple = |part: &Expr| self.known.values.get(&part.as_var()?).filter(|value| is_simple(value)).cloned();
+        let view = access.view.map(&mut |operand| operand.replace(&mut |part| simple(part)));
+        Access {
+            view: if view == *access.view { access.view.clone() } else { Rc::new(view) },
+            subscripts: access.subscripts.iter().map(|subscript| self.expr(subscript)).collect(),
+            mask: access.mask.as_ref().map(|mask| self.expr(mask)),
+            ..*access
+        }
+    }
+
+    /// The value of an element of a constant table.
+    fn constant_at(&self, access: &Access) -> Option<Expr> {
+        let Storage::Global(global) = self.cx.facts.locals[access.object()].storage else { return None };
+        let (global, scalar) = (&self.cx.globals[global.0 as usize], access.ty.scalar);
+        let (root, base) = split_base(&access.view.base);
+        if !global.constant || !global.addresses.is_empty() || access.ty.is_vector() || *root != Expr::address(access.object()) {
+            return None;
+        }
+        let start = usize::try_from(base.checked_add(constant_offset(access)?)?).ok()?;
+        let bytes = global.initial.get(start..start + scalar.bytes() as usize)?;
+        let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+        match scalar {
+            Scalar::F32 => Some(f32::from_bits(bits as u32)).filter(|value| !value.is_nan()).map(|value| Expr::real(scalar, value.into())),
+            Scalar::F64 => Some(Expr::real(scalar, f64::from_bits(bits))),
+            _ => scalar.is_integer().then(|| Expr::int(scalar, bits as i64)),
+        }
+    }
+
+    fn is_worth_substituting(&self, value: &Expr) -> bool {
+        let is_linear = |part: &Expr| match part.as_op() {
+            Some((Op::Mul, operands)) => operands.iter().any(|operand| operand.as_int().is_some()),
+            Some((op, _)) => matches!(op, Op::Add | Op::Sub | Op::Neg | Op::Convert),
+            None => true,
+        };
+        is_simple(value)
+            || is_index_arithmetic(value)
+                && (!value.any(&mut |part| !is_linear(part)) || self.counters.iter().any(|&counter| value.mentions(counter)))
+    }
+
+    /// Turns conditionals that only choose subscripts into selections, which can then be substituted.
+    fn select_subscripts(&mut self, block: &mut Vec<Stmt>) {
+        if !block.iter().any(|stmt| matches!(stmt.kind, StmtKind::If { .. })) {
+            return;
+        }
+        let mut in_subscripts = Vars::default();
+        visit_accesses(block, &mut |access, _| access.subscripts.iter().for_each(|index| add_reads(index, &mut in_subscripts)));
+        let chooses = |stmt: &Stmt| {
+            matches!(&stmt.kind, StmtKind::Assign(var, value)
+                if in_subscripts.contains(var) && is_index_arithmetic(value) && !can_trap(value))
+        };
+        for stmt in std::mem::take(block) {
+            match &stmt.kind {
+                StmtKind::If { condition, then, otherwise } if stmt.blocks().flatten().all(chooses) => {
+                    let condition = self.cx.bind("choice", condition.clone(), block, stmt.span);
+                    block.extend(selections(&condition, then, otherwise));
+                }
+                _ => block.push(stmt),
+            }
+        }
+    }
+}
+
+/// Assignments with the effect of a conditional whose arms only assign.
+fn selections(condition: &Expr, then: &[Stmt], otherwise: &[Stmt]) -> Vec<Stmt> {
+    let parts = |stmt: &Stmt| if let StmtKind::Assign(var, value) = &stmt.kind { Some((*var, value.clone(), stmt.span)) } else { None };
+    let (then, otherwise): (Vec<_>, Vec<_>) = (then.iter().filter_map(parts).collect(), otherwise.iter().filter_map(parts).collect());
+    if then.iter().map(|part| part.0).eq(otherwise.iter().map(|part| part.0)) {
+        let both = then.iter().zip(&otherwise);
+        return both.map(|((var, first, span), (_, second, _))| assign(*var, condition.select(first, second), *span)).collect();
+    }
+    let arm = |parts: Vec<(VarId, Expr, _)>, condition: Expr| {
+        parts.into_iter().map(move |(var, value, span)| assign(var, condition.select(&value, &Expr::var(var, value.ty())), span))
+    };
+    arm(then, condition.clone()).chain(arm(otherwise, condition.not())).collect()
+}
+
+/// A constant, a variable, or one of them widened or narrowed.
+fn is_simple(value: &Expr) -> bool {
+    match value.kind() {
+        ExprKind::Op(Op::Convert, operands) => value.scalar().is_integer() && operands[0].scalar().is_integer() && is_simple(&operands[0]),
+        ExprKind::Op(..) | ExprKind::Load(_) | ExprKind::Address(_) => false,
+        _ => true,
+    }
+}
+
+fn is_index_arithmetic(value: &Expr) -> bool {
+    let is_other = |part: &Expr| {
+        part.as_load().is_some() || part.ty().is_vector() || !(part.scalar().is_integer() || part.scalar() == Scalar::Bool)
+    };
+    !value.any(&mut |part| is_other(part)) && operations(value) <= MAX_OPERATIONS
+}
+
+/// The stretches of the list within which control may jump, in order.
+fn tangles(block: &[Stmt]) -> Vec<Range<usize>> {
+    let labelled = |(position, stmt): (usize, &Stmt)| {
+        if let StmtKind::Label(label) = stmt.kind { Some((label, position..position + 1)) } else { None }
+    };
+    let mut ranges: FxHashMap<LabelId, Range<usize>> = block.iter().enumerate().filter_map(labelled).collect();
+    if ranges.is_empty() {
+        return Vec::new();
+    }
+    for position in 0..block.len() {
+        visit_stmts(&block[position..=position], &mut |stmt| {
+            if let StmtKind::Goto(label) = &stmt.kind
+                && let Some(range) = ranges.get_mut(label)
+            {
+                *range = range.start.min(position)..range.end.max(position + 1);
+            }
+        });
+    }
+    let mut ranges: Vec<_> = ranges.into_values().collect();
+    ranges.sort_by_key(|range| range.start);
+    ranges.dedup_by(|later, earlier| {
+        let overlaps = later.start < earlier.end;
+        if overlaps {
+            earlier.end = earlier.end.max(later.end);
+        }
+        overlaps
+    });
+    ranges
+}

@@ -1,0 +1,218 @@
+//! Takes tests of the counter out of a loop: a guard becomes a bound, and boundary cases get loops of their own.
+//!
+//! ```text
+//! do i = 1, n                          do i = 1, n - 1
+//!   b(i) = a(min(i + 1, n))      =>      b(i) = a(i + 1)
+//!                                      b(n) = a(n)
+//! ```
+//!
+//! The iterations keep their order, so it is legal wherever the tests' other operands do not change.
+
+use fhoist_dialects::loops::{Comparison, Expr, Loop, Op, Scalar, Stmt, StmtKind, replace_exprs, visit_stmts};
+use fhoist_frontend::Span;
+use rustc_hash::FxHashMap;
+
+use super::context::{Context, Order};
+use super::edit::{cold_copy, over, when};
+use crate::Pass;
+use crate::analysis::constraints::alternatives;
+use crate::analysis::effects::{Effects, can_trap};
+use crate::analysis::liveness::Vars;
+use crate::analysis::poly::Poly;
+use crate::analysis::shape::{accesses_of, constant_length, has_exit, has_loop, has_unit_step, is_plain, size};
+
+/// The body is written three times.
+const MAX_SIZE: usize = 400;
+/// The widest strip that counts as a boundary.
+const MAX_BOUNDARY: i64 = 8;
+
+pub fn run(body: &mut Vec<Stmt>, cx: &mut Context) {
+    cx.rewrite_loops(body, &Vars::default(), Order::InnerFirst, &mut |cx, inner, span, _| {
+        let effects = Effects::of(&inner.body);
+        let is_fixed = |bound: &Expr| !effects.changes(bound, &cx.facts) && !can_trap(bound);
+        if !has_unit_step(inner) || has_exit(&inner.body) || !is_fixed(&inner.start) || !is_fixed(&inner.end) {
+            return None;
+        }
+        let tests = Tests { inner, effects: &effects, cx };
+        if let Some(bounded) = tests.guard_to_bounds() {
+            cx.applied(Pass::Split, span, "the condition on the counter became a loop bound");
+            return Some(vec![bounded.at(span)]);
+        }
+        let interior = tests.interior()?;
+        cx.applied(Pass::Split, span, "the boundary cases run apart from the interior");
+        Some(interior.split(inner, span, cx))
+    });
+}
+
+/// A half-line of counter values.
+enum Side {
+    From(Poly),
+    UpTo(Poly),
+}
+
+impl Side {
+    fn opposite(&self) -> Self {
+        match self {
+            Self::From(first) => Self::UpTo(first.clone() + -1),
+            Self::UpTo(last) => Self::From(last.clone() + 1),
+        }
+    }
+}
+
+fn narrow<'a>(inner: &Loop, sides: impl IntoIterator<Item = &'a Side>) -> (Expr, Expr) {
+    let tighter = |bound: Expr, limit: &Poly, op: Op| match (limit.clone() - &Poly::of(&bound)).as_constant() {
+        Some(excess) if (excess > 0) == (op == Op::Max) => limit.to_expr(),
+        Some(_) => bound,
+        None => bound.binary(op, &limit.to_expr()),
+    };
+    sides.into_iter().fold((inner.start.clone(), inner.end.clone()), |(start, end), side| match side {
+        Side::From(first) => (tighter(start, first, Op::Max), end),
+        Side::UpTo(last) => (start, tighter(end, last, Op::Min)),
+    })
+}
+
+/// The range in which the boundary tests are settled, and what each then comes to.
+#[derive(Default)]
+struct Interior {
+    sides: Vec<Side>,
+    values: FxHashMap<Expr, Expr>,
+}
+
+impl Interior {
+    fn split(&self, inner: &Loop, span: Span, cx: &mut Context) -> Vec<Stmt> {
+        let (start, end) = narrow(inner, &self.sides);
+        let mut body = inner.body.clone();
+        fn settle(expr: &Expr, values: &FxHashMap<Expr, Expr>) -> Option<Expr> {
+            Some(values.get(expr)?.replace(&mut |part| settle(part, values)))
+        }
+        replace_exprs(&mut body, &mut |part| settle(part, &self.values));
+        let mut edge = |first: Expr, last: Expr| {
+            cold_copy(&[over(inner, first, last, inner.body.clone()).at(span)], cx)
+        };
+        let before = if start == inner.start { Vec::new() } else { edge(inner.start.clone(), inner.end.min(&(&start - 1))) };
+        let after = if end == inner.end { Vec::new() } else { edge(start.max(&(&end + 1)), inner.end.clone()) };
+        [before, vec![over(inner, start, end, body).at(span)], after].concat()
+    }
+}
+
+struct Tests<'a, 'b> {
+    inner: &'a Loop,
+    effects: &'a Effects,
+    cx: &'a Context<'b>,
+}
+
+impl Tests<'_, '_> {
+    /// The counter values for which `left >= right + margin`.
+    fn at_least(&self, left: &Expr, right: &Expr, margin: i64) -> Option<Side> {
+        if !left.scalar().is_integer() || left.scalar() < Scalar::I32 {
+            return None;
+        }
+        let (factor, rest) = (Poly::difference(left, right) + -margin).linear_in(self.inner.counter)?;
+        if rest.unknowns().any(|unknown| can_trap(unknown) || self.effects.changes(unknown, &self.cx.facts)) {
+            return None;
+        }
+        match factor {
+            1 => Some(Side::From(-rest)),
+            -1 => Some(Side::UpTo(rest)),
+            _ => None,
+        }
+    }
+
+    /// The counter values for which a comparison holds.
+    fn holds(&self, condition: &Expr) -> Option<Side> {
+        match condition.as_op()? {
+            (Op::Not, [inner]) => Some(self.holds(inner)?.opposite()),
+            (Op::Compare(Comparison::Ge), [left, right]) => self.at_least(left, right, 0),
+            (Op::Compare(Comparison::Gt), [left, right]) => self.at_least(left, right, 1),
+            (Op::Compare(Comparison::Le), [left, right]) => self.at_least(right, left, 0),
+            (Op::Compare(Comparison::Lt), [left, right]) => self.at_least(right, left, 1),
+            _ => None,
+        }
+    }
+
+    fn guard_to_bounds(&self) -> Option<Loop> {
+        let [Stmt { kind: StmtKind::If { condition, then, otherwise }, span }] = &self.inner.body[..] else { return None };
+        let mut sides = Vec::new();
+        let mut rest = Expr::bool(true);
+        for term in alternatives(condition, &Op::And) {
+            match self.holds(&term) {
+                Some(side) => sides.push(side),
+                None => rest = rest.and(&term),
+            }
+        }
+        let (start, end) = narrow(self.inner, &sides);
+        (otherwise.is_empty() && !sides.is_empty()).then(|| over(self.inner, start, end, when(rest, then.clone(), *span)))
+    }
+
+    /// Whether the side leaves out only a thin strip of the loop's range. A subscript's test is taken to be of the
+    /// far boundary if it is not of the near one, although its limit may be another name for the loop's end.
+    fn is_interior(&self, side: &Side, in_subscript: bool) -> bool {
+        let excess = |limit: &Poly, bound: &Expr| (limit.clone() - &Poly::of(bound)).as_constant();
+        match side {
+            Side::From(first) => excess(first, &self.inner.start).is_some_and(|width| width <= MAX_BOUNDARY),
+            Side::UpTo(last) => match excess(last, &self.inner.end) {
+                Some(width) => -width <= MAX_BOUNDARY,
+                None => in_subscript && last.as_constant().is_none(),
+            },
+        }
+    }
+
+    fn interior(&self) -> Option<Interior> {
+        let body = &self.inner.body;
+        let is_short = constant_length(self.inner).is_some_and(|length| length <= 2 * MAX_BOUNDARY);
+        if is_short || has_loop(body) || !is_plain(body) || size(body) > MAX_SIZE {
+            return None;
+        }
+        let mut interior = Interior::default();
+        visit_stmts(body, &mut |stmt| {
+            accesses_of(stmt, &mut |access, _| access.subscripts.iter().for_each(|index| self.search(index, true, &mut interior)));
+            stmt.for_each_operand(&mut |operand| self.search(operand, false, &mut interior));
+        });
+        (!interior.values.is_empty()).then_some(interior)
+    }
+
+    fn search(&self, expr: &Expr, in_subscript: bool, interior: &mut Interior) {
+        if interior.values.contains_key(expr) || expr.as_load().is_some() {
+            return;
+        }
+        let settled = self.cases(expr).into_iter().find(|(sides, _)| sides.iter().all(|side| self.is_interior(side, in_subscript)));
+        if let Some((sides, value)) = settled {
+            interior.sides.extend(sides);
+            interior.values.insert(expr.clone(), value);
+            return;
+        }
+        // What only the boundary computes has no say in where the interior is.
+        if let Some((Op::Select, [condition, then, otherwise])) = expr.as_op() {
+            self.search(condition, in_subscript, interior);
+            if let Some(holds) = interior.values.get(condition).and_then(Expr::as_int) {
+                return self.search(if holds == 0 { otherwise } else { then }, in_subscript, interior);
+            }
+        }
+        expr.for_each_operand(&mut |operand| self.search(operand, in_subscript, interior));
+    }
+
+    /// Ranges of the counter in which the expression is simpler, with its value in each.
+    fn cases(&self, expr: &Expr) -> Vec<(Vec<Side>, Expr)> {
+        let both = |side: Option<Side>, inside: Expr, outside: Expr| {
+            side.map_or(Vec::new(), |side| vec![(vec![side.opposite()], outside), (vec![side], inside)])
+        };
+        let case = |sides: Vec<Option<Side>>, value: Expr| Some((sides.into_iter().collect::<Option<_>>()?, value));
+        match expr.as_op() {
+            Some((Op::Compare(comparison @ (Comparison::Eq | Comparison::Ne)), [left, right])) => {
+                let unequal = |left, right| case(vec![self.at_least(left, right, 1)], Expr::bool(*comparison == Comparison::Ne));
+                unequal(left, right).into_iter().chain(unequal(right, left)).collect()
+            }
+            Some((Op::Compare(_), _)) => both(self.holds(expr), Expr::bool(true), Expr::bool(false)),
+            Some((Op::Max, [left, right])) => both(self.at_least(left, right, 0), left.clone(), right.clone()),
+            Some((Op::Min, [left, right])) => both(self.at_least(left, right, 0), right.clone(), left.clone()),
+            Some((Op::Rem, [value, period])) if period.as_int().is_none_or(|period| period > 2 * MAX_BOUNDARY) => {
+                let lap = |laps: i64| {
+                    let first = period * laps;
+                    case(vec![self.at_least(value, &first, 0), self.at_least(&(&first + period), value, 1)], value - &first)
+                };
+                lap(0).into_iter().chain(lap(1)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Writes out the iterations of short loops with constant bounds, so that small arrays can become scalars and the
+//! long loop around them can be vectorized.
+//!
+//! A loop that can fill a vector from consecutive elements stays a loop.
+
+use fhoist_dialects::loops::{Loop, Stmt, StmtKind, Storage};
+
+use super::context::{Context, Order};
+use super::edit::instantiate;
+use crate::Pass;
+use crate::analysis::liveness::Vars;
+use crate::analysis::place::{Step, apparent_step};
+use crate::analysis::shape::{constant_length, has_unit_step, is_plain, size, visit_accesses};
+
+/// Too few iterations to be worth a vector of their own.
+const FEW: i64 = 4;
+/// Enough for the 27 directions of a lattice.
+const MAX_ITERATIONS: i64 = 27;
+const MAX_SIZE: usize = 1200;
+/// The largest local array that is worth keeping in registers.
+const SMALL_ARRAY_BYTES: u64 = 256;
+
+pub fn run(body: &mut Vec<Stmt>, cx: &mut Context) {
+    cx.rewrite_loops(body, &Vars::default(), Order::OuterFirst, &mut |cx, outer, span, _| {
+        let unrolled = is_plain(&outer.body).then(|| unroll(outer, cx))??;
+        cx.applied(Pass::Unroll, span, "its few iterations are written out");
+        Some(unrolled)
+    });
+}
+
+/// The loop as code with no loops, if it and all those inside it are short enough.
+fn unroll(outer: &Loop, cx: &Context) -> Option<Vec<Stmt>> {
+    let length = constant_length(outer).filter(|&length| has_unit_step(outer) && pays(outer, length, cx))?;
+    let mut unrolled = Vec::new();
+    for iteration in 0..length {
+        unrolled.extend(without_loops(instantiate(&outer.body, outer.counter, &(&outer.start + iteration)), cx)?);
+        if size(&unrolled) > MAX_SIZE {
+            return None;
+        }
+    }
+    // The start is now evaluated in each iteration.
+    let effects = crate::analysis::effects::Effects::of(&outer.body);
+    (!effects.changes(&outer.start, &cx.facts)).then_some(unrolled)
+}
+
+fn without_loops(block: Vec<Stmt>, cx: &Context) -> Option<Vec<Stmt>> {
+    let mut result = Vec::new();
+    for mut stmt in block {
+        match &stmt.kind {
+            StmtKind::Loop(inner) => result.extend(unroll(inner, cx)?),
+            StmtKind::While { .. } => return None,
+            _ => {
+                for inner in stmt.blocks_mut() {
+                    *inner = without_loops(std::mem::take(inner), cx)?;
+                }
+                result.push(stmt);
+            }
+        }
+    }
+    Some(result)
+}
+
+fn pays(outer: &Loop, length: i64, cx: &Context) -> bool {
+    let (mut indexes_small_array, mut stores_consecutively) = (false, false);
+    visit_accesses(&outer.body, &mut |access, writes| {
+        let step = apparent_step(access, outer.counter);
+        let is_small = match cx.facts.locals[access.object()].storage {
+            Storage::Stack { bytes, .. } => bytes <= SMALL_ARRAY_BYTES,
+            Storage::Global(global) => cx.globals[global.0 as usize].constant,
+            _ => false,
+        };
+        let walks_first_dimension = access.subscripts.first().is_some_and(|first| first.mentions(outer.counter));
+        indexes_small_array |= is_small && step != Step::Bytes(0);
+        stores_consecutively |= writes && !is_small && walks_first_dimension;
+    });
+    length <= FEW || length <= MAX_ITERATIONS && !stores_consecutively && (indexes_small_array || length <= 9)
+}

@@ -1,0 +1,209 @@
+//! Whether the iterations of a loop can run in lockstep, and what that takes.
+
+use std::rc::Rc;
+
+use fhoist_dialects::loops::{
+    Expr, Lanes, Loop, ObjectId, Op, Reduction, Scalar, VarId, View, any_stmt, visit_exprs,
+};
+
+use super::uniformity::Uniformity;
+use crate::analysis::cover::reads_only_own_writes;
+use crate::analysis::dependence::{Conflict, Distance, conflicts_in, forbid};
+use crate::analysis::effects::{Effects, can_trap};
+use crate::analysis::liveness::Vars;
+use crate::analysis::obstacle::Obstacle;
+use crate::analysis::scalars::{Accumulation, Extremum, Scalars};
+use crate::analysis::shape::{find_call, has_jump, has_loop, has_unit_step, is_loop, size, visit_accesses};
+use crate::analysis::sites::{Site, sites_in, sites_in_loop};
+use crate::backend::has_vector_math;
+use crate::transform::context::Context;
+
+const MAX_SIZE: usize = 4000;
+/// The most lanes that any vector is given, at the greatest scalable length too.
+const MAX_LANES: i64 = 1024;
+
+/// The proof that a loop can be vectorized.
+pub struct Legal {
+    pub(super) uniformity: Uniformity,
+    pub(super) carried: Vec<Carried>,
+    /// Scratch arrays of which each lane gets a copy, with their one view and type.
+    pub(super) lane_arrays: Vec<(Rc<View>, Scalar)>,
+    /// The widest type in memory or among the reals, which says how many lanes a register has.
+    pub element: Scalar,
+    /// The dependence that limits the number of lanes, with that limit.
+    limit: Option<(i64, Obstacle)>,
+    /// No element is used by two iterations, if either of them stores it.
+    pub is_independent: bool,
+    /// An iteration reads nothing that it stores, so it can run twice.
+    pub(super) is_repeatable: bool,
+    /// It calls a math function for one lane at a time.
+    pub(super) calls_lanes: bool,
+}
+
+/// A variable whose value outlives an iteration.
+#[derive(Debug)]
+pub(super) enum Carried {
+    /// Each lane accumulates its own part.
+    Partial(VarId, Reduction),
+    /// The terms are computed in a vector, and added one by one.
+    InOrder(VarId),
+    Search(Extremum),
+    /// The value that was assigned last is wanted.
+    Last(VarId),
+}
+
+impl Carried {
+    /// The variables that have a value in each lane.
+    pub fn vectors(&self) -> Vec<VarId> {
+        match self {
+            Self::Partial(var, _) | Self::Last(var) => vec![*var],
+            Self::InOrder(_) => Vec::new(),
+            Self::Search(search) => [&[search.best], search.companions.as_slice()].concat(),
+        }
+    }
+}
+
+impl Legal {
+    pub fn allows(&self, lanes: Lanes, cx: &Context) -> Result<(), Obstacle> {
+        let most = i64::from(lanes.count) * if lanes.scalable { 16 } else { 1 };
+        match &self.limit {
+            Some((limit, obstacle)) if most > *limit => Err(obstacle.clone()),
+            _ if most > MAX_LANES => Err(Obstacle::TooLarge),
+            _ if self.uniformity.diverges && cx.options.floats.trapping => Err(Obstacle::Form("an inactive lane could trap")),
+            _ if lanes.scalable && self.carried.iter().any(|carried| matches!(carried, Carried::Partial(_, Reduction::Mul))) => {
+                Err(Obstacle::Form("SVE has no product across lanes"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn keeps_order(&self) -> bool {
+        self.carried.iter().any(|carried| matches!(carried, Carried::InOrder(_)))
+    }
+}
+
+pub fn analyze(outer: &Loop, live_after: &Vars, cx: &Context) -> Result<Legal, Obstacle> {
+    if let Some(call) = find_call(&outer.body) {
+        return Err(Obstacle::Call(call.span));
+    } else if has_jump(&outer.body) {
+        return Err(Obstacle::Jump);
+    } else if size(&outer.body) > MAX_SIZE {
+        return Err(Obstacle::TooLarge);
+    } else if !has_unit_step(outer) {
+        return Err(Obstacle::Form("its step is not one"));
+    }
+    let scalars = Scalars::of(outer, live_after);
+    let carried = classify(outer, &scalars, cx)?;
+    let lane_arrays = lane_arrays(outer, cx);
+    let objects: Vec<_> = lane_arrays.iter().map(|(view, _)| view.object).collect();
+    let uniformity = Uniformity::of(outer, &scalars.private, carried.iter().flat_map(Carried::vectors).collect(), objects.clone());
+    let mut sites = sites_in_loop(outer);
+    check_forms(outer, &sites, &objects, &uniformity, cx)?;
+    sites.retain(|site| !objects.contains(&site.access.object()));
+    let conflicts = conflicts_in(outer, &sites, &cx.facts)?;
+    let is_repeatable = conflicts.iter().all(|conflict| conflict.first.writes && conflict.second.writes);
+    let (mut carried_conflicts, _): (Vec<_>, Vec<_>) = conflicts.into_iter().partition(|conflict| conflict.occurs_at(&[Distance::FORWARD]));
+    let is_independent = carried_conflicts.iter().all(|conflict| conflict.is_order_free(0, &sites, &cx.facts));
+    carried_conflicts.retain(|conflict| !conflict.is_waived(0, &sites, &cx.facts));
+    // Loops whose lanes are out of step have no common order.
+    let is_staggered = any_stmt(&outer.body, &mut |stmt| is_loop(stmt) && uniformity.splits_lanes(stmt));
+    let limit = lane_limit(&carried_conflicts, is_staggered)?;
+    let (element, calls_lanes) = survey(outer, &uniformity, cx);
+    Ok(Legal { uniformity, carried, lane_arrays, element, limit, is_independent, is_repeatable, calls_lanes })
+}
+
+fn classify(outer: &Loop, scalars: &Scalars, cx: &Context) -> Result<Vec<Carried>, Obstacle> {
+    let mut found = Vec::new();
+    for &var in &scalars.carried {
+        found.push(match Accumulation::of(var, &outer.body) {
+            Some(sum) if sum.is_order_free(cx.options.floats) => Carried::Partial(var, sum.reduction),
+            Some(sum) if sum.reduction == Reduction::Add && is_one_term(&sum.updates, var) && !has_loop(&outer.body) => Carried::InOrder(var),
+            Some(_) => return Err(Obstacle::Ordered(var)),
+            None => {
+                let search = Extremum::of(var, &outer.body, &|other| !scalars.private.contains(&other));
+                Carried::Search(search.ok_or(Obstacle::Carried(var))?)
+            }
+        });
+    }
+    let taken: Vars = found.iter().flat_map(Carried::vectors).collect();
+    found.extend(scalars.last.iter().filter(|var| !taken.contains(var)).map(|&var| Carried::Last(var)));
+    Ok(found)
+}
+
+fn is_one_term(updates: &[Expr], var: VarId) -> bool {
+    matches!(updates, [update] if update.as_op().is_some_and(|(_, operands)| operands.iter().any(|operand| operand.as_var() == Some(var))))
+}
+
+/// The arrays that each iteration fills before it reads them, at places that do not depend on the iteration.
+fn lane_arrays(outer: &Loop, cx: &Context) -> Vec<(Rc<View>, Scalar)> {
+    let Some(confined) = cx.confined.get(&outer.counter).filter(|objects| !objects.is_empty()) else { return Vec::new() };
+    let (sites, effects) = (sites_in(&outer.body), Effects::of(&outer.body));
+    let describe = |&object: &ObjectId| {
+        let mut accesses = sites.iter().map(|site| site.access).filter(|access| access.object() == object);
+        let first = accesses.clone().next()?;
+        let is_fixed = |expr: &Expr| !can_trap(expr) && !expr.mentions(outer.counter) && !effects.changes(expr, &cx.facts);
+        let is_regular = first.view.operands().all(is_fixed)
+            && first.view.dims.iter().all(|dim| dim.extent.is_some())
+            && accesses.all(|access| {
+                (&access.view, access.ty) == (&first.view, first.ty)
+                    && (0..first.view.element_bytes).contains(&access.offset)
+                    && access.offset % access.ty.scalar.bytes() == 0
+                    && !access.subscripts.iter().any(|index| index.mentions(outer.counter))
+            });
+        (is_regular && reads_only_own_writes(object, &sites, &effects, &cx.facts)).then(|| (first.view.clone(), first.ty.scalar))
+    };
+    confined.iter().filter_map(describe).collect()
+}
+
+fn check_forms(outer: &Loop, sites: &[Site], lane_arrays: &[ObjectId], uniformity: &Uniformity, cx: &Context) -> Result<(), Obstacle> {
+    for site in sites {
+        let is_per_lane = site.access.subscripts.iter().any(|index| uniformity.varies(index));
+        if site.access.view.operands().any(|operand| uniformity.varies(operand)) {
+            return Err(Obstacle::Form("each iteration uses another array"));
+        } else if lane_arrays.contains(&site.access.object()) {
+            if is_per_lane {
+                return Err(Obstacle::Form("the lanes use different elements of a scratch array"));
+            }
+        } else if site.writes && !is_per_lane {
+            let place = (site.access.object(), site.access.origin.0);
+            return Err(Obstacle::Dependence { first: place, second: place });
+        } else if is_per_lane && site.access.ty.scalar == Scalar::Ptr {
+            return Err(Obstacle::Form("it moves pointers"));
+        }
+    }
+    if uniformity.varying.iter().any(|&var| cx.facts.locals[var].ty.scalar == Scalar::Ptr) {
+        return Err(Obstacle::Form("it moves pointers"));
+    }
+    let is_irregular = |stmt: &_| uniformity.splits_lanes(stmt) && stmt.as_loop().is_some_and(|inner| !has_unit_step(inner));
+    if any_stmt(&outer.body, &mut |stmt| is_irregular(stmt)) {
+        return Err(Obstacle::Form("an inner loop takes different steps in different lanes"));
+    }
+    Ok(())
+}
+
+/// The most lanes at which no dependence is reversed, if there is a limit.
+fn lane_limit(conflicts: &[Conflict], is_staggered: bool) -> Result<Option<(i64, Obstacle)>, Obstacle> {
+    let check = |lanes: i64| {
+        forbid(conflicts, |conflict| {
+            let distance = Distance::within(lanes);
+            if is_staggered { conflict.occurs_at(&[distance]) } else { conflict.may_reverse(distance, conflict.second.order < conflict.first.order) }
+        })
+    };
+    let Err(obstacle) = check(MAX_LANES) else { return Ok(None) };
+    check(2)?;
+    let limit = (1..).map(|power| 1 << power).take_while(|&lanes| check(lanes).is_ok()).last();
+    Ok(limit.map(|limit| (limit, obstacle)))
+}
+
+/// The widest element, and whether a math function has no vector form.
+fn survey(outer: &Loop, uniformity: &Uniformity, cx: &Context) -> (Scalar, bool) {
+    let (mut types, mut calls_lanes) = (Vec::new(), false);
+    visit_accesses(&outer.body, &mut |access, _| types.extend(access.subscripts.iter().any(|index| uniformity.varies(index)).then_some(access.ty.scalar)));
+    types.extend(uniformity.varying.iter().map(|&var| cx.facts.locals[var].ty.scalar).filter(|scalar| scalar.is_real()));
+    visit_exprs(&outer.body, &mut |expr| {
+        if let Some((Op::Math(function), _)) = expr.as_op() {
+            calls_lanes |= !has_vector_math(*function, expr.scalar().with(cx.machine.lanes(expr.scalar())), cx.options) && uniformity.varies(expr);
+        }
+    });
+    (types.into_iter().max_by_key(|scalar| (scalar.bytes(), *scalar)).unwrap_or(Scalar::I32), calls_lanes)
+}
