@@ -69,6 +69,8 @@ impl<'a> Analyzer<'a> {
         if let (true, Some(Type::Record(parent))) = (extends, components.first().map(|parent| parent.declared.ty)) {
             self.gather_inherited(parent, &mut actuals, span)?;
         }
+        // flang's module files name the one component of `c_ptr`.
+        actuals.iter_mut().for_each(|actual| _ = actual.keyword.take_if(|keyword| keyword.text == "__address"));
         let names: Vec<_> = components.iter().map(|component| component.name.as_str()).collect();
         let slots = match_keywords(&name, &names, &actuals)?;
         let value = |(component, slot): (&Component, Option<usize>)| match slot {
