@@ -209,6 +209,8 @@ pub struct Record {
     pub extends: bool,
     pub bind_c: bool,
     pub sequence: bool,
+    /// It, its parent or a type that it holds binds procedures, which may define its operators and assignment.
+    pub has_bindings: bool,
     /// Names what keeps whole objects of the type out of the subset.
     pub unsupported: Option<String>,
 }

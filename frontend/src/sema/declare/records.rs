@@ -10,8 +10,6 @@ pub(in crate::sema) struct RecordState<'a> {
     complete: bool,
     /// One of its pointer components is being declared.
     at_pointer: bool,
-    /// It or a type that it holds binds procedures, which may define its operators and assignment.
-    has_bindings: bool,
 }
 
 impl<'a> Analyzer<'a> {
@@ -29,15 +27,11 @@ impl<'a> Analyzer<'a> {
             extends: definition.extends.is_some(),
             bind_c: definition.bind_c,
             sequence: definition.sequence,
+            has_bindings: !definition.bindings.is_empty(),
             unsupported: refusal.map(str::to_owned),
         };
         self.program.records.push(record);
-        self.records.push(RecordState {
-            definition,
-            complete: false,
-            at_pointer: false,
-            has_bindings: !definition.bindings.is_empty(),
-        });
+        self.records.push(RecordState { definition, complete: false, at_pointer: false });
         self.set_entity(symbol, Ok(Entity::Record(id)));
         if definition.parameters.is_empty() {
             self.declare_components(id, definition);
@@ -71,7 +65,7 @@ impl<'a> Analyzer<'a> {
         let (declared, default) = component
             .unwrap_or_else(|failure| (self.opaque(failure).unwrap_or_else(|_| Declared::scalar(Type::Opaque)), None));
         if let (Type::Record(held), false) = (declared.ty, declared.indirection == Indirection::Pointer) {
-            self.records[id.0 as usize].has_bindings |= self.has_bindings(held);
+            self.program[id].has_bindings |= self.program[held].has_bindings;
         }
         let record = &mut self.program[id];
         record.unsupported = record.unsupported.take().or_else(|| declared.unsupported.clone());
@@ -115,10 +109,6 @@ impl<'a> Analyzer<'a> {
 
     pub(super) fn is_parameterized(&self, record: RecordId) -> bool {
         !self.records[record.0 as usize].definition.parameters.is_empty()
-    }
-
-    pub(in crate::sema) fn has_bindings(&self, record: RecordId) -> bool {
-        self.records[record.0 as usize].has_bindings
     }
 
     /// Names what makes the host's run-time description of a type refer to more than its layout.

@@ -181,7 +181,7 @@ impl<'a> Analyzer<'a> {
         let refusal = refusal.or_else(|| self.program[record].unsupported.clone());
         let Some(indices) = self.find_component(record, &name.text) else {
             return match refusal {
-                _ if self.has_bindings(record) => unsupported(name.span, "type-bound procedure"),
+                _ if self.program[record].has_bindings => unsupported(name.span, "type-bound procedure"),
                 Some(construct) => unsupported(name.span, construct),
                 None => error(name.span, format!("{} has no component `{}`", self.type_name(base.ty), name.text)),
             };

@@ -122,7 +122,7 @@ impl<'a> Analyzer<'a> {
         }
         unknown.map(|symbol| self.entity_at(symbol, &name)).transpose()?;
         let types: Vec<_> = actuals.iter().map(|actual| actual.value.ty).collect();
-        if types.iter().any(|ty| matches!(ty, Type::Record(record) if self.has_bindings(*record))) {
+        if types.iter().any(|ty| matches!(ty, Type::Record(record) if self.program[*record].has_bindings)) {
             return unsupported(span, "type-bound operator");
         }
         if name.text == ".neqv." && types.iter().all(|ty| matches!(ty, Type::Integer(_))) {

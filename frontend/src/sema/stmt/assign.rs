@@ -66,7 +66,10 @@ impl<'a> Analyzer<'a> {
             }
         }
         unknown.map(|symbol| self.entity_at(symbol, &name)).transpose()?;
-        if [target.ty, value.ty].iter().any(|ty| matches!(ty, Type::Record(record) if self.has_bindings(*record))) {
+        if [target.ty, value.ty]
+            .iter()
+            .any(|ty| matches!(ty, Type::Record(record) if self.program[*record].has_bindings))
+        {
             return unsupported(span, "assignment of a type with type-bound procedures");
         }
         Ok(None)
