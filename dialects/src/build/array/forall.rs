@@ -1,0 +1,305 @@
+//! FORALL, and the general form of WHERE: one statement at a time, with masks and right sides stored where needed.
+
+use typed::IndexSpace;
+
+use super::assign::ADDRESS;
+use super::masked::Arms;
+use super::overlap::Footprint;
+use super::{common_extents, linear_position};
+use crate::build::*;
+use crate::loops::Claim;
+use crate::remark::Pass;
+
+/// The FORALL headers around a statement, the outermost first.
+#[derive(Clone, Default)]
+pub struct Sweep<'t> {
+    levels: Vec<Level<'t>>,
+}
+
+#[derive(Clone)]
+struct Level<'t> {
+    ranges: &'t [typed::LoopRange],
+    /// The bounds of the outermost level, which its statements might change.
+    fixed_bounds: Option<Vec<[Expr; 3]>>,
+    mask: Mask<'t>,
+}
+
+#[derive(Clone)]
+enum Mask<'t> {
+    Absent,
+    /// Evaluated in each pass.
+    Live(&'t typed::Expr),
+    Stored(Box<Tape>),
+}
+
+/// What one pass over a sweep wrote, for later passes to read in the same order.
+#[derive(Clone)]
+pub struct Tape {
+    storage: Reference,
+    /// A variable; absent outside FORALL, where `storage` is a single array.
+    cursor: Option<Expr>,
+}
+
+/// The elements that a WHERE statement applies to: those at which the tape holds `arm`.
+#[derive(Clone, Copy)]
+pub struct Control<'c> {
+    tape: &'c Tape,
+    arm: i64,
+}
+
+/// What the tape of a WHERE construct holds for an element that no arm has claimed yet, or that none can.
+const PENDING: i64 = 0;
+const EXCLUDED: i64 = -1;
+
+const ARM_NUMBER: Type = Type::Integer(2);
+
+fn arm_number(arm: i64) -> Expr {
+    Expr::int(scalar_of(ARM_NUMBER), arm)
+}
+
+impl Tape {
+    /// The array for the present indices.
+    fn next(&self, b: &mut Builder, extents: &[Expr]) -> Array {
+        let Some(cursor) = &self.cursor else { return Array::stored(self.storage.clone()) };
+        let (start, storage, shape) = (b.pin(cursor), self.storage.clone(), extents.to_vec());
+        b.set(cursor, &(cursor + product(extents)));
+        Array::located(storage.element.clone(), extents.to_vec(), move |_, at| {
+            storage.at(&[&start + linear_position(at, &shape)])
+        })
+    }
+}
+
+impl Builder<'_> {
+    /// Runs `body` for each active combination of indices, with these tapes rewound.
+    fn pass(&mut self, sweep: &Sweep, tapes: &[&Tape], body: &mut dyn FnMut(&mut Self)) {
+        let masks = sweep
+            .levels
+            .iter()
+            .filter_map(|level| if let Mask::Stored(tape) = &level.mask { Some(&**tape) } else { None });
+        for cursor in masks.chain(tapes.iter().copied()).filter_map(|tape| tape.cursor.as_ref()) {
+            self.set(cursor, &Expr::index(0));
+        }
+        self.scope(|b| b.enter_levels(&sweep.levels, body));
+    }
+
+    fn enter_levels(&mut self, levels: &[Level], body: &mut dyn FnMut(&mut Self)) {
+        let Some((level, inner)) = levels.split_first() else { return body(self) };
+        let bounds = level.fixed_bounds.clone().unwrap_or_else(|| self.range_bounds(level.ranges));
+        self.index_nest(level.ranges, &bounds, Claim::Nothing, |b| {
+            let active = match &level.mask {
+                Mask::Stored(tape) => tape.next(b, &[]).at(b, &[]).number(),
+                Mask::Live(mask) => b.scoped_value(|b| b.number(mask)),
+                Mask::Absent => Expr::bool(true),
+            };
+            b.when(&active, |b| b.enter_levels(inner, body));
+        });
+    }
+
+    /// A tape with room for the arrays that `shape` describes.
+    fn tape(&mut self, sweep: &Sweep, ty: Type, shape: &dyn Fn(&mut Self) -> (Option<Expr>, Vec<Expr>)) -> Tape {
+        let (count, longest) =
+            (self.variable_with("count", &Expr::index(0)), self.variable_with("length", &Expr::index(0)));
+        self.pass(sweep, &[], &mut |b| {
+            let (length, extents) = shape(b);
+            b.set(&count, &(&count + product(&extents)));
+            length.into_iter().for_each(|length| b.set(&longest, &longest.max(&length)));
+        });
+        let element = Element { ty, length: (ty == Type::Character).then_some(longest) };
+        Tape { storage: self.temporary(&element, &[count]), cursor: Some(self.variable("cursor", Scalar::I64)) }
+    }
+
+    /// A tape for one `element` for each element of `like`.
+    fn tape_like(&mut self, sweep: &Sweep, ty: Type, like: &typed::Expr) -> Tape {
+        let shape = |b: &mut Self| {
+            let place = b.place(like);
+            let array =
+                if like.rank == 0 { Array::uniform(null().into(), ty) } else { b.array_of(place.clone(), like.ty) };
+            (b.element_of(&place, like.ty).length.filter(|_| ty == Type::Character), array.extents)
+        };
+        if !sweep.levels.is_empty() {
+            return self.tape(sweep, ty, &shape);
+        }
+        let (length, extents) = shape(self);
+        Tape { storage: self.temporary(&Element { ty, length }, &extents), cursor: None }
+    }
+
+    pub fn forall(&mut self, outer: &Sweep, space: &IndexSpace, body: &[typed::Stmt]) {
+        let fixed_bounds = outer.levels.is_empty().then(|| self.range_bounds(&space.ranges));
+        let under = |mask| {
+            let level = Level { ranges: &space.ranges, fixed_bounds: fixed_bounds.clone(), mask };
+            Sweep { levels: outer.levels.iter().cloned().chain([level]).collect() }
+        };
+        if let ([stmt], Some(mask)) = (body, &space.mask)
+            && self.try_in_place(&under(Mask::Live(mask)), stmt)
+        {
+            return;
+        }
+        let mut sweep = under(Mask::Absent);
+        if let Some(mask) = &space.mask {
+            let tape = self.tape(&sweep, Type::Logical(1), &|_| (None, Vec::new()));
+            self.pass(&sweep, &[&tape], &mut |b| {
+                let (value, slot) = (b.array(mask), tape.next(b, &[]));
+                b.assign_element(&slot, &value, &[]);
+            });
+            sweep = under(Mask::Stored(Box::new(tape)));
+        }
+        for stmt in body {
+            self.at_statement(stmt.span, |b| {
+                if !b.try_in_place(&sweep, stmt) {
+                    b.staged(&sweep, stmt, None);
+                }
+            });
+        }
+    }
+
+    /// Builds the statement inside plain loops, unless one iteration may read what another stores.
+    fn try_in_place(&mut self, sweep: &Sweep, stmt: &typed::Stmt) -> bool {
+        if matches!(stmt.kind, typed::StmtKind::Forall { .. }) {
+            return false;
+        }
+        let first_private = self.next_object();
+        let (code, ()) = self.detached(|b| b.pass(sweep, &[], &mut |b| b.statement_in_context(stmt)));
+        let fits = self.is_elementwise(&Footprint::of(&code, &[]), first_private) && !self.file.options.always_copy;
+        if fits {
+            self.append(code);
+        }
+        fits
+    }
+
+    /// Runs a statement of a FORALL or WHERE so that it reads everything before it stores anything.
+    fn staged(&mut self, sweep: &Sweep, stmt: &typed::Stmt, control: Option<Control>) {
+        match &stmt.kind {
+            typed::StmtKind::Forall { space, body } => self.forall(sweep, space, body),
+            typed::StmtKind::Where(arms) => self.staged_where(sweep, arms, control),
+            typed::StmtKind::Assign(assignment) => {
+                self.staged_assignment(sweep, &assignment.target, &assignment.value, control)
+            }
+            typed::StmtKind::Call { call, .. } if sweep.levels.is_empty() => {
+                let call = self.elemental_call(call);
+                self.each_controlled(&call.extents.clone(), control, |b, at| drop(call.at(b, at)));
+            }
+            _ => self.unsupported("a pointer or defined assignment in a FORALL that may read what it assigns"),
+        }
+    }
+
+    fn each_controlled(&mut self, extents: &[Expr], control: Option<Control>, body: impl FnOnce(&mut Self, &[Expr])) {
+        let states = control.map(|control| (control.tape.next(self, extents), arm_number(control.arm)));
+        self.nest(extents, |b, at| {
+            let active = states.map_or(Expr::bool(true), |(states, arm)| states.at(b, at).number().compare(Eq, &arm));
+            b.when(&active, |b| body(b, at));
+        });
+    }
+
+    fn staged_assignment(
+        &mut self,
+        sweep: &Sweep,
+        target: &typed::Expr,
+        value: &typed::Expr,
+        control: Option<Control>,
+    ) {
+        let masks: Vec<_> = control.iter().map(|control| control.tape).collect();
+        let first_private = self.next_object();
+        let (direct, ()) = self.detached(|b| {
+            b.pass(sweep, &masks, &mut |b| {
+                let (value, target) = (b.array(value), b.target_array(target));
+                b.each_controlled(&common_extents([&target.extents[..], &value.extents]), control, |b, at| {
+                    b.assign_element(&target, &value, at)
+                });
+            });
+        });
+        if self.is_elementwise(&Footprint::of(&direct, &[]), first_private) && !self.file.options.always_copy {
+            return self.append(direct);
+        }
+        self.output.remarks.push(Remark::declined(
+            Pass::InPlace,
+            self.span,
+            "made a temporary, since the two sides may overlap",
+        ));
+        let (values, addresses) = (self.tape_like(sweep, target.ty, target), self.tape_like(sweep, ADDRESS, target));
+        let tapes = [&masks[..], &[&values, &addresses]].concat();
+        let mut moves = false;
+        self.pass(sweep, &tapes, &mut |b| {
+            let (value, target) = (b.array(value), b.target_array(target));
+            let (slots, places) = (values.next(b, &target.extents), addresses.next(b, &target.extents));
+            moves = b.depends_on_itself(&target);
+            b.each_controlled(&target.extents, control, |b, at| {
+                b.assign_element(&slots, &value, at);
+                if moves {
+                    b.save_address(&target, &places, at);
+                }
+            });
+        });
+        self.pass(sweep, &tapes, &mut |b| {
+            let target = b.target_array(target);
+            let (slots, places) = (values.next(b, &target.extents), addresses.next(b, &target.extents));
+            b.each_controlled(&target.extents, control, |b, at| {
+                let value = slots.at(b, at);
+                let element = if moves { b.saved_element(&target, &places, at) } else { b.element_in(&target, at) };
+                b.store(&element, &value);
+            });
+        });
+    }
+
+    /// Unlike `array`, it leaves a scalar in its place.
+    fn target_array(&mut self, target: &typed::Expr) -> Array {
+        match self.place(target).followed(self) {
+            Place::Memory(reference) => self.array_in(reference),
+            other => self.array_of(other, target.ty),
+        }
+    }
+
+    pub fn element_in(&mut self, array: &Array, at: &[Expr]) -> Reference {
+        let place = array.place_at(self, at);
+        self.in_memory(place, array.element.ty)
+    }
+
+    /// Whether the subscripts of the target read the target.
+    pub fn depends_on_itself(&mut self, target: &Array) -> bool {
+        let counters = self.counters(&target.extents);
+        let (code, element) = self.detached(|b| b.element_in(target, &counters));
+        let footprint = Footprint::of(&code, &[self.expanded(&element.address())]);
+        let reads = |load: &crate::loops::Access| {
+            load.role == crate::loops::Role::Data && self.may_overlap(load.object(), element.object())
+        };
+        footprint.loads.iter().any(reads)
+    }
+
+    pub(super) fn staged_where(&mut self, sweep: &Sweep, arms: &Arms, outer: Option<Control>) {
+        let first = arms[0].0.as_ref().expect("the first arm has a mask");
+        let tape = self.tape_like(sweep, ARM_NUMBER, first);
+        let tapes: Vec<_> = outer.iter().map(|outer| outer.tape).chain([&tape]).collect();
+        self.pass(sweep, &tapes, &mut |b| {
+            let extents = if sweep.levels.is_empty() { tape.storage.extents() } else { b.array(first).extents };
+            let (states, outer) =
+                (tape.next(b, &extents), outer.map(|outer| (outer.tape.next(b, &extents), outer.arm)));
+            b.nest(&extents, |b, at| {
+                let open = outer
+                    .map_or(Expr::bool(true), |(outer, arm)| outer.at(b, at).number().compare(Eq, &arm_number(arm)));
+                let state = Array::uniform(open.select(&arm_number(PENDING), &arm_number(EXCLUDED)).into(), ARM_NUMBER);
+                b.assign_element(&states, &state, at);
+            });
+        });
+        for ((mask, body), number) in arms.iter().zip(1..) {
+            if let Some(mask) = mask {
+                self.claim_elements(sweep, &tape, mask, number);
+            }
+            let control = Control { tape: &tape, arm: if mask.is_some() { number } else { PENDING } };
+            body.iter().for_each(|stmt| self.at_statement(stmt.span, |b| b.staged(sweep, stmt, Some(control))));
+        }
+    }
+
+    /// Gives arm `number` the pending elements at which its mask is true.
+    fn claim_elements(&mut self, sweep: &Sweep, tape: &Tape, mask: &typed::Expr, number: i64) {
+        self.pass(sweep, &[tape], &mut |b| {
+            let mask = b.array(mask);
+            let states = tape.next(b, &mask.extents);
+            b.nest(&mask.extents, |b, at| {
+                let state = b.element_in(&states, at);
+                b.when(&b.load(&state).number().compare(Eq, &arm_number(PENDING)), |b| {
+                    let claimed = mask.at(b, at).number().select(&arm_number(number), &arm_number(PENDING));
+                    b.store(&state, &claimed.into());
+                });
+            });
+        });
+    }
+}

@@ -1,0 +1,136 @@
+//! Inlining, before any loop transform sees the code. Dummies are bound like associate names, so the callee's loops
+//! index the caller's own arrays.
+
+use typed::{Body, Intent, Linkage, Storage};
+
+use super::Actual;
+use super::actual::Usage;
+use crate::build::survey::{all_variables, direct_callee, visit_calls, visit_expressions, visit_statements};
+use crate::build::*;
+use crate::remark::Pass;
+
+/// Sizes count the nodes of the typed tree, with those of inlined callees. Below this one a call costs about as much.
+const SMALL: usize = 120;
+/// For procedures whose calls stand in the way of vectorizing or fusing: elemental, pure scalar and array-valued ones.
+const PROFITABLE: usize = 600;
+/// For a private or internal procedure with one call.
+const SINGLE_CALL: usize = 3000;
+/// The most nodes that inlining one procedure everywhere may add, unless it is small.
+const GROWTH: usize = 12_000;
+
+struct Chooser<'a> {
+    program: &'a typed::Program,
+    save_locals: bool,
+    calls: FxHashMap<ProcId, usize>,
+    /// `None` while a procedure's callees are being looked at.
+    sizes: FxHashMap<ProcId, Option<usize>>,
+    recursive: FxHashSet<ProcId>,
+    chosen: FxHashMap<ProcId, &'static str>,
+}
+
+/// The procedures to inline at every direct call, with the reasons.
+pub fn choose_inlined(program: &typed::Program, options: &BuildOptions) -> FxHashMap<ProcId, &'static str> {
+    let mut calls = FxHashMap::default();
+    for body in program.procedures.iter().filter_map(|procedure| procedure.body.as_ref()) {
+        visit_calls(program, body, &mut |call| {
+            direct_callee(call).into_iter().for_each(|id| *calls.entry(id).or_default() += 1)
+        });
+    }
+    let (sizes, recursive, chosen) = Default::default();
+    let mut chooser = Chooser { program, save_locals: options.save_locals, calls, sizes, recursive, chosen };
+    for id in program.procedure_ids() {
+        chooser.size_at_call(id);
+    }
+    chooser.chosen
+}
+
+impl Chooser<'_> {
+    /// What a call of the procedure adds to its caller.
+    fn size_at_call(&mut self, id: ProcId) -> usize {
+        let Some(body) = &self.program[id].body else { return 0 };
+        match self.sizes.get(&id) {
+            Some(Some(size)) => return *size,
+            Some(None) => return self.recursive.insert(id).into(),
+            None => self.sizes.insert(id, None),
+        };
+        let (mut size, mut callees) = (0, Vec::new());
+        visit_statements(body, &mut |_| size += 1);
+        visit_expressions(self.program, body, &mut |_| size += 1);
+        visit_calls(self.program, body, &mut |call| callees.extend(direct_callee(call)));
+        size += callees.into_iter().map(|callee| self.size_at_call(callee)).sum::<usize>();
+        let reason = self.reason(id, size).filter(|_| self.can_inline(id, body));
+        self.chosen.extend(reason.map(|reason| (id, reason)));
+        let added = if reason.is_some() { size } else { 0 };
+        self.sizes.insert(id, Some(added));
+        added
+    }
+
+    fn can_inline(&self, id: ProcId, body: &Body) -> bool {
+        let procedure = &self.program[id];
+        let is_automatic = |&variable: &typed::VarId| match self.program[variable].storage {
+            Storage::Saved | Storage::Group { .. } => false,
+            Storage::Result => self.program[variable].declared.length != Some(typed::Length::Assumed),
+            _ => true,
+        };
+        let mut has_openmp = false;
+        visit_statements(body, &mut |stmt| has_openmp |= matches!(stmt.kind, typed::StmtKind::OpenMp(_)));
+        let is_plain =
+            !has_openmp && !procedure.alternate_returns && body.internals.is_empty() && body.unsupported.is_empty();
+        is_plain
+            && !self.recursive.contains(&id)
+            && (procedure.pure || !self.save_locals)
+            && all_variables(body).iter().all(is_automatic)
+    }
+
+    fn reason(&self, id: ProcId, size: usize) -> Option<&'static str> {
+        let (procedure, calls) = (&self.program[id], self.calls.get(&id).copied().unwrap_or(0));
+        let is_local = procedure.private || matches!(procedure.linkage, Linkage::Internal { .. });
+        let takes_scalars =
+            procedure.dummies.iter().all(|&dummy| self.program[dummy].declared.shape.constant_bounds().is_some());
+        let reason = match procedure.result {
+            _ if size <= SMALL => return Some("it is small"),
+            _ if is_local && calls <= 1 => return (size <= SINGLE_CALL).then_some("this is its only call"),
+            _ if procedure.elemental => "it is elemental",
+            Some(result) if self.program[result].declared.rank() > 0 => "its result is an array",
+            _ if takes_scalars => "it works on single values",
+            _ => return None,
+        };
+        (size <= PROFITABLE && size * calls <= GROWTH).then_some(reason)
+    }
+}
+
+impl Builder<'_> {
+    pub(super) fn inline(&mut self, id: ProcId, reason: &str, actuals: &[Option<Actual>]) -> Option<Place> {
+        let (program, procedure) = (self.file.program, &self.file.program[id]);
+        let body = procedure.body.as_ref().expect("only a procedure with a body is inlined");
+        self.output.remarks.push(Remark::applied(
+            Pass::Inline,
+            self.span,
+            format!("inlined `{}`: {reason}", procedure.name),
+        ));
+        let outer = std::mem::take(&mut self.jumps);
+        let mut outliving = Vec::new();
+        let result = self.rebinding(&body.variables, |b| {
+            b.scope(|b| {
+                for &variable in &body.variables {
+                    if let Some(at) = procedure.dummies.iter().position(|&dummy| dummy == variable) {
+                        let usage = Usage::of(Some(&program[variable]), procedure.pure && procedure.result.is_some());
+                        b.associate_dummy(variable, actuals[at].as_ref(), usage.intent);
+                        if usage.intent == Intent::Out {
+                            b.reset_output(variable);
+                        }
+                    } else if Some(variable) == procedure.result {
+                        outliving = b.taking_cleanups(|b| b.declare(variable)).0;
+                    } else {
+                        b.declare(variable);
+                    }
+                }
+                b.procedure_statements(&body.statements);
+                procedure.result.map(|result| b.binding(result).place)
+            })
+        });
+        self.cleanups.extend(outliving);
+        self.jumps = outer;
+        result
+    }
+}

@@ -1,0 +1,178 @@
+//! Calls: their conventions, both of their sides, host association, inlining, and the C library.
+
+mod actual;
+mod associate;
+mod convention;
+mod entry;
+mod host;
+mod inline;
+mod invoke;
+mod library;
+
+use typed::{Call, Callee, Label};
+
+pub(super) use self::host::HostLink;
+pub(super) use self::inline::choose_inlined;
+use crate::build::array::{Cost, common_extents};
+use crate::build::stmt::Jump;
+use crate::build::survey::direct_callee;
+use crate::build::*;
+
+/// An actual argument.
+#[derive(Clone)]
+struct Actual {
+    place: Place,
+    ty: Type,
+    /// A condition, which is false for an absent optional dummy that is passed on.
+    present: Expr,
+}
+
+/// What is called.
+#[derive(Clone)]
+struct Target {
+    interface: ProcId,
+    /// Absent for a direct call.
+    address: Option<Expr>,
+    /// The call names alternate returns.
+    branches: bool,
+    span: Span,
+}
+
+/// A call of an elemental procedure with array arguments.
+#[derive(Clone)]
+pub(super) struct ElementalCall {
+    target: Target,
+    /// An array argument comes with its elements.
+    actuals: Vec<Option<(Actual, Option<Array>)>>,
+    pub extents: Vec<Expr>,
+}
+
+impl ElementalCall {
+    /// Calls the procedure for one position.
+    pub fn at(&self, builder: &mut Builder, at: &[Expr]) -> Option<Place> {
+        let mut element = |(actual, array): &(Actual, Option<Array>)| match array {
+            Some(array) => Actual { place: array.place_at(builder, at), ..actual.clone() },
+            None => actual.clone(),
+        };
+        let actuals: Vec<_> = self.actuals.iter().map(|actual| actual.as_ref().map(&mut element)).collect();
+        builder.call(&self.target, &actuals)
+    }
+}
+
+impl Builder<'_> {
+    fn target(&mut self, call: &Call) -> Target {
+        let address = match &call.callee {
+            Callee::Direct(_) => None,
+            Callee::Indirect(designator) => {
+                let place = self.designator(designator);
+                Some(self.pin(&self.read(&place).number()))
+            }
+        };
+        Target { interface: direct_callee(call).unwrap_or(call.interface), address, branches: false, span: self.span }
+    }
+
+    fn actuals(&mut self, call: &Call) -> Vec<Option<Actual>> {
+        let dummies = &self.file.program[call.interface].dummies;
+        let actual = |(index, expr): (usize, &Option<typed::Expr>)| {
+            let expr = expr.as_ref()?;
+            let dummy = dummies.get(index).map(|&dummy| &self.file.program[dummy]);
+            let optional =
+                dummy.filter(|dummy| matches!(dummy.storage, typed::Storage::Dummy(dummy) if dummy.optional));
+            let (place, mut present) = (self.place(expr), Expr::bool(true));
+            if let Some(dummy) = optional {
+                present = self.presence(expr);
+                // So is a null pointer or an unallocated allocatable absent, unless the dummy is one too.
+                if dummy.declared.indirection == Indirection::Direct {
+                    present = self.value_if(&present, &Expr::bool(false), |b| b.has_value(&place));
+                }
+            }
+            (present.as_int() != Some(0)).then(|| Actual { place, ty: expr.ty, present: self.pin(&present) })
+        };
+        call.arguments.iter().enumerate().map(actual).collect()
+    }
+
+    /// Returns the result of a function, or the number of an alternate return.
+    fn call(&mut self, target: &Target, actuals: &[Option<Actual>]) -> Option<Place> {
+        let outer = std::mem::replace(&mut self.span, target.span);
+        let result = match self.file.survey.inlined.get(&target.interface) {
+            Some(reason) if target.address.is_none() => self.inline(target.interface, reason, actuals),
+            _ => self.invoke(target, actuals),
+        };
+        self.span = outer;
+        result
+    }
+
+    pub fn elemental_call(&mut self, call: &Call) -> ElementalCall {
+        let (target, actuals) = (self.target(call), self.actuals(call));
+        let prepare = |(actual, expr): (Option<Actual>, &Option<typed::Expr>)| {
+            let (mut actual, expr) = (actual?, expr.as_ref()?);
+            let is_certain = actual.present.as_int() == Some(1);
+            if expr.rank > 0 {
+                let mut array = None;
+                self.provided(&actual.present, |b| array = Some(b.array_of(actual.place.clone(), actual.ty)));
+                return Some((actual, array));
+            }
+            // A scalar is read before any element is stored.
+            if is_certain && !matches!(actual.ty, Type::Procedure(_)) {
+                actual.place = Place::Value(self.array_of(actual.place, actual.ty).at(self, &[]));
+            }
+            Some((actual, None))
+        };
+        let actuals: Vec<_> = actuals.into_iter().zip(&call.arguments).map(prepare).collect();
+        let arrays = actuals
+            .iter()
+            .flatten()
+            .filter_map(|(actual, array)| Some((actual.present.as_int().is_none(), array.as_ref()?)));
+        let mut arrays: Vec<_> = arrays.collect();
+        arrays.sort_by_key(|(may_be_absent, _)| *may_be_absent);
+        let extents = common_extents(arrays.iter().map(|(_, array)| &array.extents[..]));
+        ElementalCall { target, actuals, extents }
+    }
+
+    fn is_elemental_over_arrays(&self, call: &Call) -> bool {
+        self.file.program[call.interface].elemental && call.arguments.iter().flatten().any(|actual| actual.rank > 0)
+    }
+
+    pub fn function_reference(&mut self, call: &Call, expr: &typed::Expr) -> Place {
+        if !self.is_elemental_over_arrays(call) {
+            let (target, actuals) = (self.target(call), self.actuals(call));
+            return match self.call(&target, &actuals).expect("a function has a result") {
+                Place::Handle(handle) if handle.format.indirection == Indirection::Pointer => Place::Handle(handle),
+                Place::Variables(value) => Place::Value(value),
+                result => match result.followed(self) {
+                    Place::Memory(reference) => Place::Memory(reference.counted_from_one()),
+                    value => value,
+                },
+            };
+        }
+        let call = self.elemental_call(call);
+        let interface = &self.file.program[call.target.interface];
+        let whole: Vec<_> = call.actuals.iter().map(|actual| Some(actual.as_ref()?.0.clone())).collect();
+        let (element, _) = self.result_shape(call.target.interface, &whole);
+        let arrays = call.actuals.iter().flatten().filter_map(|(_, array)| array.as_ref());
+        let cost =
+            arrays.map(|array| array.cost).fold(if interface.pure { Cost::High } else { Cost::Forbidden }, Cost::max);
+        let recipe = {
+            let call = call.clone();
+            move |b: &mut Builder, at: &[Expr]| {
+                let result = call.at(b, at).expect("a function has a result");
+                b.read(&result)
+            }
+        };
+        Place::Array(Array::computed(Element { ty: expr.ty, ..element }, call.extents, recipe).costing(cost))
+    }
+
+    pub fn call_statement(&mut self, call: &Call, alternate_returns: &[Label]) {
+        if self.is_elemental_over_arrays(call) {
+            let call = self.elemental_call(call);
+            return self.nest(&call.extents, |b, at| drop(call.at(b, at)));
+        }
+        let target = Target { branches: !alternate_returns.is_empty(), ..self.target(call) };
+        let actuals = self.actuals(call);
+        let Some(chosen) = self.call(&target, &actuals) else { return };
+        let chosen = self.read(&chosen).number();
+        for (label, number) in alternate_returns.iter().zip(1..) {
+            self.when(&chosen.compare(Eq, &Expr::number(chosen.ty(), number)), |b| b.jump(Jump::Label(*label)));
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! Complex multiplication and division, by gfortran's default rules.
+
+use super::arithmetic::real_constant;
+use crate::build::*;
+
+/// The real part of a value that was converted from a real. Leaving out its zero keeps infinities from making NaNs.
+fn purely_real(value: &Value) -> Option<&Expr> {
+    let Value::Complex(real, imaginary) = value else { return None };
+    (real_constant(imaginary) == Some(0.0)).then_some(real)
+}
+
+impl Builder<'_> {
+    fn shared_parts(&mut self, value: &Value) -> (Expr, Expr) {
+        let Value::Complex(real, imaginary) = self.share_value(value) else {
+            unreachable!("the operands have one type")
+        };
+        (real, imaginary)
+    }
+
+    pub(super) fn complex_product(&mut self, left: &Value, right: &Value) -> Value {
+        for (factor, other) in [(left, right), (right, left)] {
+            if let Some(factor) = purely_real(factor) {
+                let factor = self.share(factor);
+                return other.map(|part| &factor * part);
+            }
+        }
+        let ((a, b), (c, d)) = (self.shared_parts(left), self.shared_parts(right));
+        Value::Complex(&a * &c - &b * &d, &a * &d + &b * &c)
+    }
+
+    /// Smith's method, which divides by the larger part of the divisor first.
+    pub(super) fn complex_quotient(&mut self, left: &Value, right: &Value) -> Value {
+        if let Some(divisor) = purely_real(right) {
+            let divisor = self.share(divisor);
+            return left.map(|part| part / &divisor);
+        }
+        let ((a, b), (c, d)) = (self.shared_parts(left), self.shared_parts(right));
+        let swapped = self.pin(&c.unary(Op::Abs).compare(Lt, &d.unary(Op::Abs)));
+        let mut ordered = |x: &Expr, y: &Expr| (self.pin(&swapped.select(y, x)), self.pin(&swapped.select(x, y)));
+        let ((large, small), (p, q)) = (ordered(&c, &d), ordered(&a, &b));
+        let ratio = self.pin(&(&small / &large));
+        let divisor = self.pin(&(&small * &ratio + &large));
+        let imaginary = swapped.select(&(&p * &ratio - &q), &(&q - &p * &ratio));
+        Value::Complex((&q * &ratio + &p) / &divisor, imaginary / &divisor)
+    }
+}

@@ -1,0 +1,107 @@
+//! Statements.
+
+mod allocate;
+mod jumps;
+mod loops;
+mod pointer;
+
+use typed::{Block, Case};
+
+pub(super) use self::jumps::{Jump, Jumps, OpenLoops};
+use crate::build::array::Sweep;
+use crate::build::*;
+
+impl Builder<'_> {
+    pub fn block(&mut self, block: &[typed::Stmt]) {
+        for stmt in block {
+            if let typed::StmtKind::Label(label) = stmt.kind {
+                self.expect_jumps_to(Jump::Label(label));
+                self.label_of(Jump::Label(label));
+            }
+        }
+        block.iter().for_each(|stmt| self.at_statement(stmt.span, |b| b.statement_in_context(stmt)));
+    }
+
+    /// Runs `build` in the scope of a new statement.
+    pub fn at_statement(&mut self, span: Span, build: impl FnOnce(&mut Self)) {
+        let outer = (std::mem::replace(&mut self.span, span), std::mem::take(&mut self.definitions));
+        self.scope(build);
+        (self.span, self.definitions) = outer;
+    }
+
+    /// Builds a statement as a part of the current one.
+    pub fn statement_in_context(&mut self, stmt: &typed::Stmt) {
+        use typed::StmtKind::*;
+        match &stmt.kind {
+            Assign(assignment) => self.assignment(assignment),
+            PointerAssign { pointer, bounds, value } => self.pointer_assignment(pointer, bounds, value),
+            Call { call, alternate_returns } => self.call_statement(call, alternate_returns),
+            If { arms, otherwise } => self.if_chain(arms, otherwise),
+            Select { selector, cases, default } => {
+                let (value, ty) = (self.scalar(selector), selector.ty);
+                let value = self.pin_value(&value);
+                self.case_chain(&value, ty, cases, default);
+            }
+            Loop(looped) => self.do_construct(looped),
+            Exit(id) => self.jump(Jump::Exit(*id)),
+            Cycle(id) => self.jump(Jump::Cycle(*id)),
+            Label(label) => self.land(Jump::Label(*label)),
+            Goto(label) => self.jump(Jump::Label(*label)),
+            Return(number) => self.return_statement(number.as_deref()),
+            Where(arms) => self.where_construct(arms),
+            Forall { space, body } => self.forall(&Sweep::default(), space, body),
+            Block { variables, body } => {
+                variables.iter().for_each(|&variable| self.declare(variable));
+                self.block(body);
+            }
+            Associate { names, body } => self.associate_construct(names, body),
+            Allocate(allocate) => self.allocate_statement(allocate),
+            Deallocate { objects, status } => self.deallocate_statement(objects, status),
+            MoveAlloc { from, to } => self.move_allocation(from, to),
+            PointAt { pointer, address, extents } => self.point_at(pointer, address, extents),
+            OpenMp(_) => self.unsupported("OpenMP"),
+            Unsupported { what, .. } => self.unsupported(&what.construct),
+        }
+    }
+
+    fn if_chain(&mut self, arms: &[(typed::Expr, Block)], otherwise: &Block) {
+        let Some(((condition, then), rest)) = arms.split_first() else { return self.block(otherwise) };
+        let condition = self.scoped_value(|b| b.number(condition));
+        self.branch(&condition, |b| b.block(then), |b| b.if_chain(rest, otherwise));
+    }
+
+    fn case_chain(&mut self, selector: &Value, ty: Type, cases: &[Case], default: &Block) {
+        let Some((case, rest)) = cases.split_first() else { return self.block(default) };
+        let mut test = |comparison, limit: &Option<typed::Value>| {
+            limit.as_ref().map_or(Expr::bool(true), |limit| {
+                let limit = self.constant(limit, ty);
+                self.compare(comparison, selector, &self.read(&limit))
+            })
+        };
+        let matches = case.ranges.iter().fold(Expr::bool(false), |matches, (low, high)| {
+            matches.or(&if low == high { test(Eq, low) } else { test(Ge, low).and(&test(Le, high)) })
+        });
+        self.branch(&matches, |b| b.block(&case.body), |b| b.case_chain(selector, ty, rest, default));
+    }
+
+    fn associate_construct(&mut self, names: &[(typed::VarId, typed::Expr)], body: &Block) {
+        for (name, selector) in names {
+            let place = self.place(selector).followed(self);
+            let is_variable = selector.as_designator().is_some() || matches!(selector.kind, typed::ExprKind::Call(_));
+            let place = match place {
+                Place::Variables(_) if is_variable => place,
+                Place::Memory(reference) if is_variable => Place::Memory(self.freeze(&reference)),
+                _ => {
+                    let value = self.array_of(place, selector.ty);
+                    match selector.ty {
+                        Type::Character | Type::Record(_) => Place::Memory(self.materialize(&value)),
+                        _ if selector.rank > 0 => Place::Memory(self.materialize(&value)),
+                        _ => Place::Value(value.at(self, &[])),
+                    }
+                }
+            };
+            self.bind(*name, place);
+        }
+        self.block(body);
+    }
+}

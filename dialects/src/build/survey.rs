@@ -1,0 +1,115 @@
+//! Facts about the whole file that are needed before any procedure is built.
+
+use typed::{Body, Call, Callee, GroupId, LoopControl, Storage, VarId};
+
+use super::call::choose_inlined;
+use super::*;
+
+#[derive(Default)]
+pub(super) struct Survey {
+    /// The variables whose address a procedure of another file may keep, as those of MPI do.
+    pub escaping: FxHashSet<VarId>,
+    /// The procedures that are named as values.
+    pub passed: FxHashSet<ProcId>,
+    /// The procedures whose every direct call is inlined, and why.
+    pub inlined: FxHashMap<ProcId, &'static str>,
+    pub members: FxHashMap<GroupId, Vec<VarId>>,
+}
+
+impl Survey {
+    pub fn new(program: &typed::Program, options: &BuildOptions) -> Self {
+        let mut survey = Self::default();
+        for id in program.variable_ids() {
+            if let Storage::Group { group, .. } = program[id].storage {
+                survey.members.entry(group).or_default().push(id);
+            }
+        }
+        for body in program.procedures.iter().filter_map(|procedure| procedure.body.as_ref()) {
+            survey.note_addresses(program, body);
+        }
+        if options.inline {
+            survey.inlined = choose_inlined(program, options);
+        }
+        survey
+    }
+
+    fn note_addresses(&mut self, program: &typed::Program, body: &Body) {
+        let mut escaping = FxHashSet::default();
+        visit_calls(program, body, &mut |call| {
+            let callee = &program[call.interface];
+            if !callee.pure && callee.body.is_none() {
+                escaping
+                    .extend(call.arguments.iter().flatten().filter_map(|actual| Some(actual.as_designator()?.base)));
+            }
+        });
+        visit_statements(body, &mut |stmt| {
+            if let typed::StmtKind::Loop(looped) = &stmt.kind
+                && let LoopControl::Counted(range) = &looped.control
+            {
+                escaping.remove(&range.counter);
+            }
+        });
+        visit_expressions(program, body, &mut |expr| match &expr.kind {
+            typed::ExprKind::Procedure(id) => drop(self.passed.insert(*id)),
+            typed::ExprKind::Inquiry(typed::Inquiry::Address, of) => {
+                escaping.extend(of[0].as_designator().map(|designator| designator.base));
+            }
+            _ => {}
+        });
+        self.escaping.extend(escaping);
+    }
+
+    /// The internal procedures of `host` that need code of their own.
+    pub fn separate_internals(&self, program: &typed::Program, host: ProcId) -> Vec<ProcId> {
+        let internals = program[host].body.iter().flat_map(|body| &body.internals);
+        internals.copied().filter(|id| !self.inlined.contains_key(id) || self.passed.contains(id)).collect()
+    }
+}
+
+pub(super) fn visit_statements<'a>(body: &'a Body, visit: &mut impl FnMut(&'a typed::Stmt)) {
+    body.statements.iter().for_each(|stmt| stmt.walk(visit));
+}
+
+/// Those of the procedure's scope and of its constructs.
+pub(super) fn all_variables(body: &Body) -> Vec<VarId> {
+    let mut found = body.variables.clone();
+    visit_statements(body, &mut |stmt| match &stmt.kind {
+        typed::StmtKind::Block { variables, .. } => found.extend(variables),
+        typed::StmtKind::Loop(looped) => {
+            if let LoopControl::Concurrent { locality, .. } = &looped.control {
+                found.extend(&locality.locals);
+            }
+        }
+        _ => {}
+    });
+    found
+}
+
+/// Visits every expression at any depth, those of declarations too.
+pub(super) fn visit_expressions<'a>(
+    program: &'a typed::Program,
+    body: &'a Body,
+    visit: &mut impl FnMut(&'a typed::Expr),
+) {
+    for variable in all_variables(body) {
+        program[variable].declared.expressions().into_iter().for_each(|expr| expr.walk(visit));
+    }
+    visit_statements(body, &mut |stmt| stmt.expressions().into_iter().for_each(|expr| expr.walk(visit)));
+}
+
+pub(super) fn visit_calls<'a>(program: &'a typed::Program, body: &'a Body, visit: &mut impl FnMut(&'a Call)) {
+    visit_statements(body, &mut |stmt| {
+        if let typed::StmtKind::Call { call, .. } = &stmt.kind {
+            visit(call);
+        }
+    });
+    visit_expressions(program, body, &mut |expr| {
+        if let typed::ExprKind::Call(call) = &expr.kind {
+            visit(call);
+        }
+    });
+}
+
+pub(super) fn direct_callee(call: &Call) -> Option<ProcId> {
+    if let Callee::Direct(id) = call.callee { Some(id) } else { None }
+}
