@@ -26,7 +26,7 @@ const HARMLESS: &str = "aggressive-* align-functions* align-jumps* align-labels*
 /// Flags that ask for the default.
 const DEFAULTS: &str = "automatic no-second-underscore no-f2c realloc-lhs sign-zero align-commons \
     pad-source no-backslash no-wrapv no-trapv no-openacc no-repack-arrays no-rounding-math no-signaling-nans \
-    coarray=none coarray=single visibility=default no-pic no-PIC no-pie no-PIE d-lines-as-comments";
+    coarray=none coarray=single visibility=default d-lines-as-comments";
 
 impl Settings {
     pub(super) fn apply_features(&mut self, features: &[String]) -> Result<(), Error> {
@@ -57,7 +57,7 @@ impl Settings {
             // Each takes back a part of -ffast-math, which fhoist has only as a whole.
             ("finite-math-only" | "associative-math" | "unsafe-math-optimizations" | "reciprocal-math", false)
             | ("signed-zeros", true) => options.floats.fast_math = false,
-            ("PIC" | "pic" | "PIE" | "pie", true) => options.position_independent = true,
+            ("PIC" | "pic" | "PIE" | "pie", _) => options.position_independent = on,
             ("vectorize" | "tree-vectorize" | "tree-loop-vectorize", false) => {
                 _ = options.disabled.insert(Pass::Vectorize)
             }

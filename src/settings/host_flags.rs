@@ -27,7 +27,6 @@ impl Settings {
         match word.text.to_string_lossy().as_ref() {
             "-cpp" => self.language.preprocess = Some(true),
             "-nocpp" => self.language.preprocess = Some(false),
-            "-shared" => self.options.position_independent = true,
             name if name.starts_with("-g") => self.options.line_tables = name != "-g0",
             name if listed(HARMLESS, name) => {}
             name if listed("-W* -std=* -pedantic*", name) && !name.starts_with("-Wp,") => self.host_checks = true,

@@ -76,7 +76,8 @@ impl Settings {
             floats: Floats { contract: true, fast_math, trapping: false, vector_library: false },
             disabled: flags.disable.into_iter().collect(),
             line_tables: flags.debug,
-            position_independent: false,
+            // The hosts link position-independent executables unless told otherwise.
+            position_independent: true,
         };
         let language =
             Language { include_dirs: flags.include_dirs, module_dir: flags.module_dir, ..Language::default() };
