@@ -49,11 +49,13 @@ impl System {
             }
         }
         let row = |poly: &Poly| {
-            let coefficient = |unknown| poly.terms().iter().find(|(other, _)| other == unknown).map_or(0, |term| term.1);
+            let coefficient =
+                |unknown| poly.terms().iter().find(|(other, _)| other == unknown).map_or(0, |term| term.1);
             std::iter::once(poly.constant).chain(unknowns.iter().copied().map(coefficient)).collect()
         };
-        let solved = eliminate_equations(self.zero.iter().map(row).collect(), self.non_negative.iter().map(row).collect())
-            .and_then(|rows| eliminate_inequalities(rows, unknowns.len()));
+        let solved =
+            eliminate_equations(self.zero.iter().map(row).collect(), self.non_negative.iter().map(row).collect())
+                .and_then(|rows| eliminate_inequalities(rows, unknowns.len()));
         !matches!(solved, Err(Stop::Contradiction))
     }
 

@@ -75,7 +75,8 @@ fn solve_counters(
     for (stored, loaded) in write.access.subscripts.iter().zip(&read.access.subscripts) {
         let stored = analyzable(Poly::of(stored), write, effects, facts)?;
         let loaded = analyzable(Poly::of(loaded), read, effects, facts)?;
-        let counters: Vec<_> = write.loops.iter().map(|outer| outer.counter).filter(|&var| stored.mentions(var)).collect();
+        let counters: Vec<_> =
+            write.loops.iter().map(|outer| outer.counter).filter(|&var| stored.mentions(var)).collect();
         match counters[..] {
             [] => conditions.extend([stored.clone() - &loaded, loaded - &stored]),
             [counter] => {

@@ -62,7 +62,11 @@ pub fn analyzable(poly: Poly, site: &Site, effects: &Effects, facts: &Facts) -> 
 
 /// The bounds of the loops around a site, as far as they can be analyzed.
 pub fn domain(site: &Site, effects: &Effects, facts: &Facts) -> Vec<Poly> {
-    site.loops.iter().flat_map(|outer| bounds(outer)).filter_map(|bound| analyzable(bound, site, effects, facts)).collect()
+    site.loops
+        .iter()
+        .flat_map(|outer| bounds(outer))
+        .filter_map(|bound| analyzable(bound, site, effects, facts))
+        .collect()
 }
 
 /// A site's subscripts and bounds, under both names for its counters.
@@ -139,7 +143,8 @@ impl<'a> Conflict<'a> {
         }
         system.non_negative = [one.domain[0].as_slice(), &other.domain[1]].concat();
         let mut conflict = Self { first, second, system, fixed: Vec::new() };
-        conflict.fixed = (0..first.loops.len().min(second.loops.len())).map(|depth| conflict.fixed_distance(depth)).collect();
+        conflict.fixed =
+            (0..first.loops.len().min(second.loops.len())).map(|depth| conflict.fixed_distance(depth)).collect();
         Some(conflict)
     }
 
@@ -177,7 +182,11 @@ impl<'a> Conflict<'a> {
             }
             distances.push(Distance::ZERO);
         }
-        if self.first.shares_while(self.second) { self.occurs_at(&[outermost]) } else { tie && self.occurs_at(&distances) }
+        if self.first.shares_while(self.second) {
+            self.occurs_at(&[outermost])
+        } else {
+            tie && self.occurs_at(&distances)
+        }
     }
 
     /// The signs that the distances can have in the outermost `depth` loops, where the first that is not zero is forward.
@@ -222,7 +231,10 @@ impl<'a> Conflict<'a> {
 /// It does not cover scratch space, which each iteration writes and then reads at the same place.
 pub fn is_waived(store: &Site, depth: usize, sites: &[Site], facts: &Facts) -> bool {
     let outer = store.loops[depth];
-    let moves = store.access.operands().any(|operand| operand.any(&mut |part| part.as_var().is_some() || part.as_load().is_some()));
+    let moves = store
+        .access
+        .operands()
+        .any(|operand| operand.any(&mut |part| part.as_var().is_some() || part.as_load().is_some()));
     let is_read_back = |read: &Site| {
         !read.writes
             && facts.may_alias(read.access, store.access)

@@ -8,7 +8,10 @@ use crate::{Pass, Remark};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Obstacle {
     /// The access at `first` must stay before that at `second`, which a later iteration makes.
-    Dependence { first: (ObjectId, Span), second: (ObjectId, Span) },
+    Dependence {
+        first: (ObjectId, Span),
+        second: (ObjectId, Span),
+    },
     /// One iteration reads what an earlier one left in the variable.
     Carried(VarId),
     /// The variable is a sum or product of reals, which keeps its order.
@@ -60,6 +63,10 @@ impl Obstacle {
             Self::Disabled => ("it is turned off".to_owned(), None),
             Self::Form(cause) => ((*cause).to_owned(), None),
         };
-        Remark { related, advice: advice.map(str::to_owned), ..Remark::declined(pass, span, format!("{what}: {cause}")) }
+        Remark {
+            related,
+            advice: advice.map(str::to_owned),
+            ..Remark::declined(pass, span, format!("{what}: {cause}"))
+        }
     }
 }

@@ -124,7 +124,8 @@ impl Poly {
                 self.terms.remove(position);
             }
         } else if coefficient != 0 {
-            let precedes = |other: &Monomial| other.iter().map(Expr::fingerprint).lt(monomial.iter().map(Expr::fingerprint));
+            let precedes =
+                |other: &Monomial| other.iter().map(Expr::fingerprint).lt(monomial.iter().map(Expr::fingerprint));
             let position = self.terms.partition_point(|(other, _)| precedes(other));
             self.terms.insert(position, (monomial, coefficient));
         }

@@ -66,9 +66,7 @@ impl Accumulation {
     /// Whether the result is the same in any order, or may differ.
     pub fn is_order_free(&self, floats: Floats) -> bool {
         // Among absolute values no two zeros differ, and a NaN on the left of `Max` or `Min` never wins.
-        let takes_absolute = |update: &Expr| {
-            matches!(update.as_op(), Some((Op::Max | Op::Min, [new, old])) if old.as_var().is_some() && is_absolute(new))
-        };
+        let takes_absolute = |update: &Expr| matches!(update.as_op(), Some((Op::Max | Op::Min, [new, old])) if old.as_var().is_some() && is_absolute(new));
         !self.updates[0].scalar().is_real() || floats.fast_math || self.updates.iter().all(takes_absolute)
     }
 }
@@ -144,7 +142,9 @@ impl Extremum {
         let is_alone = |&var: &VarId| assignments(var, body).len() == 1 && count_reads(body, var) == 0;
         let is_search = count_reads(body, best) == 1
             && companions.iter().all(is_alone)
-            && vars.iter().all(|&var| !candidate.mentions(var) && (outlives(var) || count_reads(body, var) == count_reads(update, var)));
+            && vars.iter().all(|&var| {
+                !candidate.mentions(var) && (outlives(var) || count_reads(body, var) == count_reads(update, var))
+            });
         is_search.then_some(Self { best, comparison, companions })
     }
 }
@@ -155,7 +155,9 @@ fn beats(condition: &Expr, candidate: &Expr, best: VarId) -> Option<Comparison> 
     match condition.as_op()? {
         (Op::And, [left, right]) => beats(left, candidate, best).or_else(|| beats(right, candidate, best)),
         (Op::Compare(Eq | Ne), _) => None,
-        (Op::Compare(comparison), [left, right]) if left == candidate && right.as_var() == Some(best) => Some(*comparison),
+        (Op::Compare(comparison), [left, right]) if left == candidate && right.as_var() == Some(best) => {
+            Some(*comparison)
+        }
         (Op::Compare(comparison), [left, right]) if right == candidate && left.as_var() == Some(best) => {
             [(Lt, Gt), (Gt, Lt), (Le, Ge), (Ge, Le)].into_iter().find(|pair| pair.0 == *comparison).map(|pair| pair.1)
         }

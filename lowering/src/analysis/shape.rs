@@ -82,7 +82,9 @@ pub fn operations(expr: &Expr) -> usize {
 
 /// The accesses that a statement itself makes, loads first.
 pub fn accesses_of<'a>(stmt: &'a Stmt, f: &mut impl FnMut(&'a Access, bool)) {
-    stmt.for_each_operand(&mut |operand| operand.visit(&mut |part| part.as_load().into_iter().for_each(|load| f(load, false))));
+    stmt.for_each_operand(&mut |operand| {
+        operand.visit(&mut |part| part.as_load().into_iter().for_each(|load| f(load, false)))
+    });
     if let StmtKind::Store(access, _) = &stmt.kind {
         f(access, true);
     }
@@ -127,5 +129,6 @@ pub fn length(inner: &Loop) -> Expr {
 
 /// The condition that the body runs at least once.
 pub fn runs(inner: &Loop) -> Expr {
-    constant_length(inner).map_or_else(|| inner.start.compare(Comparison::Le, &inner.end), |length| Expr::bool(length > 0))
+    constant_length(inner)
+        .map_or_else(|| inner.start.compare(Comparison::Le, &inner.end), |length| Expr::bool(length > 0))
 }

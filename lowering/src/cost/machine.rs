@@ -45,7 +45,9 @@ impl Machine {
         let is_arm = matches!(isa, Neon | Sve);
         // Intel's cores before Golden Cove add in the multiplier, and those with AVX-512 have two full-width units.
         let is_intel_avx512 = isa == Avx512 && !cpu.starts_with("znver") && !cpu.starts_with("x86-64");
-        let adds_slowly = ["skylake", "cascadelake", "cooperlake", "icelake", "tigerlake", "rocketlake"].iter().any(|name| cpu.starts_with(name));
+        let adds_slowly = ["skylake", "cascadelake", "cooperlake", "icelake", "tigerlake", "rocketlake"]
+            .iter()
+            .any(|name| cpu.starts_with(name));
         Self {
             vector_bytes: match isa {
                 Sse2 | Neon | Sve => 16,

@@ -42,7 +42,9 @@ enum Motion {
 fn motion(access: &Access, counter: VarId) -> Motion {
     match apparent_step(access, counter) {
         Step::Bytes(0) => Motion::Still,
-        Step::Bytes(bytes) if bytes.unsigned_abs() <= 2 * LINE_BYTES as u64 => Motion::Along(bytes.unsigned_abs() as f64),
+        Step::Bytes(bytes) if bytes.unsigned_abs() <= 2 * LINE_BYTES as u64 => {
+            Motion::Along(bytes.unsigned_abs() as f64)
+        }
         _ if !access.subscripts.iter().skip(1).any(|index| index.mentions(counter)) && !is_scaled(access, counter) => {
             Motion::Along(access.view.element_bytes as f64)
         }
@@ -52,7 +54,11 @@ fn motion(access: &Access, counter: VarId) -> Motion {
 
 /// Whether the counter is multiplied by a variable in the first subscript, as in a matrix kept in a vector.
 fn is_scaled(access: &Access, counter: VarId) -> bool {
-    access.subscripts.first().and_then(|index| Poly::of(index).split(counter)).is_some_and(|(factor, _)| factor.as_constant().is_none())
+    access
+        .subscripts
+        .first()
+        .and_then(|index| Poly::of(index).split(counter))
+        .is_some_and(|(factor, _)| factor.as_constant().is_none())
 }
 
 /// The cache lines that the accesses in `body` would touch in each iteration if this loop were innermost.
@@ -84,16 +90,24 @@ fn stream(access: &Access) -> impl Eq + std::hash::Hash + use<> {
 /// For a nest as it is before its loops are blocked.
 pub fn memory_cycles(nest: &[Stmt], blocking: &Blocking, machine: &Machine, trips: &Trips) -> f64 {
     let (sites, mut seen) = (sites_in(nest), FxHashSet::default());
-    let is_new = |site: &&Site| seen.insert((stream(site.access), site.writes, site.loops.first().map(|outer| outer.counter), site.loops.len()));
+    let is_new = |site: &&Site| {
+        seen.insert((stream(site.access), site.writes, site.loops.first().map(|outer| outer.counter), site.loops.len()))
+    };
     let level = |site: &Site, around: &Loop| {
         let length = trips.length(around);
-        Level { length, block: blocking.get(&around.counter).map_or(1.0, |block| block.min(length)), motion: motion(site.access, around.counter) }
+        Level {
+            length,
+            block: blocking.get(&around.counter).map_or(1.0, |block| block.min(length)),
+            motion: motion(site.access, around.counter),
+        }
     };
     let cycles = |site: &Site| {
         let levels: Vec<_> = site.loops.iter().map(|around| level(site, around)).collect();
         let stream = Stream { levels, element: site.access.view.element_bytes.min(LINE_BYTES as i64) as f64 };
         let far = stream.traffic(machine.second_cache_bytes * CACHE_SHARE);
-        stream.traffic(machine.first_cache_bytes * CACHE_SHARE) / NEAR_BYTES_PER_CYCLE + far / FAR_BYTES_PER_CYCLE + far * stream.hops_per_byte() * HOP_CYCLES
+        stream.traffic(machine.first_cache_bytes * CACHE_SHARE) / NEAR_BYTES_PER_CYCLE
+            + far / FAR_BYTES_PER_CYCLE
+            + far * stream.hops_per_byte() * HOP_CYCLES
     };
     sites.iter().filter(is_new).map(cycles).sum()
 }
@@ -125,13 +139,20 @@ impl Stream {
     /// The bytes that are brought into a cache of this size. A loop finds again what one of its iterations can keep there.
     fn traffic(&self, capacity: f64) -> f64 {
         let depth = (0..self.levels.len()).find(|depth| self.bytes(depth + 1) <= capacity).unwrap_or(self.levels.len());
-        self.bytes(depth) * self.levels[..depth].iter().map(|level| (level.length / level.block).ceil()).product::<f64>()
+        self.bytes(depth)
+            * self.levels[..depth].iter().map(|level| (level.length / level.block).ceil()).product::<f64>()
     }
 
     /// How often the stream jumps to a row that the hardware is not following.
     fn hops_per_byte(&self) -> f64 {
-        let Some(depth) = self.levels.iter().rposition(|level| matches!(level.motion, Motion::Along(_))) else { return 1.0 / LINE_BYTES };
+        let Some(depth) = self.levels.iter().rposition(|level| matches!(level.motion, Motion::Along(_))) else {
+            return 1.0 / LINE_BYTES;
+        };
         let (row, rows) = self.footprint(depth + 1);
-        if rows > TRACKED_ROWS && self.levels[depth].block < self.levels[depth].length { 1.0 / row.max(LINE_BYTES) } else { 0.0 }
+        if rows > TRACKED_ROWS && self.levels[depth].block < self.levels[depth].length {
+            1.0 / row.max(LINE_BYTES)
+        } else {
+            0.0
+        }
     }
 }

@@ -35,26 +35,43 @@ impl Trips {
 
     /// The number of counter values that the loop covers, whatever its step.
     pub fn length(&self, inner: &Loop) -> f64 {
-        constant_length(inner).map_or_else(|| self.0.get(&inner.counter).copied().unwrap_or(UNKNOWN), |length| length.max(1) as f64)
+        constant_length(inner)
+            .map_or_else(|| self.0.get(&inner.counter).copied().unwrap_or(UNKNOWN), |length| length.max(1) as f64)
     }
 }
 
 fn guess(inner: &Loop, nest: &[&Loop]) -> f64 {
     let (mut trips, mut is_offset, mut moves_store) = (EXTENT_BY_RANK[0], false, false);
     visit_accesses(&inner.body, &mut |access, writes| {
-        for (index, dim) in access.subscripts.iter().zip(&access.view.dims).filter(|(index, _)| index.mentions(inner.counter)) {
+        for (index, dim) in
+            access.subscripts.iter().zip(&access.view.dims).filter(|(index, _)| index.mentions(inner.counter))
+        {
             let known = dim.extent.as_ref().and_then(|extent| extent.as_int()).filter(|extent| *extent > 1);
-            trips = trips.min(known.map_or(EXTENT_BY_RANK[access.subscripts.len().min(EXTENT_BY_RANK.len()) - 1], |extent| extent as f64));
-            let adds = |other: &&Loop| other.counter != inner.counter && Poly::of(index).linear_in(other.counter).is_some_and(|(factor, _)| factor.abs() == 1);
+            trips = trips.min(
+                known.map_or(EXTENT_BY_RANK[access.subscripts.len().min(EXTENT_BY_RANK.len()) - 1], |extent| {
+                    extent as f64
+                }),
+            );
+            let adds = |other: &&Loop| {
+                other.counter != inner.counter
+                    && Poly::of(index).linear_in(other.counter).is_some_and(|(factor, _)| factor.abs() == 1)
+            };
             is_offset |= Poly::of(index).linear_in(inner.counter).is_some() && nest.iter().any(adds);
             moves_store |= writes;
         }
     });
     let starts = alternatives(&inner.start, &Op::Max);
     let ends = alternatives(&inner.end, &Op::Min);
-    let limits = starts.iter().flat_map(|start| ends.iter().filter_map(|end| Poly::difference(end, start).as_constant()));
+    let limits =
+        starts.iter().flat_map(|start| ends.iter().filter_map(|end| Poly::difference(end, start).as_constant()));
     // Bounds that come from an index array are those of a sparse row.
     let is_sparse = [&inner.start, &inner.end].iter().any(|bound| bound.any(&mut |part| part.as_load().is_some()));
-    let most = if is_offset && !moves_store { OFFSETS } else if is_sparse { UNKNOWN } else { trips };
+    let most = if is_offset && !moves_store {
+        OFFSETS
+    } else if is_sparse {
+        UNKNOWN
+    } else {
+        trips
+    };
     limits.fold(trips.min(most), |trips, limit| trips.min(limit.max(0) as f64 + 1.0))
 }

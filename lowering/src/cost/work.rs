@@ -1,17 +1,19 @@
 //! The time that a nest takes when its data is in the first cache: each loop is as slow as its busiest unit or its
 //! longest recurrence. Values that a loop does not change, and repeated ones, are counted as LLVM will leave them.
 
-use fhoist_dialects::loops::{Access, Expr, ExprKind, Locals, Loop, Op, Reduction, Scalar, Stmt, StmtKind, Storage, Type};
+use fhoist_dialects::loops::{
+    Access, Expr, ExprKind, Locals, Loop, Op, Reduction, Scalar, Stmt, StmtKind, Storage, Type,
+};
 use rustc_hash::FxHashSet;
 
 use super::latency::{fused_parts, recurrence};
 use super::{Machine, Masking, Trips};
+use crate::Floats;
 use crate::analysis::effects::assigned_in;
 use crate::analysis::liveness::{Vars, exposed};
 use crate::analysis::place::{Family, Place};
 use crate::analysis::poly::Poly;
 use crate::analysis::shape::{constant_length, has_loop};
-use crate::Floats;
 
 /// The cost of entering a loop, beside that of setting up its addresses.
 const ENTRY_CYCLES: f64 = 5.0;
@@ -110,7 +112,8 @@ impl Counter<'_> {
         for stmt in block {
             match &stmt.kind {
                 StmtKind::Assign(var, value) => {
-                    let is_constant = matches!(value.kind(), ExprKind::Int(_) | ExprKind::Real(_)) || value.as_op().is_some_and(|(op, _)| *op == Op::Splat);
+                    let is_constant = matches!(value.kind(), ExprKind::Int(_) | ExprKind::Real(_))
+                        || value.as_op().is_some_and(|(op, _)| *op == Op::Splat);
                     // A constant is most likely the start of something that goes on to change.
                     if self.value(value) == self.depth() || is_constant {
                         self.innermost().changing.insert(*var);
@@ -127,7 +130,8 @@ impl Counter<'_> {
                 StmtKind::Loop(inner) => self.counted_loop(inner),
                 StmtKind::While { head, body, .. } => {
                     let (iteration, _) = self.iteration(&[head.as_slice(), body].concat(), None, WHILE_TRIPS);
-                    self.innermost().work.serial_cycles += self.weight * (iteration * WHILE_TRIPS + 4.0 * BRANCH_CYCLES);
+                    self.innermost().work.serial_cycles +=
+                        self.weight * (iteration * WHILE_TRIPS + 4.0 * BRANCH_CYCLES);
                 }
                 _ => {}
             }
@@ -148,7 +152,8 @@ impl Counter<'_> {
 
     fn counted_loop(&mut self, inner: &Loop) {
         let length = self.trips.length(inner);
-        let step = Poly::of(&inner.step).terms().first().map_or(inner.step.as_int().unwrap_or(1) as f64, |term| term.1 as f64);
+        let step =
+            Poly::of(&inner.step).terms().first().map_or(inner.step.as_int().unwrap_or(1) as f64, |term| term.1 as f64);
         let (iteration, rows) = self.iteration(&inner.body, Some(inner), (length / step).ceil());
         let entry = ENTRY_CYCLES + rows / 2.0;
         let cycles = if constant_length(inner).is_some() {
@@ -164,7 +169,8 @@ impl Counter<'_> {
     /// The cycles of one iteration, and the number of rows that it walks.
     fn iteration(&mut self, body: &[Stmt], header: Option<&Loop>, trips: f64) -> (f64, f64) {
         let mut changing = assigned_in(body);
-        let carried: Vec<_> = exposed(body).into_iter().filter(|var| changing.contains(var)).map(|var| self.locals[var].ty).collect();
+        let carried: Vec<_> =
+            exposed(body).into_iter().filter(|var| changing.contains(var)).map(|var| self.locals[var].ty).collect();
         changing.extend(header.map(|inner| inner.counter));
         self.frames.push(Frame { changing, ..Frame::default() });
         let outer = std::mem::replace(&mut self.weight, 1.0);
@@ -206,10 +212,15 @@ impl Counter<'_> {
             }
             ExprKind::Op(op, operands) => {
                 let fused = fused_parts(expr).filter(|_| self.fuses);
-                let inputs: Vec<_> = fused.map_or_else(|| operands.iter().collect(), |(factors, addend)| factors.iter().chain([addend]).collect());
+                let inputs: Vec<_> = fused.map_or_else(
+                    || operands.iter().collect(),
+                    |(factors, addend)| factors.iter().chain([addend]).collect(),
+                );
                 let depths: Vec<_> = inputs.iter().map(|input| self.value(input)).collect();
                 let depth = depths.iter().copied().max().unwrap_or(0);
-                for (input, _) in inputs.iter().zip(depths).filter(|(input, own)| *own < depth && input.scalar().is_real()) {
+                for (input, _) in
+                    inputs.iter().zip(depths).filter(|(input, own)| *own < depth && input.scalar().is_real())
+                {
                     let shared = if let Some((Op::Splat, [scalar])) = input.as_op() { scalar } else { input };
                     self.frames[depth].invariants.insert(shared.clone());
                 }
@@ -243,39 +254,67 @@ impl Counter<'_> {
         } else {
             // An access that straddles two cache lines counts twice.
             let bytes = (lanes * access.ty.scalar.bytes() as f64).min(machine.vector_bytes as f64);
-            (machine.registers(access.ty), 0.5 * (1.0 + if is_aligned || !access.ty.is_vector() { 0.0 } else { bytes / 64.0 }))
+            (
+                machine.registers(access.ty),
+                0.5 * (1.0 + if is_aligned || !access.ty.is_vector() { 0.0 } else { bytes / 64.0 }),
+            )
         };
         match (machine.masking, access.mask.is_some()) {
             (Masking::None, true) => frame.work.serial_cycles += weight * lanes * BRANCH_CYCLES,
             (Masking::Slow, true) if writes && !access.is_gather() => cycles *= 3.0,
             _ => {}
         }
-        if writes { frame.work.store(weight * count, cycles * if access.ty.is_vector() { 2.0 } else { 1.5 }) } else { frame.work.load(weight * count, cycles) }
+        if writes {
+            frame.work.store(weight * count, cycles * if access.ty.is_vector() { 2.0 } else { 1.5 })
+        } else {
+            frame.work.load(weight * count, cycles)
+        }
     }
 
     fn operation(&mut self, op: &Op, ty: Type, operands: &[Expr], depth: usize) {
         let (machine, weight) = (self.machine, self.weight_at(depth));
-        let widest = operands.iter().map(|operand| machine.registers(operand.ty())).fold(machine.registers(ty), f64::max);
+        let widest =
+            operands.iter().map(|operand| machine.registers(operand.ty())).fold(machine.registers(ty), f64::max);
         let (count, lanes, work) = (weight * widest, f64::from(ty.lanes.count), &mut self.frames[depth].work);
-        let divider = if ty.scalar == Scalar::F32 { 3.0 } else { 5.0 } * if ty.is_vector() && machine.vector_bytes > 32 { 1.5 } else { 1.0 };
+        let divider = if ty.scalar == Scalar::F32 { 3.0 } else { 5.0 }
+            * if ty.is_vector() && machine.vector_bytes > 32 { 1.5 } else { 1.0 };
         match op {
             Op::Fence | Op::Iota | Op::VScale | Op::Bitcast => {}
             Op::Splat => work.operate(if operands[0].as_load().is_some() { 0.0 } else { weight }),
-            Op::Div | Op::Rem if ty.scalar.is_integer() && operands[1].as_op().is_none_or(|(_, inner)| inner[0].as_int().is_none()) && operands[1].as_int().is_none() => {
+            Op::Div | Op::Rem
+                if ty.scalar.is_integer()
+                    && operands[1].as_op().is_none_or(|(_, inner)| inner[0].as_int().is_none())
+                    && operands[1].as_int().is_none() =>
+            {
                 work.divider_cycles += weight * lanes * 7.0;
             }
-            Op::Div | Op::Rem if ty.scalar.is_integer() => work.operate(count * if ty.scalar == Scalar::I64 { 2.0 * lanes.min(8.0) } else { 6.0 }),
+            Op::Div | Op::Rem if ty.scalar.is_integer() => {
+                work.operate(count * if ty.scalar == Scalar::I64 { 2.0 * lanes.min(8.0) } else { 6.0 })
+            }
             Op::Div => work.divider_cycles += count * divider,
             Op::Sqrt => work.divider_cycles += count * divider * 1.7,
             Op::Math(_) => work.serial_cycles += count * MATH_CALL_CYCLES * if ty.is_vector() { 2.0 } else { 1.0 },
-            Op::Concat if f64::from(operands[0].ty().lanes.count) * ty.scalar.bytes() as f64 >= machine.vector_bytes as f64 => {}
+            Op::Concat
+                if f64::from(operands[0].ty().lanes.count) * ty.scalar.bytes() as f64
+                    >= machine.vector_bytes as f64 => {}
             Op::Concat => work.operate(weight * (operands.len() - 1) as f64),
-            Op::Shuffle(picked) if picked.windows(2).all(|pair| pair[1] == pair[0] + 1) && machine.registers(operands[0].ty()) > 1.0 => {}
-            Op::Shuffle(_) | Op::Reverse => work.operate(weight * machine.shuffle_operations * (widest - 1.0).max(machine.registers(ty))),
+            Op::Shuffle(picked)
+                if picked.windows(2).all(|pair| pair[1] == pair[0] + 1)
+                    && machine.registers(operands[0].ty()) > 1.0 => {}
+            Op::Shuffle(_) | Op::Reverse => {
+                work.operate(weight * machine.shuffle_operations * (widest - 1.0).max(machine.registers(ty)))
+            }
             Op::Extract => work.operate(weight * 1.5),
-            Op::Reduce(Reduction::Add) if ty.scalar.is_real() => work.operate(weight * 2.0 * f64::from(operands[1].ty().lanes.count)),
+            Op::Reduce(Reduction::Add) if ty.scalar.is_real() => {
+                work.operate(weight * 2.0 * f64::from(operands[1].ty().lanes.count))
+            }
             Op::Reduce(_) => work.operate(count + weight * if ty.scalar == Scalar::Bool { 1.0 } else { 6.0 }),
-            Op::Convert if ty.is_vector() && machine.masking != Masking::Fast && [ty.scalar, operands[0].scalar()].contains(&Scalar::I64) && ty.scalar.is_real() != operands[0].scalar().is_real() => {
+            Op::Convert
+                if ty.is_vector()
+                    && machine.masking != Masking::Fast
+                    && [ty.scalar, operands[0].scalar()].contains(&Scalar::I64)
+                    && ty.scalar.is_real() != operands[0].scalar().is_real() =>
+            {
                 work.operate(weight * lanes * 3.0);
             }
             _ if !ty.is_vector() && !ty.scalar.is_real() => work.instructions += count,

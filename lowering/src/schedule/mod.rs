@@ -42,7 +42,9 @@ pub fn run(body: &mut Vec<Stmt>, cx: &mut Context) {
 /// Whether the loop is scheduled as a whole with those inside it.
 fn is_unit(outer: &Loop) -> bool {
     let inner = loops_in(&outer.body);
-    let is_small = inner.is_empty() || inner.iter().filter(|inner| !has_loop(&inner.body)).count() <= MAX_INNER_LOOPS && size(&outer.body) <= MAX_SIZE;
+    let is_small = inner.is_empty()
+        || inner.iter().filter(|inner| !has_loop(&inner.body)).count() <= MAX_INNER_LOOPS
+            && size(&outer.body) <= MAX_SIZE;
     // Jumps can only become masks, in the innermost loop that holds both their ends.
     let holds_jumps_best = !inner.iter().any(|inner| has_jump(&inner.body) && !has_exit(&inner.body));
     is_small && holds_jumps_best && find_call(&outer.body).is_none() && !has_exit(&outer.body)
@@ -59,7 +61,8 @@ fn schedule(nest: &Stmt, span: Span, live_after: &Vars, cx: &mut Context) -> Opt
     }
     cx.facts.apart = assumed.apart.iter().cloned().collect();
     let choice = search::best(&general[0], live_after, cx);
-    let fast = (!has_jump(original) || choice.is_vectorized()).then(|| with_special_version(&general[0], choice, live_after, cx));
+    let fast = (!has_jump(original) || choice.is_vectorized())
+        .then(|| with_special_version(&general[0], choice, live_after, cx));
     cx.facts.apart.clear();
     let fast = fast?;
     Some(guard(&assumed, fast, |cx| cold_copy(original, cx), span, cx))
@@ -80,10 +83,20 @@ fn with_special_version(nest: &Stmt, general: Choice, live_after: &Vars, cx: &mu
     }
 }
 
-fn guard(assumed: &Assumptions, fast: Vec<Stmt>, slow: impl FnOnce(&mut Context) -> Vec<Stmt>, span: Span, cx: &mut Context) -> Vec<Stmt> {
+fn guard(
+    assumed: &Assumptions,
+    fast: Vec<Stmt>,
+    slow: impl FnOnce(&mut Context) -> Vec<Stmt>,
+    span: Span,
+    cx: &mut Context,
+) -> Vec<Stmt> {
     if assumed.tests.is_empty() {
         return fast;
     }
-    cx.applied(Pass::Version, span, format!("a run-time test chooses a version with {}", assumed.statements.join(", and ")));
+    cx.applied(
+        Pass::Version,
+        span,
+        format!("a run-time test chooses a version with {}", assumed.statements.join(", and ")),
+    );
     branch(all_of(&assumed.tests), fast, slow(cx), span)
 }

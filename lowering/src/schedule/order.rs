@@ -33,7 +33,11 @@ fn in_block(block: &mut Vec<Stmt>, style: Style, live_after: &Vars, cx: &mut Con
         match band.permute(&order, live_after, cx) {
             Ok(permuted) => {
                 let places: Vec<_> = order.iter().map(|depth| (depth + 1).to_string()).collect();
-                cx.applied(Pass::Interchange, span, format!("its loops run in the order {}, outermost first", places.join(", ")));
+                cx.applied(
+                    Pass::Interchange,
+                    span,
+                    format!("its loops run in the order {}, outermost first", places.join(", ")),
+                );
                 Some(vec![permuted])
             }
             Err(obstacle) => {
@@ -50,7 +54,9 @@ fn wanted_order(band: &Band, style: Style) -> Option<Vec<usize>> {
     order.sort_by(|&first, &second| costs[second].total_cmp(&costs[first]));
     let (mut moving, accumulating): (Vec<_>, Vec<_>) = order.iter().partition(|&&depth| {
         let mut moves_store = false;
-        visit_accesses(band.body(), &mut |access, writes| moves_store |= writes && access.subscripts.iter().any(|index| index.mentions(band.loops[depth].0.counter)));
+        visit_accesses(band.body(), &mut |access, writes| {
+            moves_store |= writes && access.subscripts.iter().any(|index| index.mentions(band.loops[depth].0.counter))
+        });
         moves_store
     });
     let has_sums = !accumulating.is_empty() || has_loop(band.body());

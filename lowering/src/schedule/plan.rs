@@ -47,7 +47,8 @@ impl Plan {
         }
         cx.rewrite_loops(&mut block, live_after, Order::InnerFirst, &mut |cx, inner, span, live_after| {
             let Some(&shape) = self.vectors.get(&inner.counter) else {
-                return (is_plain && !has_loop(&inner.body) && cx.enables(Pass::Reuse)).then(|| self.shorten_recurrences(inner, span, cx));
+                return (is_plain && !has_loop(&inner.body) && cx.enables(Pass::Reuse))
+                    .then(|| self.shorten_recurrences(inner, span, cx));
             };
             let vectorized = vectorize(inner, shape, live_after, detail, span, cx).ok();
             is_legal &= vectorized.is_some();
@@ -62,7 +63,9 @@ impl Plan {
     fn shorten_recurrences(&self, inner: &Loop, span: Span, cx: &mut Context) -> Vec<Stmt> {
         let mut block = carry::forward_stores(inner, span, cx);
         if self.vectors.is_empty() {
-            visit_stmts_mut(&mut block, &mut |stmt| stmt.as_loop_mut().into_iter().for_each(|inner| carry::unfuse(inner, cx)));
+            visit_stmts_mut(&mut block, &mut |stmt| {
+                stmt.as_loop_mut().into_iter().for_each(|inner| carry::unfuse(inner, cx))
+            });
         }
         block
     }
@@ -71,7 +74,8 @@ impl Plan {
     fn jam_all(&self, block: &mut Vec<Stmt>, live_after: &Vars, detail: Detail, is_legal: &mut bool, cx: &mut Context) {
         cx.rewrite_loops(block, live_after, Order::OuterFirst, &mut |cx, outer, span, live_after| {
             let Jam { factor, is_skewed } = *self.jams.get(&outer.counter)?;
-            let (pass, transform): (_, fn(&_, _, &_, _, _, &mut Context) -> _) = if is_skewed { (Pass::Skew, skew::skew) } else { (Pass::Jam, jam::jam) };
+            let (pass, transform): (_, fn(&_, _, &_, _, _, &mut Context) -> _) =
+                if is_skewed { (Pass::Skew, skew::skew) } else { (Pass::Jam, jam::jam) };
             let jammed = transform(outer, factor, live_after, detail, span, cx).ok();
             *is_legal &= jammed.is_some();
             let mut jammed = jammed?;

@@ -45,7 +45,13 @@ impl Choice {
 
     pub fn apply(self, cx: &mut Context) -> Vec<Stmt> {
         cx.remarks.extend(self.remarks);
-        let release = |reserve: &Stmt| if let StmtKind::Reserve(object, _) = reserve.kind { Some(StmtKind::Release(object).at(reserve.span)) } else { None };
+        let release = |reserve: &Stmt| {
+            if let StmtKind::Reserve(object, _) = reserve.kind {
+                Some(StmtKind::Release(object).at(reserve.span))
+            } else {
+                None
+            }
+        };
         let mut out = self.reserves.clone();
         for Part { nest, live_after, plan } in self.parts {
             nest.iter().for_each(|stmt| report::why_scalar(stmt, &live_after, &plan, cx));
@@ -114,7 +120,10 @@ fn orders(nest: &Stmt, live_after: &Vars, cx: &mut Context) -> Orders {
 }
 
 fn best_order(nest: &Stmt, orders: Orders, live_after: &Vars, cx: &mut Context) -> Choice {
-    let mut tuners: Vec<_> = std::iter::once((nest.clone(), orders.refusals)).chain(orders.variants).map(|(variant, remarks)| Tuner::new(variant, remarks, live_after, cx)).collect();
+    let mut tuners: Vec<_> = std::iter::once((nest.clone(), orders.refusals))
+        .chain(orders.variants)
+        .map(|(variant, remarks)| Tuner::new(variant, remarks, live_after, cx))
+        .collect();
     let starts: Vec<_> = tuners.iter().map(|tuner| tuner.vector_plans(cx)).collect();
     let least = starts.iter().flatten().map(|start| start.cycles).fold(f64::INFINITY, f64::min);
     let mut best: Option<(usize, Scored)> = None;
@@ -165,7 +174,11 @@ impl<'a> Tuner<'a> {
                 vectorize::analyze(&vectorize::prepare(inner, cx), live_after, cx).map(|legal| legal.element)
             });
             let lanes = element.map(|element| first_lanes(inner, cx.machine.lanes(element)));
-            candidates.extend(lanes.map(|lanes| Candidate { counter: inner.counter, lanes, is_innermost: !has_loop(&inner.body) }));
+            candidates.extend(lanes.map(|lanes| Candidate {
+                counter: inner.counter,
+                lanes,
+                is_innermost: !has_loop(&inner.body),
+            }));
             None
         });
         Self { nest, remarks, live_after, candidates }
@@ -182,8 +195,16 @@ impl<'a> Tuner<'a> {
         })?;
         let memory = memory_cycles(&self.nest, &plan.blocking(), cx.machine, &cx.trips);
         if std::env::var_os("FHOIST_TRACE").is_some() {
-            let order: Vec<_> = loops_in(&self.nest).iter().map(|inner| format!("{}{}", cx.facts.locals[inner.counter].name, inner.counter.0)).collect();
-            eprintln!("{order:?} jam {:?} vec {:?}: {compute:.0} {memory:.0} -> {:.0}", plan.jams.iter().map(|(c, j)| (c.0, j.factor, j.is_skewed)).collect::<Vec<_>>(), plan.vectors.iter().map(|(c, s)| (c.0, s.lanes.count, s.packs)).collect::<Vec<_>>(), total(compute, memory));
+            let order: Vec<_> = loops_in(&self.nest)
+                .iter()
+                .map(|inner| format!("{}{}", cx.facts.locals[inner.counter].name, inner.counter.0))
+                .collect();
+            eprintln!(
+                "{order:?} jam {:?} vec {:?}: {compute:.0} {memory:.0} -> {:.0}",
+                plan.jams.iter().map(|(c, j)| (c.0, j.factor, j.is_skewed)).collect::<Vec<_>>(),
+                plan.vectors.iter().map(|(c, s)| (c.0, s.lanes.count, s.packs)).collect::<Vec<_>>(),
+                total(compute, memory)
+            );
         }
         Some(Scored { cycles: total(compute, memory), plan })
     }
@@ -202,7 +223,8 @@ impl<'a> Tuner<'a> {
             let base = self.candidates.iter().find(|candidate| candidate.counter == counter)?.lanes.count;
             Some(usize::from(plan.vectors.get(&counter)?.lanes.count.div_ceil(base)))
         };
-        let copies = |counter| plan.jams.get(&counter).map_or(1, |jam| jam.factor as usize) * registers(counter).unwrap_or(1);
+        let copies =
+            |counter| plan.jams.get(&counter).map_or(1, |jam| jam.factor as usize) * registers(counter).unwrap_or(1);
         expanded(&self.nest, &copies) <= size(&self.nest) + MAX_EXPANDED_SIZE
     }
 
@@ -242,13 +264,16 @@ impl<'a> Tuner<'a> {
             for nested in self.find(candidate.counter).map_or(Vec::new(), |outer| loops_in(&outer.body)) {
                 base.vectors.remove(&nested.counter);
             }
-            plans.extend(self.with_vector(&base, candidate, cx).map(|scored| self.with_packing(scored, candidate.counter, cx)));
+            plans.extend(
+                self.with_vector(&base, candidate, cx).map(|scored| self.with_packing(scored, candidate.counter, cx)),
+            );
         }
         plans
     }
 
     fn with_packing(&self, mut best: Scored, counter: VarId, cx: &mut Context) -> Scored {
-        let rereads = self.find(counter).is_some_and(|outer| loops_in(&outer.body).iter().any(|middle| has_loop(&middle.body)));
+        let rereads =
+            self.find(counter).is_some_and(|outer| loops_in(&outer.body).iter().any(|middle| has_loop(&middle.body)));
         if rereads && cx.enables(Pass::Pack) {
             let mut plan = best.plan.clone();
             plan.vectors.entry(counter).and_modify(|shape| shape.packs = true);
@@ -258,14 +283,17 @@ impl<'a> Tuner<'a> {
     }
 
     fn with_jams(&self, mut best: Scored, cx: &mut Context) -> Scored {
-        let is_free = |outer: &&Loop| has_loop(&outer.body) && !has_jump(&self.nest) && !best.plan.vectors.contains_key(&outer.counter);
+        let is_free = |outer: &&Loop| {
+            has_loop(&outer.body) && !has_jump(&self.nest) && !best.plan.vectors.contains_key(&outer.counter)
+        };
         let mut outers: Vec<_> = loops_in(&self.nest).into_iter().filter(is_free).collect();
         // Each round takes the one loop whose jam gains most.
         for _ in 0..outers.len().min(MAX_JAMS) {
             let tried: Vec<_> = outers.iter().map(|outer| self.with_jam(&best, outer, cx)).collect();
             let winner = tried.iter().enumerate().min_by(|first, second| first.1.cycles.total_cmp(&second.1.cycles));
             let Some((position, winner)) = winner.filter(|(_, winner)| winner.cycles < best.cycles) else { break };
-            let mut gains = tried.iter().enumerate().map(|(other, scored)| other != position && scored.cycles < best.cycles);
+            let mut gains =
+                tried.iter().enumerate().map(|(other, scored)| other != position && scored.cycles < best.cycles);
             outers.retain(|_| gains.next().unwrap_or(false));
             best = winner.clone();
         }
@@ -297,7 +325,9 @@ impl<'a> Tuner<'a> {
     fn halved(&self, plan: &Plan) -> Option<Plan> {
         let mut narrower = plan.clone();
         for candidate in &self.candidates {
-            narrower.vectors.entry(candidate.counter).and_modify(|shape| shape.lanes.count = shape.lanes.count.min(candidate.lanes.count).max(shape.lanes.count / 2));
+            narrower.vectors.entry(candidate.counter).and_modify(|shape| {
+                shape.lanes.count = shape.lanes.count.min(candidate.lanes.count).max(shape.lanes.count / 2)
+            });
         }
         (narrower != *plan).then_some(narrower)
     }
@@ -305,7 +335,9 @@ impl<'a> Tuner<'a> {
 
 /// A register's worth, or less for a loop that is known to be shorter.
 fn first_lanes(inner: &Loop, register: Lanes) -> Lanes {
-    let length = constant_length(inner).and_then(|length| u16::try_from(length).ok()).filter(|&length| length < register.count && !register.scalable);
+    let length = constant_length(inner)
+        .and_then(|length| u16::try_from(length).ok())
+        .filter(|&length| length < register.count && !register.scalable);
     length.map_or(register, |length| Lanes::fixed(length.max(2).next_power_of_two()))
 }
 

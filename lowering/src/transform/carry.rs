@@ -30,13 +30,19 @@ pub fn forward_stores(original: &Loop, span: Span, cx: &mut Context) -> Vec<Stmt
         before.push(assign(next, with_value(&Expr::load(loaded.clone()), inner.counter, &inner.start), span));
         let (previous, place) = (cx.bind(&name, cx.read(next), &mut heads, span), Place::of(&loaded));
         replace_exprs(&mut inner.body, &mut |part| {
-            part.as_load().filter(|other| other.view == loaded.view && Place::of(other) == place).map(|_| previous.clone())
+            part.as_load()
+                .filter(|other| other.view == loaded.view && Place::of(other) == place)
+                .map(|_| previous.clone())
         });
         if let StmtKind::Store(_, value) = &mut inner.body[position].kind {
             let value = std::mem::replace(value, cx.read(next));
             inner.body.insert(position, assign(next, value, inner.body[position].span));
         }
-        cx.applied(Pass::Reuse, span, format!("each iteration hands its element of `{name}` to the next in a register"));
+        cx.applied(
+            Pass::Reuse,
+            span,
+            format!("each iteration hands its element of `{name}` to the next in a register"),
+        );
     }
     inner.body.splice(0..0, heads);
     let entered = if before.is_empty() { Expr::bool(true) } else { runs(&inner) };
@@ -48,16 +54,27 @@ pub fn forward_stores(original: &Loop, span: Span, cx: &mut Context) -> Vec<Stmt
 fn relays(inner: &Loop, cx: &Context) -> Vec<(usize, Access)> {
     let (sites, effects) = (sites_in_loop(inner), Effects::of(&inner.body));
     let is_eligible = has_unit_step(inner) && !can_trap(&runs(inner));
-    let Some(conflicts) = conflicts_in(inner, &sites, &cx.facts).ok().filter(|_| is_eligible) else { return Vec::new() };
+    let Some(conflicts) = conflicts_in(inner, &sites, &cx.facts).ok().filter(|_| is_eligible) else {
+        return Vec::new();
+    };
     let mut relays = Vec::new();
-    for store in sites.iter().filter(|site| site.writes && site.guards.is_empty() && !effects.redirects(site.access, &cx.facts)) {
-        let earlier = Place::of(&store.access.map(&mut |operand| with_value(operand, inner.counter, &(inner.index() - 1))));
+    for store in
+        sites.iter().filter(|site| site.writes && site.guards.is_empty() && !effects.redirects(site.access, &cx.facts))
+    {
+        let earlier =
+            Place::of(&store.access.map(&mut |operand| with_value(operand, inner.counter, &(inner.index() - 1))));
         let is_relayed = |access: &Access| access.view == store.access.view && Place::of(access) == earlier;
-        let Some(load) = sites.iter().find(|site| !site.writes && site.guards.is_empty() && is_relayed(site.access)) else { continue };
-        let is_overwritten = conflicts.iter().filter(|conflict| conflict.first.writes && is_relayed(conflict.second.access)).any(|conflict| {
-            let is_own = std::ptr::eq(conflict.first, store);
-            conflict.occurs_at(&[Distance(Some(0), Some(if is_own { 0 } else { 1 }))])
-        });
+        let Some(load) = sites.iter().find(|site| !site.writes && site.guards.is_empty() && is_relayed(site.access))
+        else {
+            continue;
+        };
+        let is_overwritten = conflicts
+            .iter()
+            .filter(|conflict| conflict.first.writes && is_relayed(conflict.second.access))
+            .any(|conflict| {
+                let is_own = std::ptr::eq(conflict.first, store);
+                conflict.occurs_at(&[Distance(Some(0), Some(if is_own { 0 } else { 1 }))])
+            });
         if !is_overwritten {
             relays.push((store.top, load.access.clone()));
         }
@@ -77,7 +94,11 @@ pub fn unfuse(inner: &mut Loop, cx: &Context) {
         if let StmtKind::Assign(var, value) = &mut stmt.kind {
             let (relaxed, is_chained) = relax(value, &chained, prefers_addition);
             *value = relaxed;
-            if is_chained { chained.insert(*var) } else { chained.remove(var) };
+            if is_chained {
+                chained.insert(*var)
+            } else {
+                chained.remove(var)
+            };
         }
     }
 }
@@ -87,7 +108,8 @@ fn relax(expr: &Expr, chained: &Vars, prefers_addition: bool) -> (Expr, bool) {
     let Some((op, operands)) = expr.as_op() else {
         return (expr.clone(), expr.as_var().is_some_and(|var| chained.contains(&var)));
     };
-    let (mut operands, on_chain): (Vec<_>, Vec<_>) = operands.iter().map(|operand| relax(operand, chained, prefers_addition)).unzip();
+    let (mut operands, on_chain): (Vec<_>, Vec<_>) =
+        operands.iter().map(|operand| relax(operand, chained, prefers_addition)).unzip();
     let is_product = |operand: &Expr| matches!(operand.as_op(), Some((Op::Mul, _)));
     if matches!(op, Op::Add | Op::Sub) && expr.scalar().is_real() && on_chain[0] != on_chain[1] {
         let (on, off) = if on_chain[0] { (0, 1) } else { (1, 0) };

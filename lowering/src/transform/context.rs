@@ -140,7 +140,9 @@ impl Context<'_> {
 
     /// The private objects that nothing outside the block uses, in order.
     pub fn confined_to(&self, block: &[Stmt]) -> Vec<ObjectId> {
-        let is_confined = |(object, count): &(ObjectId, usize)| self.facts.is_private(*object) && self.uses.0.get(object) == Some(count);
+        let is_confined = |(object, count): &(ObjectId, usize)| {
+            self.facts.is_private(*object) && self.uses.0.get(object) == Some(count)
+        };
         let mut objects: Vec<_> = Uses::of(block).0.into_iter().filter(is_confined).map(|(object, _)| object).collect();
         objects.sort();
         objects
@@ -165,7 +167,11 @@ impl Context<'_> {
                 let inside = cx.liveness.at_end_of_blocks(&stmt, live);
                 stmt.blocks_mut().for_each(|inner| cx.rewrite_loops(inner, &inside, order, rewrite));
             }
-            let replacement = if order == Order::InnerFirst { stmt.as_loop().and_then(|inner| rewrite(cx, inner, stmt.span, live)) } else { None };
+            let replacement = if order == Order::InnerFirst {
+                stmt.as_loop().and_then(|inner| rewrite(cx, inner, stmt.span, live))
+            } else {
+                None
+            };
             replacement.unwrap_or_else(|| vec![stmt])
         });
     }

@@ -33,10 +33,15 @@ pub fn scratch_arrays(nests: &[Stmt], cx: &Context) -> Vec<ObjectId> {
 
 pub fn recompute(nests: &mut Vec<Stmt>, scratch: &[ObjectId], cx: &mut Context) {
     for position in (0..nests.len()).rev() {
-        let Some(producer) = Producer::of(&nests[position]).filter(|producer| scratch.contains(&producer.object())) else { continue };
+        let Some(producer) = Producer::of(&nests[position]).filter(|producer| scratch.contains(&producer.object()))
+        else {
+            continue;
+        };
         let object = producer.object();
         let uses = |nest: &Stmt| objects_in(std::slice::from_ref(nest)).contains(&object);
-        let Some(last) = nests.iter().rposition(uses).filter(|_| nests.iter().position(uses) == Some(position)) else { continue };
+        let Some(last) = nests.iter().rposition(uses).filter(|_| nests.iter().position(uses) == Some(position)) else {
+            continue;
+        };
         let (mut reads, mut is_written) = (FxHashSet::default(), false);
         visit_accesses(&nests[position + 1..], &mut |access, writes| {
             if access.object() == object {
@@ -47,9 +52,16 @@ pub fn recompute(nests: &mut Vec<Stmt>, scratch: &[ObjectId], cx: &mut Context) 
         let mut effects = Effects::of(&nests[position..=last]);
         effects.assigned.retain(|var| !producer.counters.iter().any(|(counter, _)| counter == var));
         let is_cheap = reads.len().saturating_sub(1) * operations(&producer.value) <= MAX_EXTRA_OPERATIONS
-            && (reads.len() == 1 || !producer.value.any(&mut |part| matches!(part.as_op(), Some((Op::Div | Op::Sqrt | Op::Math(_), _)))));
+            && (reads.len() == 1
+                || !producer
+                    .value
+                    .any(&mut |part| matches!(part.as_op(), Some((Op::Div | Op::Sqrt | Op::Math(_), _)))));
         let is_reread = sites_in(&nests[position + 1..]).iter().any(|site| {
-            site.access.object() == object && !site.loops.iter().all(|outer| site.access.subscripts.iter().any(|index| index.mentions(outer.counter)))
+            site.access.object() == object
+                && !site
+                    .loops
+                    .iter()
+                    .all(|outer| site.access.subscripts.iter().any(|index| index.mentions(outer.counter)))
         });
         if is_written || is_reread || !is_cheap || effects.changes(&producer.value, &cx.facts) {
             continue;
@@ -59,7 +71,11 @@ pub fn recompute(nests: &mut Vec<Stmt>, scratch: &[ObjectId], cx: &mut Context) 
         }
         let span = nests.remove(position).span;
         replace_exprs(&mut nests[position..], &mut |part| substitute(part, &producer));
-        cx.applied(Pass::Contract, span, format!("`{}` is computed where it is read, and never stored", cx.facts.locals[object].name));
+        cx.applied(
+            Pass::Contract,
+            span,
+            format!("`{}` is computed where it is read, and never stored", cx.facts.locals[object].name),
+        );
     }
 }
 
@@ -95,7 +111,8 @@ impl Producer {
     }
 
     fn value_at(&self, read: &Access) -> Expr {
-        let solve = |((counter, rest), subscript): (&(VarId, Poly), &Expr)| (*counter, (Poly::of(subscript) - rest).to_expr());
+        let solve =
+            |((counter, rest), subscript): (&(VarId, Poly), &Expr)| (*counter, (Poly::of(subscript) - rest).to_expr());
         let values: FxHashMap<_, _> = self.counters.iter().zip(&read.subscripts).map(solve).collect();
         self.value.replace(&mut |part| values.get(&part.as_var()?).cloned())
     }
@@ -112,7 +129,9 @@ pub fn shrink(nests: Vec<Stmt>, scratch: &[ObjectId], cx: &mut Context) -> Vec<S
         let mut releases = Vec::new();
         for &object in scratch.iter().filter(|object| used.contains(object)) {
             let is_alone = users.iter().filter(|other| other.contains(&object)).count() == 1;
-            let Some(ring) = nest.as_loop().and_then(|outer| Ring::of(object, outer, cx)).filter(|_| is_alone) else { continue };
+            let Some(ring) = nest.as_loop().and_then(|outer| Ring::of(object, outer, cx)).filter(|_| is_alone) else {
+                continue;
+            };
             ring.apply(&mut nest, &mut out, &mut releases, cx);
         }
         out.push(nest);
@@ -136,19 +155,26 @@ impl Ring {
         let dim = first.subscripts.iter().position(|index| index.mentions(outer.counter))?;
         let origin = Poly::of(&first.subscripts[dim]);
         let effects = Effects::of(&outer.body);
-        let is_fixed = |expr: &Expr| !effects.changes(expr, &cx.facts) && !expr.mentions(outer.counter) && !can_trap(expr);
+        let is_fixed =
+            |expr: &Expr| !effects.changes(expr, &cx.facts) && !expr.mentions(outer.counter) && !can_trap(expr);
         let (factor, rest) = origin.linear_in(outer.counter)?;
         if factor.abs() != 1 || !rest.unknowns().chain(first.view.operands()).all(is_fixed) {
             return None;
         }
-        let offset = |access: &&Access| (access.view == first.view).then(|| (Poly::of(&access.subscripts[dim]) - &origin).as_constant())?;
+        let offset = |access: &&Access| {
+            (access.view == first.view).then(|| (Poly::of(&access.subscripts[dim]) - &origin).as_constant())?
+        };
         let offsets: Vec<_> = accesses.iter().map(offset).collect::<Option<_>>()?;
         let slices = offsets.iter().max()?.checked_sub(*offsets.iter().min()?)? + 1;
         // A ring in the innermost loop would stop it being vectorized.
         let most = if has_loop(&outer.body) && dim > 0 { MAX_SLICES } else { 1 };
         let has_extents = first.view.dims.iter().all(|dim| dim.extent.is_some());
         let fits = accesses.iter().all(|access| access.offset + access.ty.scalar.bytes() <= first.view.element_bytes);
-        (slices <= most && has_extents && fits).then(|| Self { view: first.view.clone(), dim, slices: (slices as u64).next_power_of_two() as i64 })
+        (slices <= most && has_extents && fits).then(|| Self {
+            view: first.view.clone(),
+            dim,
+            slices: (slices as u64).next_power_of_two() as i64,
+        })
     }
 
     fn apply(&self, nest: &mut Stmt, before: &mut Vec<Stmt>, after: &mut Vec<Stmt>, cx: &mut Context) {
@@ -169,6 +195,10 @@ impl Ring {
                 Access { view: view.clone(), subscripts, mask: None, ..*access }
             })
         });
-        cx.applied(Pass::Contract, nest.span, format!("`{name}` shrinks to {} in dimension {}", self.slices, self.dim + 1));
+        cx.applied(
+            Pass::Contract,
+            nest.span,
+            format!("`{name}` shrinks to {} in dimension {}", self.slices, self.dim + 1),
+        );
     }
 }

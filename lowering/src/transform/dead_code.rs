@@ -74,7 +74,8 @@ impl Sweeper<'_, '_> {
 fn coalesce(copy: &Stmt, earlier: &mut [Stmt], live: &Vars) -> bool {
     let StmtKind::Assign(target, value) = &copy.kind else { return false };
     let Some(source) = value.as_var().filter(|source| !live.contains(source)) else { return false };
-    let touches = |stmt: &Stmt, var: VarId| assigned_by(stmt).contains(&var) || count_reads(std::slice::from_ref(stmt), var) > 0;
+    let touches =
+        |stmt: &Stmt, var: VarId| assigned_by(stmt).contains(&var) || count_reads(std::slice::from_ref(stmt), var) > 0;
     for stmt in earlier.iter_mut().rev().take(COPY_WINDOW) {
         if let StmtKind::Assign(var, _) = &mut stmt.kind
             && *var == source
@@ -82,7 +83,10 @@ fn coalesce(copy: &Stmt, earlier: &mut [Stmt], live: &Vars) -> bool {
             *var = *target;
             return true;
         }
-        if !matches!(stmt.kind, StmtKind::Assign(..) | StmtKind::Store(..)) || touches(stmt, source) || touches(stmt, *target) {
+        if !matches!(stmt.kind, StmtKind::Assign(..) | StmtKind::Store(..))
+            || touches(stmt, source)
+            || touches(stmt, *target)
+        {
             break;
         }
     }

@@ -11,9 +11,7 @@
 
 use std::rc::Rc;
 
-use fhoist_dialects::loops::{
-    Access, Expr, Loop, Scalar, Stmt, StmtKind, VarId, View, replace_exprs, visit_stmts_mut,
-};
+use fhoist_dialects::loops::{Access, Expr, Loop, Scalar, Stmt, StmtKind, VarId, View, replace_exprs, visit_stmts_mut};
 use fhoist_frontend::Span;
 
 use super::context::{Context, Order};
@@ -42,7 +40,10 @@ pub fn fully(nest: &Stmt, live_after: &Vars, cx: &mut Context) -> Distributed {
         let mut outer = outer.clone();
         sink_assignments(&mut outer, live_after, cx);
         let size = length(&outer);
-        let can_expand = has_unit_step(&outer) && !can_trap(&size) && !effects.changes(&size, &cx.facts) && !effects.changes(&outer.start, &cx.facts);
+        let can_expand = has_unit_step(&outer)
+            && !can_trap(&size)
+            && !effects.changes(&size, &cx.facts)
+            && !effects.changes(&outer.start, &cx.facts);
         let (cuts, crossing) = legal_cuts(&outer, live_after, can_expand, cx);
         for var in crossing {
             reserves.extend(expand(&mut outer, var, span, cx));
@@ -57,7 +58,11 @@ pub fn fully(nest: &Stmt, live_after: &Vars, cx: &mut Context) -> Distributed {
 fn sink_assignments(outer: &mut Loop, live_after: &Vars, cx: &Context) {
     let private = Scalars::of(outer, live_after).private;
     for position in (1..outer.body.len()).rev() {
-        let (StmtKind::Assign(var, value), Some(inner)) = (&outer.body[position - 1].kind, outer.body[position].as_loop()) else { continue };
+        let (StmtKind::Assign(var, value), Some(inner)) =
+            (&outer.body[position - 1].kind, outer.body[position].as_loop())
+        else {
+            continue;
+        };
         let effects = Effects::of(&inner.body);
         if private.contains(var)
             && !effects.assigned.contains(var)
@@ -76,7 +81,9 @@ fn legal_cuts(outer: &Loop, live_after: &Vars, can_expand: bool, cx: &Context) -
     let (sites, scalars, effects) = (sites_in_loop(outer), Scalars::of(outer, live_after), Effects::of(&outer.body));
     let (mut cuts, mut expanded) = (Vec::new(), Vec::new());
     let has_fixed_bounds = !effects.changes(&outer.start, &cx.facts) && !effects.changes(&outer.end, &cx.facts);
-    let Some(conflicts) = conflicts_in(outer, &sites, &cx.facts).ok().filter(|_| has_fixed_bounds) else { return (cuts, expanded) };
+    let Some(conflicts) = conflicts_in(outer, &sites, &cx.facts).ok().filter(|_| has_fixed_bounds) else {
+        return (cuts, expanded);
+    };
     let backward: Vec<_> = conflicts
         .iter()
         .filter(|conflict| conflict.first.top > conflict.second.top && conflict.occurs_at(&[Distance::FORWARD]))
@@ -90,7 +97,8 @@ fn legal_cuts(outer: &Loop, live_after: &Vars, can_expand: bool, cx: &Context) -
             continue;
         }
         let touches = |block: &[Stmt], var: VarId| assigned_in(block).contains(&var) || count_reads(block, var) > 0;
-        let is_split = scalars.carried.iter().chain(&scalars.last).any(|&var| touches(front, var) && touches(back, var));
+        let is_split =
+            scalars.carried.iter().chain(&scalars.last).any(|&var| touches(front, var) && touches(back, var));
         let wanted = exposed(back);
         let crossing: Vec<_> = scalars.private.iter().copied().filter(|var| wanted.contains(var)).collect();
         if !is_split && crossing.iter().all(|&var| can_expand && cx.facts.locals[var].ty.scalar != Scalar::Bool) {
@@ -112,10 +120,16 @@ fn expand(outer: &mut Loop, var: VarId, span: Span, cx: &mut Context) -> Option<
     let element = Access::new(Rc::new(view), vec![outer.index()], variable.ty);
     replace_exprs(&mut outer.body, &mut |part| (part.as_var() == Some(var)).then(|| Expr::load(element.clone())));
     visit_stmts_mut(&mut outer.body, &mut |stmt| match &stmt.kind {
-        StmtKind::Assign(target, value) if *target == var => stmt.kind = StmtKind::Store(element.clone(), value.clone()),
+        StmtKind::Assign(target, value) if *target == var => {
+            stmt.kind = StmtKind::Store(element.clone(), value.clone())
+        }
         _ => {}
     });
-    cx.applied(Pass::Distribute, span, format!("`{}` becomes an array with an element for each iteration", variable.name));
+    cx.applied(
+        Pass::Distribute,
+        span,
+        format!("`{}` becomes an array with an element for each iteration", variable.name),
+    );
     reserve
 }
 

@@ -1,8 +1,6 @@
 //! Small edits that several transforms make.
 
-use fhoist_dialects::loops::{
-    Access, Expr, Hints, Loop, Stmt, StmtKind, VarId, replace_exprs, visit_stmts_mut,
-};
+use fhoist_dialects::loops::{Access, Expr, Hints, Loop, Stmt, StmtKind, VarId, replace_exprs, visit_stmts_mut};
 use fhoist_frontend::Span;
 use rustc_hash::FxHashMap;
 
@@ -68,7 +66,14 @@ pub fn cold_copy(block: &[Stmt], cx: &mut Context) -> Vec<Stmt> {
 
 /// The loop over another range, with the same counter and claims.
 pub fn over(original: &Loop, start: Expr, end: Expr, body: Vec<Stmt>) -> Loop {
-    Loop { start, end, body, step: original.step.clone(), hints: Hints { source_type: None, ..original.hints }, ..*original }
+    Loop {
+        start,
+        end,
+        body,
+        step: original.step.clone(),
+        hints: Hints { source_type: None, ..original.hints },
+        ..*original
+    }
 }
 
 pub fn with_body(original: &Loop, body: Vec<Stmt>) -> Loop {

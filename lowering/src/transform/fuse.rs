@@ -23,7 +23,9 @@ use crate::analysis::liveness::{Vars, exposed};
 use crate::analysis::obstacle::Obstacle;
 use crate::analysis::place::Place;
 use crate::analysis::poly::Poly;
-use crate::analysis::shape::{count_reads, has_loop, has_unit_step, is_plain, loops_in, objects_in, size, visit_accesses};
+use crate::analysis::shape::{
+    count_reads, has_loop, has_unit_step, is_plain, loops_in, objects_in, size, visit_accesses,
+};
 use crate::analysis::sites::sites_in_loop;
 
 const MAX_SHIFT: i64 = 4;
@@ -88,10 +90,14 @@ impl Run {
         let effects = Effects::of(&self.nests);
         match &stmt.kind {
             StmtKind::Assign(var, value) => {
-                !effects.changes(value, &cx.facts) && !effects.assigned.contains(var) && count_reads(&self.nests, *var) == 0
+                !effects.changes(value, &cx.facts)
+                    && !effects.assigned.contains(var)
+                    && count_reads(&self.nests, *var) == 0
             }
             StmtKind::Reserve(object, bytes) => {
-                !effects.changes(bytes, &cx.facts) && !objects_in(&self.nests).contains(object) && self.releases.is_empty()
+                !effects.changes(bytes, &cx.facts)
+                    && !objects_in(&self.nests).contains(object)
+                    && self.releases.is_empty()
             }
             _ => false,
         }
@@ -100,7 +106,11 @@ impl Run {
     fn finish(self, out: &mut Vec<Stmt>, outliving: &Vars, cx: &mut Context) {
         let Some(span) = self.nests.first().map(|first| first.span) else { return };
         let mut nests = self.nests.clone();
-        let tests = if cx.enables(Pass::Fuse) && cx.enables(Pass::Version) { equate_extents(&mut nests, cx) } else { Vec::new() };
+        let tests = if cx.enables(Pass::Fuse) && cx.enables(Pass::Version) {
+            equate_extents(&mut nests, cx)
+        } else {
+            Vec::new()
+        };
         let aligned = nests.clone();
         let scratch = contract::scratch_arrays(&nests, cx);
         contract::recompute(&mut nests, &scratch, cx);
@@ -120,12 +130,17 @@ impl Run {
 /// Gives array statements that share an array the bounds of the first, and returns the tests that they are equal.
 fn equate_extents(nests: &mut [Stmt], cx: &Context) -> Vec<Expr> {
     let effects = Effects::of(nests);
-    let is_extent = |inner: &Loop| inner.start.as_int() == Some(0) && !can_trap(&inner.end) && !effects.changes(&inner.end, &cx.facts);
+    let is_extent = |inner: &Loop| {
+        inner.start.as_int() == Some(0) && !can_trap(&inner.end) && !effects.changes(&inner.end, &cx.facts)
+    };
     let mut tests = Vec::new();
     for position in 1..nests.len() {
         let (earlier, later) = nests.split_at_mut(position);
         let Some(model) = earlier.iter().rev().find(|model| shares_elements(model, &later[0])) else { continue };
-        let ends: Vec<_> = loops_in(std::slice::from_ref(model)).into_iter().map(|inner| is_extent(inner).then(|| inner.end.clone())).collect();
+        let ends: Vec<_> = loops_in(std::slice::from_ref(model))
+            .into_iter()
+            .map(|inner| is_extent(inner).then(|| inner.end.clone()))
+            .collect();
         let mut ends = ends.into_iter();
         visit_stmts_mut(&mut later[..1], &mut |stmt| {
             if let Some(inner) = stmt.as_loop_mut()
@@ -143,7 +158,10 @@ fn equate_extents(nests: &mut [Stmt], cx: &Context) -> Vec<Expr> {
 /// Whether two chains of loops of one depth touch an array at the same subscripts, loop for loop.
 fn shares_elements(first: &Stmt, second: &Stmt) -> bool {
     let [ours, theirs] = [first, second].map(|nest| loops_in(std::slice::from_ref(nest)));
-    if ours.len() != theirs.len() || ours.len() != depth(std::slice::from_ref(first)) || ours.len() != depth(std::slice::from_ref(second)) {
+    if ours.len() != theirs.len()
+        || ours.len() != depth(std::slice::from_ref(first))
+        || ours.len() != depth(std::slice::from_ref(second))
+    {
         return false;
     }
     let mut renamed = vec![second.clone()];
@@ -160,7 +178,9 @@ fn shares_elements(first: &Stmt, second: &Stmt) -> bool {
 }
 
 fn depth(block: &[Stmt]) -> usize {
-    let of_stmt = |stmt: &Stmt| usize::from(stmt.as_loop().is_some()) + stmt.blocks().map(|inner| depth(inner)).max().unwrap_or(0);
+    let of_stmt = |stmt: &Stmt| {
+        usize::from(stmt.as_loop().is_some()) + stmt.blocks().map(|inner| depth(inner)).max().unwrap_or(0)
+    };
     block.iter().map(of_stmt).max().unwrap_or(0)
 }
 
@@ -168,9 +188,16 @@ fn fuse_all(nests: Vec<Stmt>, outliving: &Vars, cx: &mut Context) -> Vec<Stmt> {
     let mut fused: Vec<Stmt> = Vec::new();
     for mut nest in nests {
         // A nest that shares nothing with the one before may yet join it once the next has joined this one.
-        while let Some((first, second)) = fused.last().and_then(Stmt::as_loop).zip(nest.as_loop()).filter(|pair| cx.enables(Pass::Fuse) && pays(pair.0, pair.1)) {
+        while let Some((first, second)) = fused
+            .last()
+            .and_then(Stmt::as_loop)
+            .zip(nest.as_loop())
+            .filter(|pair| cx.enables(Pass::Fuse) && pays(pair.0, pair.1))
+        {
             let (span, earlier_span) = (nest.span, fused[fused.len() - 1].span);
-            match least_legal_shift(first, second, outliving, cx).and_then(|shift| Ok((fuse(first, second, shift, span, cx)?, shift))) {
+            match least_legal_shift(first, second, outliving, cx)
+                .and_then(|shift| Ok((fuse(first, second, shift, span, cx)?, shift)))
+            {
                 Ok((joined, shift)) => {
                     let lag = if shift == 0 { String::new() } else { format!(", {shift} iteration(s) behind it") };
                     cx.applied(Pass::Fuse, span, format!("fused with the loop before{lag}"));
@@ -192,7 +219,8 @@ fn fuse_all(nests: Vec<Stmt>, outliving: &Vars, cx: &mut Context) -> Vec<Stmt> {
 fn walked(outer: &Loop) -> FxHashSet<(ObjectId, usize)> {
     let (inside, mut found) = (depth(&outer.body), FxHashSet::default());
     visit_accesses(&outer.body, &mut |access, _| {
-        let dims = access.subscripts.iter().enumerate().filter(|(dim, index)| *dim >= inside && index.mentions(outer.counter));
+        let dims =
+            access.subscripts.iter().enumerate().filter(|(dim, index)| *dim >= inside && index.mentions(outer.counter));
         found.extend(dims.map(|(dim, _)| (access.object(), dim)));
     });
     found
@@ -203,7 +231,9 @@ fn pays(first: &Loop, second: &Loop) -> bool {
     let streams = |outer: &Loop| {
         let sites = sites_in_loop(outer);
         let mut stores = sites.iter().filter(|site| site.writes);
-        stores.all(|site| site.loops.iter().all(|around| site.access.subscripts.iter().any(|index| index.mentions(around.counter))))
+        stores.all(|site| {
+            site.loops.iter().all(|around| site.access.subscripts.iter().any(|index| index.mentions(around.counter)))
+        })
     };
     depth(&first.body) == depth(&second.body)
         && size(&first.body) + size(&second.body) <= MAX_SIZE
@@ -212,7 +242,8 @@ fn pays(first: &Loop, second: &Loop) -> bool {
 }
 
 fn fuse(first: &Loop, second: &Loop, shift: i64, span: Span, cx: &mut Context) -> Result<Loop, Obstacle> {
-    let offsets = [(&second.start, &first.start), (&second.end, &first.end)].map(|(theirs, ours)| Poly::difference(theirs, ours).as_constant());
+    let offsets = [(&second.start, &first.start), (&second.end, &first.end)]
+        .map(|(theirs, ours)| Poly::difference(theirs, ours).as_constant());
     let [Some(start_offset), Some(end_offset)] = offsets else { return Err(Obstacle::Form("their bounds differ")) };
     let (lead, lag) = (start_offset.saturating_add(shift), end_offset.saturating_add(shift));
     let is_innermost = !has_loop(&first.body);
@@ -238,11 +269,13 @@ fn fuse(first: &Loop, second: &Loop, shift: i64, span: Span, cx: &mut Context) -
 fn is_good_inner_loop(joined: &Loop, cx: &Context) -> bool {
     let mut rows = FxHashSet::default();
     visit_accesses(&joined.body, &mut |access, _| {
-        if !cx.facts.is_private(access.object()) && access.subscripts.iter().any(|index| index.mentions(joined.counter)) {
+        if !cx.facts.is_private(access.object()) && access.subscripts.iter().any(|index| index.mentions(joined.counter))
+        {
             rows.insert((access.object(), access.subscripts[1..].iter().map(Poly::of).collect::<Vec<_>>()));
         }
     });
-    rows.len() <= MAX_STREAMS && vectorize::analyze(joined, &Vars::default(), cx).is_ok_and(|legal| legal.is_independent)
+    rows.len() <= MAX_STREAMS
+        && vectorize::analyze(joined, &Vars::default(), cx).is_ok_and(|legal| legal.is_independent)
 }
 
 fn least_legal_shift(first: &Loop, second: &Loop, outliving: &Vars, cx: &Context) -> Result<i64, Obstacle> {

@@ -4,7 +4,8 @@
 //! A load that might trap moves only under the conditions on which the loop would have made it.
 
 use fhoist_dialects::loops::{
-    Access, Comparison, Expr, ExprKind, Loop, Op, Role, Scalar, Stmt, StmtKind, VarId, any_stmt, replace_exprs, visit_stmts,
+    Access, Comparison, Expr, ExprKind, Loop, Op, Role, Scalar, Stmt, StmtKind, VarId, any_stmt, replace_exprs,
+    visit_stmts,
 };
 use fhoist_frontend::Span;
 use rustc_hash::FxHashMap;
@@ -31,7 +32,8 @@ pub fn elements(block: &mut Vec<Stmt>, cx: &mut Context) {
     for mut stmt in std::mem::take(block) {
         if is_loop(&stmt) {
             let (effects, available) = (&Effects::of_stmt(&stmt), &mut Vec::new());
-            Hoister { cx, wanted: |_| true, effects, available, before: block, span: stmt.span, has_guard: false }.hoist(&mut stmt);
+            Hoister { cx, wanted: |_| true, effects, available, before: block, span: stmt.span, has_guard: false }
+                .hoist(&mut stmt);
         }
         stmt.blocks_mut().for_each(|inner| elements(inner, cx));
         block.push(stmt);
@@ -57,7 +59,16 @@ fn in_block(block: &mut Vec<Stmt>, mut available: Available, cx: &mut Context) {
             available.retain(|(load, _)| !effects.changes(load, &cx.facts));
         }
         if is_loop(&stmt) {
-            Hoister { cx, wanted: is_scalar_load, effects: &effects, available: &mut available, before: block, span: stmt.span, has_guard: false }.hoist(&mut stmt);
+            Hoister {
+                cx,
+                wanted: is_scalar_load,
+                effects: &effects,
+                available: &mut available,
+                before: block,
+                span: stmt.span,
+                has_guard: false,
+            }
+            .hoist(&mut stmt);
             promote_scalars(&mut stmt, block, &mut after, cx);
         }
         stmt.blocks_mut().for_each(|inner| in_block(inner, available.clone(), cx));
@@ -124,7 +135,8 @@ impl Hoister<'_, '_> {
             _ => [None, None],
         };
         for (block, condition) in stmt.blocks_mut().zip(conditions) {
-            let condition = condition.filter(|condition| !can_trap(condition) && !self.effects.changes(condition, &self.cx.facts));
+            let condition =
+                condition.filter(|condition| !can_trap(condition) && !self.effects.changes(condition, &self.cx.facts));
             let mut reached = reached.as_ref().zip(condition).map(|(reached, condition)| reached.and(&condition));
             let mark = guarded.len();
             for inner in block {
@@ -183,7 +195,8 @@ fn promote_scalars(stmt: &mut Stmt, before: &mut Vec<Stmt>, after: &mut Vec<Stmt
     }
     let effects = Effects::of(block);
     for cell in effects.stores.iter().filter(|cell| cell.role == Role::Data && !cell.ty.is_vector()) {
-        let mut is_alone = is_always_safe(cell, cx) && cell.ty.scalar != Scalar::Ptr && !effects.redirects(cell, &cx.facts);
+        let mut is_alone =
+            is_always_safe(cell, cx) && cell.ty.scalar != Scalar::Ptr && !effects.redirects(cell, &cx.facts);
         if is_alone {
             visit_accesses(block, &mut |other, _| is_alone &= other == cell || !cx.facts.may_alias(cell, other));
         }
@@ -212,14 +225,19 @@ fn bits(value: &Expr) -> Expr {
 /// Moves out of a loop the reservations of scratch space whose size is the same in each iteration.
 fn hoist_reservations(stmt: &mut Stmt, before: &mut Vec<Stmt>, after: &mut Vec<Stmt>, cx: &mut Context) {
     let span = stmt.span;
-    let Some(inner) = stmt.as_loop_mut().filter(|inner| !has_jump(&inner.body) && !can_trap(&runs(inner))) else { return };
+    let Some(inner) = stmt.as_loop_mut().filter(|inner| !has_jump(&inner.body) && !can_trap(&runs(inner))) else {
+        return;
+    };
     hoist_arithmetic(inner, before, cx);
     let mut assigned = assigned_in(&inner.body);
     assigned.insert(inner.counter);
-    let reservation = |stmt: &Stmt| if let StmtKind::Reserve(object, bytes) = &stmt.kind { Some((*object, bytes.clone())) } else { None };
+    let reservation = |stmt: &Stmt| {
+        if let StmtKind::Reserve(object, bytes) = &stmt.kind { Some((*object, bytes.clone())) } else { None }
+    };
     for (object, bytes) in inner.body.iter().filter_map(reservation).collect::<Vec<_>>() {
         let manages = |stmt: &Stmt| matches!(stmt.kind, StmtKind::Reserve(other, _) | StmtKind::Release(other) if other == object);
-        let managers: Vec<_> = inner.body.iter().filter(|stmt| any_stmt(std::slice::from_ref(stmt), &mut |deep| manages(deep))).collect();
+        let managers: Vec<_> =
+            inner.body.iter().filter(|stmt| any_stmt(std::slice::from_ref(stmt), &mut |deep| manages(deep))).collect();
         let is_paired = matches!(managers[..], [_, last] if last.kind == StmtKind::Release(object));
         if is_paired && cx.facts.is_private(object) && is_invariant(&bytes, &assigned) {
             before.push(StmtKind::Reserve(object, runs(inner).select(&bytes, &Expr::index(0))).at(span));
@@ -230,14 +248,19 @@ fn hoist_reservations(stmt: &mut Stmt, before: &mut Vec<Stmt>, after: &mut Vec<S
 }
 
 fn is_invariant(value: &Expr, assigned: &Vars) -> bool {
-    !can_trap(value) && !value.any(&mut |part| part.as_var().is_some_and(|var| assigned.contains(&var)) || matches!(part.kind(), ExprKind::Address(_)))
+    !can_trap(value)
+        && !value.any(&mut |part| {
+            part.as_var().is_some_and(|var| assigned.contains(&var)) || matches!(part.kind(), ExprKind::Address(_))
+        })
 }
 
 /// Computes in front of a loop the integers that are the same in each iteration, such as the extents of its array
 /// statements, so that the loops inside have bounds that are seen not to change.
 fn hoist_arithmetic(inner: &mut Loop, before: &mut Vec<Stmt>, cx: &mut Context) {
     let mut assignments: FxHashMap<VarId, usize> = FxHashMap::default();
-    visit_stmts(&inner.body, &mut |stmt| assigned_by(stmt).iter().for_each(|&var| *assignments.entry(var).or_default() += 1));
+    visit_stmts(&inner.body, &mut |stmt| {
+        assigned_by(stmt).iter().for_each(|&var| *assignments.entry(var).or_default() += 1)
+    });
     let assigned: Vars = assignments.keys().copied().chain([inner.counter]).collect();
     let exposed = exposed(&inner.body);
     let mut hoisted: FxHashMap<VarId, Expr> = FxHashMap::default();

@@ -30,7 +30,8 @@ fn rewrite(cx: &mut Context, original: &Loop, span: Span, live_after: &Vars) -> 
         return None;
     }
     let scalars = Scalars::of(original, live_after);
-    let is_invariant = |value: &Expr, cx: &Context| !effects.changes(value, &cx.facts) && !value.mentions(original.counter);
+    let is_invariant =
+        |value: &Expr, cx: &Context| !effects.changes(value, &cx.facts) && !value.mentions(original.counter);
     let (mut changed, mut after) = (original.clone(), Vec::new());
     for &var in &scalars.carried {
         let total = increment(var, &original.body).filter(|total| is_invariant(total, cx) && !can_trap(total));
@@ -46,7 +47,11 @@ fn rewrite(cx: &mut Context, original: &Loop, span: Span, live_after: &Vars) -> 
         let Some(last) = last_value(var, original, &effects, cx) else { continue };
         rename(&mut changed.body, &[(var, cx.copy_of(var))].into_iter().collect());
         after.extend(when(runs(original), vec![last], span));
-        cx.applied(Pass::Induction, span, format!("`{}` gets its last value after the loop", cx.facts.locals[var].name));
+        cx.applied(
+            Pass::Induction,
+            span,
+            format!("`{}` gets its last value after the loop", cx.facts.locals[var].name),
+        );
     }
     (!after.is_empty()).then(|| [vec![changed.at(span)], after].concat())
 }

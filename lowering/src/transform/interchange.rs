@@ -52,7 +52,8 @@ impl<'a> Band<'a> {
     pub fn permute(&self, order: &[usize], live_after: &Vars, cx: &Context) -> Result<Stmt, Obstacle> {
         self.check(order, live_after, cx)?;
         let ranges = self.ranges(order).ok_or(Obstacle::Form("their bounds cannot be solved for that order"))?;
-        let all_claimed = self.loops.iter().all(|(inner, _)| matches!(inner.hints.claim, Claim::AnyOrder | Claim::Disjoint));
+        let all_claimed =
+            self.loops.iter().all(|(inner, _)| matches!(inner.hints.claim, Claim::AnyOrder | Claim::Disjoint));
         let mut body = self.body().to_vec();
         for (position, (&depth, (start, end))) in order.iter().zip(ranges).enumerate().rev() {
             let (original, span) = self.loops[depth];
@@ -80,7 +81,8 @@ impl<'a> Band<'a> {
         forbid(&conflicts_in(outermost, &sites, &cx.facts)?, |conflict| {
             conflict.directions(order.len()).iter().any(|signs| {
                 let carrier = signs.iter().position(|sign| sign.is_ne()).unwrap_or(0);
-                let reverses = order.iter().map(|&depth| signs[depth]).find(|sign| sign.is_ne()) == Some(Ordering::Less);
+                let reverses =
+                    order.iter().map(|&depth| signs[depth]).find(|sign| sign.is_ne()) == Some(Ordering::Less);
                 reverses && !conflict.is_order_free(carrier, &sites, &cx.facts)
             })
         })
@@ -94,15 +96,27 @@ impl<'a> Band<'a> {
     fn ranges(&self, order: &[usize]) -> Option<Vec<(Expr, Expr)>> {
         let is_constant = |bound: &Expr| !self.is_counted(&Poly::of(bound));
         if self.loops.iter().all(|(inner, _)| is_constant(&inner.start) && is_constant(&inner.end)) {
-            return Some(order.iter().map(|&depth| self.loops[depth].0).map(|inner| (inner.start.clone(), inner.end.clone())).collect());
+            return Some(
+                order
+                    .iter()
+                    .map(|&depth| self.loops[depth].0)
+                    .map(|inner| (inner.start.clone(), inner.end.clone()))
+                    .collect(),
+            );
         }
         let mut constraints: Vec<Poly> = self.loops.iter().flat_map(|(inner, _)| bounds(inner)).collect();
         let mut ranges = Vec::new();
         for counter in order.iter().rev().map(|&depth| self.loops[depth].0.counter) {
-            let (mut own, mut outer): (Vec<_>, Vec<_>) = constraints.into_iter().partition(|poly| poly.mentions(counter));
+            let (mut own, mut outer): (Vec<_>, Vec<_>) =
+                constraints.into_iter().partition(|poly| poly.mentions(counter));
             for position in (0..own.len()).rev() {
-                let others = System { zero: Vec::new(), non_negative: [&own[..position], &own[position + 1..], &outer].concat() };
-                let is_one_of_several = |sign| own.iter().filter(|poly| poly.linear_in(counter).is_some_and(|split| split.0 == sign)).count() > 1;
+                let others = System {
+                    zero: Vec::new(),
+                    non_negative: [&own[..position], &own[position + 1..], &outer].concat(),
+                };
+                let is_one_of_several = |sign| {
+                    own.iter().filter(|poly| poly.linear_in(counter).is_some_and(|split| split.0 == sign)).count() > 1
+                };
                 if is_one_of_several(own[position].linear_in(counter)?.0) && others.implies(&own[position]) {
                     own.remove(position);
                 }
@@ -117,7 +131,9 @@ impl<'a> Band<'a> {
             }
             let projected = starts.iter().flat_map(|start| ends.iter().map(move |end| end.clone() - start));
             outer.extend(projected.filter(|poly| self.is_counted(poly)));
-            let join = |limits: &[Poly], op: Op| limits.iter().map(Poly::to_expr).reduce(|all, limit| all.binary(op.clone(), &limit));
+            let join = |limits: &[Poly], op: Op| {
+                limits.iter().map(Poly::to_expr).reduce(|all, limit| all.binary(op.clone(), &limit))
+            };
             ranges.insert(0, (join(&starts, Op::Max)?, join(&ends, Op::Min)?));
             constraints = outer;
         }

@@ -26,7 +26,14 @@ use crate::analysis::shape::{count_reads, has_unit_step, holds_loop, length, loo
 use crate::analysis::sites::sites_in_loop;
 
 /// The loop must be free of jumps and calls.
-pub fn jam(outer: &Loop, factor: i64, live_after: &Vars, detail: Detail, span: Span, cx: &mut Context) -> Result<Vec<Stmt>, Obstacle> {
+pub fn jam(
+    outer: &Loop,
+    factor: i64,
+    live_after: &Vars,
+    detail: Detail,
+    span: Span,
+    cx: &mut Context,
+) -> Result<Vec<Stmt>, Obstacle> {
     let copies = Copies::of(outer, factor, live_after, cx)?;
     let sites = sites_in_loop(outer);
     forbid(&conflicts_in(outer, &sites, &cx.facts)?, |conflict| {
@@ -111,9 +118,13 @@ impl Jammer<'_, '_> {
         let mut merged = Vec::new();
         for run in template.chunk_by(|first, second| !holds_loop(first) && !holds_loop(second)) {
             match &run[0].kind {
-                _ if !holds_loop(&run[0]) => merged.extend((0..self.copies.count()).flat_map(|copy| self.copies.block(run, copy))),
+                _ if !holds_loop(&run[0]) => {
+                    merged.extend((0..self.copies.count()).flat_map(|copy| self.copies.block(run, copy)))
+                }
                 StmtKind::Loop(inner) => merged.extend(self.merge_loop(inner, run[0].span)?),
-                StmtKind::If { condition, then, otherwise } => merged.extend(self.merge_if(&run[0], condition, then, otherwise)?),
+                StmtKind::If { condition, then, otherwise } => {
+                    merged.extend(self.merge_if(&run[0], condition, then, otherwise)?)
+                }
                 _ => return Err(Obstacle::Form("it holds a WHILE loop")),
             }
         }
@@ -133,7 +144,13 @@ impl Jammer<'_, '_> {
     }
 
     /// Where the copies disagree on the condition, they run one after the other.
-    fn merge_if(&mut self, stmt: &Stmt, condition: &Expr, then: &[Stmt], otherwise: &[Stmt]) -> Result<Vec<Stmt>, Obstacle> {
+    fn merge_if(
+        &mut self,
+        stmt: &Stmt,
+        condition: &Expr,
+        then: &[Stmt],
+        otherwise: &[Stmt],
+    ) -> Result<Vec<Stmt>, Obstacle> {
         if self.is_shared(condition) {
             return Ok(branch(condition.clone(), self.merge(then)?, self.merge(otherwise)?, stmt.span));
         }
@@ -142,7 +159,8 @@ impl Jammer<'_, '_> {
         }
         let conditions: Vec<_> = (0..self.copies.count()).map(|copy| self.copies.expr(condition, copy)).collect();
         let row = self.cx.new_var("row", Scalar::I64);
-        let apart = (self.detail == Detail::Full).then(|| self.copies.in_turn(std::slice::from_ref(stmt), row, stmt.span));
+        let apart =
+            (self.detail == Detail::Full).then(|| self.copies.in_turn(std::slice::from_ref(stmt), row, stmt.span));
         Ok(branch(all_of(&conditions), self.merge(then)?, Vec::from_iter(apart), stmt.span))
     }
 
@@ -154,7 +172,11 @@ impl Jammer<'_, '_> {
                 return Some(0);
             }
             let (slope, rest) = Poly::of(bound).linear_in(self.copies.outer.counter)?;
-            (slope.abs() == 1 && has_unit_step(inner) && !can_trap(bound) && rest.unknowns().all(|unknown| self.is_shared(unknown))).then_some(slope)
+            (slope.abs() == 1
+                && has_unit_step(inner)
+                && !can_trap(bound)
+                && rest.unknowns().all(|unknown| self.is_shared(unknown)))
+            .then_some(slope)
         };
         let slopes = slope(&inner.start).zip(slope(&inner.end)).filter(|_| self.is_shared(&inner.step));
         let (start_slope, end_slope) = slopes.ok_or(Obstacle::Form("its inner loops differ in length"))?;
@@ -164,13 +186,27 @@ impl Jammer<'_, '_> {
         if !matches!(self.copies.outer.hints.claim, Claim::AnyOrder | Claim::Disjoint) {
             shared.hints.claim = Claim::Nothing;
         }
-        let before = if start_slope == 0 { Vec::new() } else { self.ends(inner, span, &start, |own, limit| (own.start.clone(), own.end.min(&(limit - 1)))) };
-        let after = if end_slope == 0 { Vec::new() } else { self.ends(inner, span, &start.max(&(&end + 1)), |own, limit| (own.start.max(limit), own.end.clone())) };
+        let before = if start_slope == 0 {
+            Vec::new()
+        } else {
+            self.ends(inner, span, &start, |own, limit| (own.start.clone(), own.end.min(&(limit - 1))))
+        };
+        let after = if end_slope == 0 {
+            Vec::new()
+        } else {
+            self.ends(inner, span, &start.max(&(&end + 1)), |own, limit| (own.start.max(limit), own.end.clone()))
+        };
         Ok([before, vec![shared.at(span)], after].concat())
     }
 
     /// Each copy's part of an inner loop on one side of `limit`.
-    fn ends(&mut self, inner: &Loop, span: Span, limit: &Expr, range: impl Fn(&Loop, &Expr) -> (Expr, Expr)) -> Vec<Stmt> {
+    fn ends(
+        &mut self,
+        inner: &Loop,
+        span: Span,
+        limit: &Expr,
+        range: impl Fn(&Loop, &Expr) -> (Expr, Expr),
+    ) -> Vec<Stmt> {
         let mut block = Vec::new();
         if self.detail == Detail::Sketch {
             return block;

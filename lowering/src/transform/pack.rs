@@ -39,7 +39,8 @@ pub fn pack(block: &mut Vec<Stmt>, span: Span, cx: &mut Context) {
             packer.search(&mut outer.body, &entered);
         }
     }
-    let fills: Vec<_> = packer.reserves.into_iter().chain(packer.panels.into_iter().flat_map(|panel| panel.fill(span))).collect();
+    let fills: Vec<_> =
+        packer.reserves.into_iter().chain(packer.panels.into_iter().flat_map(|panel| panel.fill(span))).collect();
     if !fills.is_empty() {
         cx.applied(Pass::Pack, span, "the operands that its inner loops read again and again are copied into a buffer");
     }
@@ -71,8 +72,14 @@ impl Packer<'_, '_> {
     fn search(&mut self, block: &mut [Stmt], entered: &Expr) {
         for stmt in block {
             match &mut stmt.kind {
-                StmtKind::If { condition, then, .. } if self.is_fixed(condition) => self.search(then, &entered.and(condition)),
-                StmtKind::Loop(inner) if has_unit_step(inner) && !has_loop(&inner.body) && self.is_fixed(&runs(inner)) => self.redirect(inner, entered),
+                StmtKind::If { condition, then, .. } if self.is_fixed(condition) => {
+                    self.search(then, &entered.and(condition))
+                }
+                StmtKind::Loop(inner)
+                    if has_unit_step(inner) && !has_loop(&inner.body) && self.is_fixed(&runs(inner)) =>
+                {
+                    self.redirect(inner, entered)
+                }
                 _ => {}
             }
         }
@@ -81,15 +88,23 @@ impl Packer<'_, '_> {
     fn redirect(&mut self, inner: &mut Loop, entered: &Expr) {
         let header = Loop::new(inner.counter, inner.start.clone(), inner.end.clone(), Vec::new());
         for stmt in inner.body.iter_mut().filter(|stmt| stmt.blocks().next().is_none()) {
-            replace_exprs(std::slice::from_mut(stmt), &mut |part| self.is_reread(part, &header).then(|| Expr::load(self.slot(part, &header, entered))));
+            replace_exprs(std::slice::from_mut(stmt), &mut |part| {
+                self.is_reread(part, &header).then(|| Expr::load(self.slot(part, &header, entered)))
+            });
         }
     }
 
     /// Whether the expression fetches a vector that depends on the inner counter and on nothing else that changes.
     fn is_reread(&self, expr: &Expr, inner: &Loop) -> bool {
-        let fetches = expr.as_load().is_some() || matches!(expr.as_op(), Some((Op::Concat | Op::Shuffle(_) | Op::Reverse | Op::Select, _)));
-        let changes = |part: &Expr| part.as_var() != Some(inner.counter) && self.effects.changes_node(part, &self.cx.facts);
-        fetches && expr.ty().is_vector() && expr.scalar().is_real() && expr.mentions(inner.counter) && !expr.any(&mut |part| changes(part))
+        let fetches = expr.as_load().is_some()
+            || matches!(expr.as_op(), Some((Op::Concat | Op::Shuffle(_) | Op::Reverse | Op::Select, _)));
+        let changes =
+            |part: &Expr| part.as_var() != Some(inner.counter) && self.effects.changes_node(part, &self.cx.facts);
+        fetches
+            && expr.ty().is_vector()
+            && expr.scalar().is_real()
+            && expr.mentions(inner.counter)
+            && !expr.any(&mut |part| changes(part))
     }
 
     fn slot(&mut self, vector: &Expr, inner: &Loop, entered: &Expr) -> Access {
@@ -103,7 +118,12 @@ impl Packer<'_, '_> {
         let bounds = [(Expr::index(0), lanes), (inner.start.clone(), length(inner))];
         let view = Rc::new(View::packed(object, Expr::address(object), bytes, bounds));
         let slot = Access::new(view, vec![Expr::index(0), inner.index()], vector.ty());
-        self.panels.push(Panel { over: inner.clone(), entered: entered.clone(), vector: vector.clone(), slot: slot.clone() });
+        self.panels.push(Panel {
+            over: inner.clone(),
+            entered: entered.clone(),
+            vector: vector.clone(),
+            slot: slot.clone(),
+        });
         slot
     }
 }

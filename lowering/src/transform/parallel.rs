@@ -16,13 +16,21 @@ pub fn run(body: &mut Vec<Stmt>, cx: &mut Context) {
             return;
         }
         let sites = sites_in_loop(inner);
-        let shared = sites.iter().find(|site| site.writes && !is_waived(site, 0, &sites, &cx.facts)).map(|site| site.access.object());
+        let shared = sites
+            .iter()
+            .find(|site| site.writes && !is_waived(site, 0, &sites, &cx.facts))
+            .map(|site| site.access.object());
         inner.hints.parallel = shared.is_none();
         match shared {
             _ if inner.hints.claim == Claim::Disjoint => {}
-            None => cx.applied(Pass::Parallel, span, "its accesses are marked as independent, as the source says they are"),
+            None => {
+                cx.applied(Pass::Parallel, span, "its accesses are marked as independent, as the source says they are")
+            }
             Some(object) => {
-                let message = format!("not marked as independent: iterations may share `{}` as scratch space", cx.facts.locals[object].name);
+                let message = format!(
+                    "not marked as independent: iterations may share `{}` as scratch space",
+                    cx.facts.locals[object].name
+                );
                 cx.remarks.push(crate::Remark::declined(Pass::Parallel, span, message));
             }
         }

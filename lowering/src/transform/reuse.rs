@@ -80,7 +80,9 @@ impl Cell {
     fn hold_in_variable(&self, block: &mut [Stmt], cx: &mut Context) -> VarId {
         let name = cx.facts.locals[self.access.object()].name.clone();
         let var = cx.new_var(&name, self.access.ty);
-        redirect_to_variables(block, &|access| (access.view == self.access.view && Place::of(access) == self.place).then_some(var));
+        redirect_to_variables(block, &|access| {
+            (access.view == self.access.view && Place::of(access) == self.place).then_some(var)
+        });
         var
     }
 
@@ -127,7 +129,9 @@ fn within_block(block: &mut Vec<Stmt>, cx: &mut Context) {
 fn flag_assignments(block: &mut [Stmt], var: VarId, flag: VarId) {
     for inner in block.iter_mut().flat_map(Stmt::blocks_mut) {
         flag_assignments(inner, var, flag);
-        if let Some(position) = inner.iter().position(|stmt| matches!(stmt.kind, StmtKind::Assign(target, _) if target == var)) {
+        if let Some(position) =
+            inner.iter().position(|stmt| matches!(stmt.kind, StmtKind::Assign(target, _) if target == var))
+        {
             inner.insert(position, assign(flag, Expr::bool(true), inner[position].span));
         }
     }

@@ -52,7 +52,8 @@ pub fn run(body: &mut Vec<Stmt>, cx: &mut Context) {
 
 fn offset_of(access: &Access) -> Option<i64> {
     let (root, base) = split_base(&access.view.base);
-    (*root == Expr::address(access.object()) && !access.ty.is_vector()).then(|| base.checked_add(constant_offset(access)?))?
+    (*root == Expr::address(access.object()) && !access.ty.is_vector())
+        .then(|| base.checked_add(constant_offset(access)?))?
 }
 
 fn usages(body: &[Stmt]) -> BTreeMap<ObjectId, Usage> {
@@ -69,10 +70,14 @@ fn usages(body: &[Stmt]) -> BTreeMap<ObjectId, Usage> {
                 usage.span = stmt.span;
             }
             usage.other_uses -= 1;
-            usage.is_irregular |= offset_of(access).is_none_or(|offset| *usage.pieces.entry(offset).or_insert(access.ty) != access.ty);
+            usage.is_irregular |=
+                offset_of(access).is_none_or(|offset| *usage.pieces.entry(offset).or_insert(access.ty) != access.ty);
         });
         if let StmtKind::Call(call) = &stmt.kind {
-            call.reads.iter().chain(&call.writes).for_each(|object| usages.entry(*object).or_default().is_irregular = true);
+            call.reads
+                .iter()
+                .chain(&call.writes)
+                .for_each(|object| usages.entry(*object).or_default().is_irregular = true);
         }
     });
     usages.retain(|_, usage| !usage.pieces.is_empty());

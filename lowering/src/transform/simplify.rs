@@ -10,7 +10,9 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use fhoist_dialects::loops::{Access, Expr, ExprKind, LabelId, Op, Scalar, Stmt, StmtKind, Storage, VarId, visit_stmts};
+use fhoist_dialects::loops::{
+    Access, Expr, ExprKind, LabelId, Op, Scalar, Stmt, StmtKind, Storage, VarId, visit_stmts,
+};
 use rustc_hash::FxHashMap;
 
 use super::context::Context;
@@ -42,7 +44,9 @@ struct Known {
 
 impl Known {
     fn learn(&mut self, var: VarId, value: Expr) {
-        value.visit(&mut |part| part.as_var().into_iter().for_each(|used| self.users.entry(used).or_default().push(var)));
+        value.visit(&mut |part| {
+            part.as_var().into_iter().for_each(|used| self.users.entry(used).or_default().push(var))
+        });
         self.values.insert(var, value);
         self.log.push(var);
     }
@@ -161,14 +165,20 @@ impl Simplifier<'_, '_> {
         let Storage::Global(global) = self.cx.facts.locals[access.object()].storage else { return None };
         let (global, scalar) = (&self.cx.globals[global.0 as usize], access.ty.scalar);
         let (root, base) = split_base(&access.view.base);
-        if !global.constant || !global.addresses.is_empty() || access.ty.is_vector() || *root != Expr::address(access.object()) {
+        if !global.constant
+            || !global.addresses.is_empty()
+            || access.ty.is_vector()
+            || *root != Expr::address(access.object())
+        {
             return None;
         }
         let start = usize::try_from(base.checked_add(constant_offset(access)?)?).ok()?;
         let bytes = global.initial.get(start..start + scalar.bytes() as usize)?;
         let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
         match scalar {
-            Scalar::F32 => Some(f32::from_bits(bits as u32)).filter(|value| !value.is_nan()).map(|value| Expr::real(scalar, value.into())),
+            Scalar::F32 => Some(f32::from_bits(bits as u32))
+                .filter(|value| !value.is_nan())
+                .map(|value| Expr::real(scalar, value.into())),
             Scalar::F64 => Some(Expr::real(scalar, f64::from_bits(bits))),
             _ => scalar.is_integer().then(|| Expr::int(scalar, bits as i64)),
         }
@@ -182,7 +192,8 @@ impl Simplifier<'_, '_> {
         };
         is_simple(value)
             || is_index_arithmetic(value)
-                && (!value.any(&mut |part| !is_linear(part)) || self.counters.iter().any(|&counter| value.mentions(counter)))
+                && (!value.any(&mut |part| !is_linear(part))
+                    || self.counters.iter().any(|&counter| value.mentions(counter)))
     }
 
     /// Turns conditionals that only choose subscripts into selections, which can then be substituted.
@@ -191,7 +202,9 @@ impl Simplifier<'_, '_> {
             return;
         }
         let mut in_subscripts = Vars::default();
-        visit_accesses(block, &mut |access, _| access.subscripts.iter().for_each(|index| add_reads(index, &mut in_subscripts)));
+        visit_accesses(block, &mut |access, _| {
+            access.subscripts.iter().for_each(|index| add_reads(index, &mut in_subscripts))
+        });
         let chooses = |stmt: &Stmt| {
             matches!(&stmt.kind, StmtKind::Assign(var, value)
                 if in_subscripts.contains(var) && is_index_arithmetic(value) && !can_trap(value))
@@ -210,14 +223,21 @@ impl Simplifier<'_, '_> {
 
 /// Assignments with the effect of a conditional whose arms only assign.
 fn selections(condition: &Expr, then: &[Stmt], otherwise: &[Stmt]) -> Vec<Stmt> {
-    let parts = |stmt: &Stmt| if let StmtKind::Assign(var, value) = &stmt.kind { Some((*var, value.clone(), stmt.span)) } else { None };
-    let (then, otherwise): (Vec<_>, Vec<_>) = (then.iter().filter_map(parts).collect(), otherwise.iter().filter_map(parts).collect());
+    let parts = |stmt: &Stmt| {
+        if let StmtKind::Assign(var, value) = &stmt.kind { Some((*var, value.clone(), stmt.span)) } else { None }
+    };
+    let (then, otherwise): (Vec<_>, Vec<_>) =
+        (then.iter().filter_map(parts).collect(), otherwise.iter().filter_map(parts).collect());
     if then.iter().map(|part| part.0).eq(otherwise.iter().map(|part| part.0)) {
         let both = then.iter().zip(&otherwise);
-        return both.map(|((var, first, span), (_, second, _))| assign(*var, condition.select(first, second), *span)).collect();
+        return both
+            .map(|((var, first, span), (_, second, _))| assign(*var, condition.select(first, second), *span))
+            .collect();
     }
     let arm = |parts: Vec<(VarId, Expr, _)>, condition: Expr| {
-        parts.into_iter().map(move |(var, value, span)| assign(var, condition.select(&value, &Expr::var(var, value.ty())), span))
+        parts
+            .into_iter()
+            .map(move |(var, value, span)| assign(var, condition.select(&value, &Expr::var(var, value.ty())), span))
     };
     arm(then, condition.clone()).chain(arm(otherwise, condition.not())).collect()
 }
@@ -225,7 +245,9 @@ fn selections(condition: &Expr, then: &[Stmt], otherwise: &[Stmt]) -> Vec<Stmt> 
 /// A constant, a variable, or one of them widened or narrowed.
 fn is_simple(value: &Expr) -> bool {
     match value.kind() {
-        ExprKind::Op(Op::Convert, operands) => value.scalar().is_integer() && operands[0].scalar().is_integer() && is_simple(&operands[0]),
+        ExprKind::Op(Op::Convert, operands) => {
+            value.scalar().is_integer() && operands[0].scalar().is_integer() && is_simple(&operands[0])
+        }
         ExprKind::Op(..) | ExprKind::Load(_) | ExprKind::Address(_) => false,
         _ => true,
     }
@@ -233,7 +255,9 @@ fn is_simple(value: &Expr) -> bool {
 
 fn is_index_arithmetic(value: &Expr) -> bool {
     let is_other = |part: &Expr| {
-        part.as_load().is_some() || part.ty().is_vector() || !(part.scalar().is_integer() || part.scalar() == Scalar::Bool)
+        part.as_load().is_some()
+            || part.ty().is_vector()
+            || !(part.scalar().is_integer() || part.scalar() == Scalar::Bool)
     };
     !value.any(&mut |part| is_other(part)) && operations(value) <= MAX_OPERATIONS
 }

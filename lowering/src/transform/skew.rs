@@ -25,15 +25,35 @@ use crate::analysis::sites::sites_in_loop;
 const MAX_LAG: i64 = 3;
 
 /// The loop must be free of jumps and calls.
-pub fn skew(outer: &Loop, rows: i64, live_after: &Vars, detail: Detail, span: Span, cx: &mut Context) -> Result<Vec<Stmt>, Obstacle> {
+pub fn skew(
+    outer: &Loop,
+    rows: i64,
+    live_after: &Vars,
+    detail: Detail,
+    span: Span,
+    cx: &mut Context,
+) -> Result<Vec<Stmt>, Obstacle> {
     let effects = Effects::of(&outer.body);
-    let is_fixed = |bound: &Expr| !bound.mentions(outer.counter) && !can_trap(bound) && !effects.changes(bound, &cx.facts);
-    let is_row = |inner: &&Loop| outer.body.len() == 1 && has_unit_step(inner) && !has_loop(&inner.body) && is_fixed(&inner.start) && is_fixed(&inner.end);
-    let inner = outer.body.first().and_then(Stmt::as_loop).filter(is_row).ok_or(Obstacle::Form("it is not a rectangular nest of two loops"))?;
+    let is_fixed =
+        |bound: &Expr| !bound.mentions(outer.counter) && !can_trap(bound) && !effects.changes(bound, &cx.facts);
+    let is_row = |inner: &&Loop| {
+        outer.body.len() == 1
+            && has_unit_step(inner)
+            && !has_loop(&inner.body)
+            && is_fixed(&inner.start)
+            && is_fixed(&inner.end)
+    };
+    let inner = outer
+        .body
+        .first()
+        .and_then(Stmt::as_loop)
+        .filter(is_row)
+        .ok_or(Obstacle::Form("it is not a rectangular nest of two loops"))?;
     let lag = least_lag(outer, rows, cx)?;
     let copies = Copies::of(outer, rows, live_after, cx)?;
     let row_span = outer.body[0].span;
-    let step = (0..rows).flat_map(|row| copies.block(&instantiate(&inner.body, inner.counter, &(inner.index() - row * lag)), row));
+    let step = (0..rows)
+        .flat_map(|row| copies.block(&instantiate(&inner.body, inner.counter, &(inner.index() - row * lag)), row));
     let first_full = &inner.start + (rows - 1) * lag;
     let mut body = vec![Loop::new(inner.counter, first_full.clone(), inner.end.clone(), step.collect()).at(row_span)];
     if detail == Detail::Full {
@@ -54,7 +74,9 @@ fn least_lag(outer: &Loop, rows: i64, cx: &Context) -> Result<i64, Obstacle> {
     let sites = sites_in_loop(outer);
     let conflicts = conflicts_in(outer, &sites, &cx.facts)?;
     let check = |lag: i64| {
-        forbid(&conflicts, |conflict| (1..rows).any(|apart| conflict.occurs_at(&[Distance::exactly(apart), Distance(None, Some(-lag * apart))])))
+        forbid(&conflicts, |conflict| {
+            (1..rows).any(|apart| conflict.occurs_at(&[Distance::exactly(apart), Distance(None, Some(-lag * apart))]))
+        })
     };
     check(MAX_LAG)?;
     if !conflicts.iter().any(|conflict| conflict.occurs_at(&[Distance::within(rows)])) {

@@ -86,10 +86,10 @@ impl Interior {
             Some(values.get(expr)?.replace(&mut |part| settle(part, values)))
         }
         replace_exprs(&mut body, &mut |part| settle(part, &self.values));
-        let mut edge = |first: Expr, last: Expr| {
-            cold_copy(&[over(inner, first, last, inner.body.clone()).at(span)], cx)
-        };
-        let before = if start == inner.start { Vec::new() } else { edge(inner.start.clone(), inner.end.min(&(&start - 1))) };
+        let mut edge =
+            |first: Expr, last: Expr| cold_copy(&[over(inner, first, last, inner.body.clone()).at(span)], cx);
+        let before =
+            if start == inner.start { Vec::new() } else { edge(inner.start.clone(), inner.end.min(&(&start - 1))) };
         let after = if end == inner.end { Vec::new() } else { edge(start.max(&(&end + 1)), inner.end.clone()) };
         [before, vec![over(inner, start, end, body).at(span)], after].concat()
     }
@@ -131,7 +131,9 @@ impl Tests<'_, '_> {
     }
 
     fn guard_to_bounds(&self) -> Option<Loop> {
-        let [Stmt { kind: StmtKind::If { condition, then, otherwise }, span }] = &self.inner.body[..] else { return None };
+        let [Stmt { kind: StmtKind::If { condition, then, otherwise }, span }] = &self.inner.body[..] else {
+            return None;
+        };
         let mut sides = Vec::new();
         let mut rest = Expr::bool(true);
         for term in alternatives(condition, &Op::And) {
@@ -141,7 +143,8 @@ impl Tests<'_, '_> {
             }
         }
         let (start, end) = narrow(self.inner, &sides);
-        (otherwise.is_empty() && !sides.is_empty()).then(|| over(self.inner, start, end, when(rest, then.clone(), *span)))
+        (otherwise.is_empty() && !sides.is_empty())
+            .then(|| over(self.inner, start, end, when(rest, then.clone(), *span)))
     }
 
     /// Whether the side leaves out only a thin strip of the loop's range. A subscript's test is taken to be of the
@@ -165,7 +168,9 @@ impl Tests<'_, '_> {
         }
         let mut interior = Interior::default();
         visit_stmts(body, &mut |stmt| {
-            accesses_of(stmt, &mut |access, _| access.subscripts.iter().for_each(|index| self.search(index, true, &mut interior)));
+            accesses_of(stmt, &mut |access, _| {
+                access.subscripts.iter().for_each(|index| self.search(index, true, &mut interior))
+            });
             stmt.for_each_operand(&mut |operand| self.search(operand, false, &mut interior));
         });
         (!interior.values.is_empty()).then_some(interior)
@@ -175,7 +180,10 @@ impl Tests<'_, '_> {
         if interior.values.contains_key(expr) || expr.as_load().is_some() {
             return;
         }
-        let settled = self.cases(expr).into_iter().find(|(sides, _)| sides.iter().all(|side| self.is_interior(side, in_subscript)));
+        let settled = self
+            .cases(expr)
+            .into_iter()
+            .find(|(sides, _)| sides.iter().all(|side| self.is_interior(side, in_subscript)));
         if let Some((sides, value)) = settled {
             interior.sides.extend(sides);
             interior.values.insert(expr.clone(), value);
@@ -199,7 +207,8 @@ impl Tests<'_, '_> {
         let case = |sides: Vec<Option<Side>>, value: Expr| Some((sides.into_iter().collect::<Option<_>>()?, value));
         match expr.as_op() {
             Some((Op::Compare(comparison @ (Comparison::Eq | Comparison::Ne)), [left, right])) => {
-                let unequal = |left, right| case(vec![self.at_least(left, right, 1)], Expr::bool(*comparison == Comparison::Ne));
+                let unequal =
+                    |left, right| case(vec![self.at_least(left, right, 1)], Expr::bool(*comparison == Comparison::Ne));
                 unequal(left, right).into_iter().chain(unequal(right, left)).collect()
             }
             Some((Op::Compare(_), _)) => both(self.holds(expr), Expr::bool(true), Expr::bool(false)),
@@ -208,7 +217,10 @@ impl Tests<'_, '_> {
             Some((Op::Rem, [value, period])) if period.as_int().is_none_or(|period| period > 2 * MAX_BOUNDARY) => {
                 let lap = |laps: i64| {
                     let first = period * laps;
-                    case(vec![self.at_least(value, &first, 0), self.at_least(&(&first + period), value, 1)], value - &first)
+                    case(
+                        vec![self.at_least(value, &first, 0), self.at_least(&(&first + period), value, 1)],
+                        value - &first,
+                    )
                 };
                 lap(0).into_iter().chain(lap(1)).collect()
             }

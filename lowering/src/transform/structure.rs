@@ -68,7 +68,8 @@ fn remove_labels(block: &mut Vec<Stmt>, exits: Exits, cx: &mut Context) {
     for label in labels {
         let Some(end) = block.iter().position(|stmt| label_of(stmt) == Some(label)) else { continue };
         let start = block[..end].iter().position(|stmt| jumps_to(stmt, label)).unwrap_or(end);
-        let leaves = |test: fn(&Stmt) -> bool| any_stmt(&block[start..end], &mut |stmt| test(stmt) && jumps_to(stmt, label));
+        let leaves =
+            |test: fn(&Stmt) -> bool| any_stmt(&block[start..end], &mut |stmt| test(stmt) && jumps_to(stmt, label));
         // After the jump, a WHILE would evaluate its condition once more.
         let may_trap = |stmt: &Stmt| matches!(&stmt.kind, StmtKind::While { condition, .. } if can_trap(condition));
         if block[end..].iter().any(|stmt| jumps_to(stmt, label))

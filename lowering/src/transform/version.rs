@@ -46,7 +46,8 @@ impl Assumptions {
         let mut strides = Vec::new();
         for (access, _) in accesses.iter().filter(|(access, _)| !access.subscripts.is_empty()) {
             let (first, view) = (&access.subscripts[0], &access.view);
-            let has_neighbour = || accesses.iter().any(|(other, _)| other.view == *view && other.subscripts[0] != *first);
+            let has_neighbour =
+                || accesses.iter().any(|(other, _)| other.view == *view && other.subscripts[0] != *first);
             let moves = counters.iter().any(|&counter| first.mentions(counter)) || has_neighbour();
             if view.dims[0].stride.as_int().is_none() && !strides.iter().any(|(known, _)| known == view) && moves {
                 strides.push((view.clone(), view.element_bytes));
@@ -62,7 +63,8 @@ impl Assumptions {
         for view in accesses.iter().map(|(access, _)| &access.view) {
             let [first, second, ..] = &view.dims[..] else { continue };
             let same = accesses.iter().filter(|(other, _)| other.view == *view);
-            let places: Option<Vec<_>> = same.map(|(other, _)| Poly::difference(&other.subscripts[0], &first.lower).as_constant()).collect();
+            let places: Option<Vec<_>> =
+                same.map(|(other, _)| Poly::difference(&other.subscripts[0], &first.lower).as_constant()).collect();
             let length = places.and_then(|places| places.into_iter().max()).map_or(0, |last| last.saturating_add(1));
             if let (Some(stride), None) = (first.stride.as_int(), second.stride.as_int())
                 && (2..=MAX_SHORT_VECTOR).contains(&length)
@@ -78,7 +80,8 @@ impl Assumptions {
         if strides.is_empty() {
             return;
         }
-        let names: Vec<_> = strides.iter().map(|(view, _)| format!("`{}`", cx.facts.locals[view.object].name)).collect();
+        let names: Vec<_> =
+            strides.iter().map(|(view, _)| format!("`{}`", cx.facts.locals[view.object].name)).collect();
         self.statements.push(format!("{what} in {}", names.join(", ")));
         let fix = |(view, bytes): (Rc<View>, i64)| {
             let mut fixed = View::clone(&view);
@@ -128,7 +131,8 @@ fn all_views_fixed(nest: &[Stmt], accesses: &[(Access, bool)], pairs: &[(&View, 
     visit_accesses(nest, &mut |access, _| {
         let key = array_key(&access.view);
         let is_tested = pairs.iter().any(|(one, other)| array_key(one) == key || array_key(other) == key);
-        are_fixed &= !is_tested || accesses.iter().any(|(known, _)| known.view == access.view && known.role == access.role);
+        are_fixed &=
+            !is_tested || accesses.iter().any(|(known, _)| known.view == access.view && known.role == access.role);
     });
     are_fixed
 }

@@ -49,7 +49,11 @@ struct Chunk {
 
 impl Chunk {
     fn of(&self, vector: &Expr) -> Expr {
-        if vector.ty().lanes == self.lanes { vector.clone() } else { pick(std::slice::from_ref(vector), self.first..self.first + usize::from(self.lanes.count)) }
+        if vector.ty().lanes == self.lanes {
+            vector.clone()
+        } else {
+            pick(std::slice::from_ref(vector), self.first..self.first + usize::from(self.lanes.count))
+        }
     }
 }
 
@@ -57,7 +61,9 @@ impl Widener<'_, '_> {
     /// Learns what the block touches, and returns what was known outside it.
     pub fn enter(&mut self, block: &[Stmt]) -> Memory {
         let mut assignments: FxHashMap<_, usize> = FxHashMap::default();
-        visit_stmts(block, &mut |stmt| assigned_by(stmt).iter().for_each(|&var| *assignments.entry(var).or_default() += 1));
+        visit_stmts(block, &mut |stmt| {
+            assigned_by(stmt).iter().for_each(|&var| *assignments.entry(var).or_default() += 1)
+        });
         // A place is the same throughout the block if its variables are assigned once, at the top level, from nothing older.
         let (mut effects, exposed) = (Effects::of(block), exposed(block));
         for var in block.iter().flat_map(assigned_by).filter(|var| assignments[var] == 1 && !exposed.contains(var)) {
@@ -81,7 +87,11 @@ impl Widener<'_, '_> {
         match step(access, self.counter, &|expr| uniformity.varies_otherwise(expr)) {
             Step::Bytes(bytes) if bytes == size => Pattern::Forward,
             Step::Bytes(bytes) if bytes == -size => Pattern::Backward,
-            Step::Bytes(bytes) if bytes % size == 0 && (2..=MAX_FIELDS).contains(&(bytes / size)) && !self.lanes().scalable => Pattern::Field((bytes / size) as usize),
+            Step::Bytes(bytes)
+                if bytes % size == 0 && (2..=MAX_FIELDS).contains(&(bytes / size)) && !self.lanes().scalable =>
+            {
+                Pattern::Field((bytes / size) as usize)
+            }
             _ => Pattern::Scattered,
         }
     }
@@ -90,7 +100,11 @@ impl Widener<'_, '_> {
     fn chunks(&self, most: Lanes) -> Vec<Chunk> {
         let segment = self.segment_lanes();
         let lanes = if segment.scalable { segment } else { segment.min(most) };
-        let chunk = |first: u16| Chunk { first: first.into(), lanes, start: &self.group.starts[usize::from(first / segment.count)] + i64::from(first % segment.count) };
+        let chunk = |first: u16| Chunk {
+            first: first.into(),
+            lanes,
+            start: &self.group.starts[usize::from(first / segment.count)] + i64::from(first % segment.count),
+        };
         (0..self.lanes().count).step_by(lanes.count.into()).map(chunk).collect()
     }
 
@@ -110,7 +124,11 @@ impl Widener<'_, '_> {
     /// The access for a chunk of consecutive elements. A backward one has its lanes reversed.
     fn consecutive(&self, access: &Access, chunk: &Chunk, pattern: Pattern, mask: Option<&Expr>) -> Access {
         let mask = mask.map(|mask| oriented(chunk.of(mask), pattern));
-        let lowest = if pattern == Pattern::Backward { &chunk.start + (lane_count(chunk.lanes) - 1) } else { chunk.start.clone() };
+        let lowest = if pattern == Pattern::Backward {
+            &chunk.start + (lane_count(chunk.lanes) - 1)
+        } else {
+            chunk.start.clone()
+        };
         self.vector_at(access, &lowest, 0, chunk.lanes, mask)
     }
 
@@ -119,7 +137,11 @@ impl Widener<'_, '_> {
         let front = [0, access.offset / access.ty.scalar.bytes()].map(Expr::index);
         let subscripts = front.into_iter().chain(self.settled(access).subscripts).collect();
         let mask = self.mask.active.clone().filter(|_| self.mask.local.is_some());
-        Some(Access { mask, origin: access.origin, ..Access::new(view, subscripts, access.ty.scalar.with(self.lanes())) })
+        Some(Access {
+            mask,
+            origin: access.origin,
+            ..Access::new(view, subscripts, access.ty.scalar.with(self.lanes()))
+        })
     }
 
     pub fn load(&mut self, access: &Access) -> Expr {
@@ -127,8 +149,14 @@ impl Widener<'_, '_> {
             return Expr::load(copy);
         }
         let place = Place::of(access);
-        let is_other_field = |(stored, _): &(Access, Expr)| self.fields_apart(stored, &place).is_some_and(|apart| apart != 0);
-        if self.memory.pending.iter().any(|pending| self.cx.facts.may_alias(&pending.0, access) && !is_other_field(pending)) {
+        let is_other_field =
+            |(stored, _): &(Access, Expr)| self.fields_apart(stored, &place).is_some_and(|apart| apart != 0);
+        if self
+            .memory
+            .pending
+            .iter()
+            .any(|pending| self.cx.facts.may_alias(&pending.0, access) && !is_other_field(pending))
+        {
             self.flush_stores();
         }
         let is_safe = self.memory.safe.contains(&place);
@@ -141,7 +169,9 @@ impl Widener<'_, '_> {
             }
             pattern @ (Pattern::Forward | Pattern::Backward) => {
                 let access = self.settled(access);
-                let load = |chunk: &Chunk| oriented(Expr::load(self.consecutive(&access, chunk, pattern, mask.as_ref())), pattern);
+                let load = |chunk: &Chunk| {
+                    oriented(Expr::load(self.consecutive(&access, chunk, pattern, mask.as_ref())), pattern)
+                };
                 concat(self.chunks(self.lanes()).iter().map(load).collect())
             }
             Pattern::Field(fields) => self.load_field(access, fields, &neighbours, mask.as_ref()),
@@ -156,16 +186,27 @@ impl Widener<'_, '_> {
     fn fields_apart(&self, stored: &Access, place: &Place) -> Option<i64> {
         let (Pattern::Field(fields), own) = (self.pattern(stored), Place::of(stored)) else { return None };
         let (bytes, size) = (i64::try_from(place.bytes - own.bytes).ok()?, stored.ty.scalar.bytes());
-        (own.family == place.family && bytes % size == 0 && (bytes / size).abs() < fields as i64).then_some(bytes / size)
+        (own.family == place.family && bytes % size == 0 && (bytes / size).abs() < fields as i64)
+            .then_some(bytes / size)
     }
 
-    fn load_field(&mut self, access: &Access, fields: usize, neighbours: &FxHashSet<Place>, mask: Option<&Expr>) -> Expr {
+    fn load_field(
+        &mut self,
+        access: &Access,
+        fields: usize,
+        neighbours: &FxHashSet<Place>,
+        mask: Option<&Expr>,
+    ) -> Expr {
         let (place, size) = (Place::of(access), access.ty.scalar.bytes());
         // All the fields that are read must agree on where a record starts, or their loads would not be shared.
-        let related = neighbours.iter().filter(|other| other.family == place.family && (place.bytes - other.bytes) % i128::from(size) == 0);
+        let related = neighbours
+            .iter()
+            .filter(|other| other.family == place.family && (place.bytes - other.bytes) % i128::from(size) == 0);
         let lowest = related.map(|other| other.bytes).min().map_or(place.bytes, |lowest| lowest.min(place.bytes));
         let member = ((place.bytes - lowest) / i128::from(size) % fields as i128) as usize;
-        let is_read = |field: usize| field == member || neighbours.contains(&place.shifted((field as i64 - member as i64) * size));
+        let is_read = |field: usize| {
+            field == member || neighbours.contains(&place.shifted((field as i64 - member as i64) * size))
+        };
         let used: Vec<_> = (0..fields).map(is_read).collect();
         let gap = used.iter().rev().take_while(|used| !**used).count();
         let access = self.settled(access);
@@ -176,7 +217,8 @@ impl Widener<'_, '_> {
                 let excess = ((piece + 1) * width + gap).saturating_sub(fields * width).min(width);
                 let back = if mask.is_none() { excess } else { 0 };
                 let mask = mask.map(|mask| piece_mask(&chunk.of(mask), piece, &used));
-                let elements = (piece * width) as i64 - member as i64 - if back < width { back } else { piece * width } as i64;
+                let elements =
+                    (piece * width) as i64 - member as i64 - if back < width { back } else { piece * width } as i64;
                 let loaded = Expr::load(self.vector_at(&access, &chunk.start, elements, chunk.lanes, mask));
                 pick(&[loaded], (0..width).map(|at| (at + back).min(width - 1)))
             };
@@ -190,12 +232,16 @@ impl Widener<'_, '_> {
         let mut choice = None;
         for subscript in &access.subscripts {
             subscript.visit(&mut |part| match part.as_op() {
-                Some((Op::Select, [condition, ..])) if choice.is_none() && self.legal.uniformity.varies(condition) => choice = Some(condition.clone()),
+                Some((Op::Select, [condition, ..])) if choice.is_none() && self.legal.uniformity.varies(condition) => {
+                    choice = Some(condition.clone())
+                }
                 _ => {}
             });
         }
         let choice = choice?;
-        let cases = [true, false].map(|holds| access.map(&mut |operand| operand.replace(&mut |part| (*part == choice).then(|| Expr::bool(holds)))));
+        let cases = [true, false].map(|holds| {
+            access.map(&mut |operand| operand.replace(&mut |part| (*part == choice).then(|| Expr::bool(holds))))
+        });
         if cases.iter().any(|case| self.pattern(case) == Pattern::Scattered) {
             return None;
         }
@@ -245,7 +291,9 @@ impl Widener<'_, '_> {
     /// Where the neighbouring elements are read too, each lane loads a short row, and the rows are transposed.
     fn load_each_lane(&mut self, access: &Access, neighbours: &FxHashSet<Place>) -> Expr {
         let (place, scalar) = (Place::of(access), access.ty.scalar);
-        let reach = |direction: i64| (1..).take_while(|step| neighbours.contains(&place.shifted(direction * step * scalar.bytes()))).count();
+        let reach = |direction: i64| {
+            (1..).take_while(|step| neighbours.contains(&place.shifted(direction * step * scalar.bytes()))).count()
+        };
         let width = usize::from(self.lanes().min(self.cx.machine.lanes(scalar)).count);
         let (mut member, mut left) = (reach(-1), reach(-1) + 1 + reach(1));
         let row = loop {
@@ -255,9 +303,17 @@ impl Widener<'_, '_> {
             }
             (member, left) = (member - row, left - row);
         };
-        let widen = |own: Access| Expr::load(Access { ty: scalar.with(Lanes::fixed(row as u16)), offset: own.offset - member as i64 * scalar.bytes(), ..own });
+        let widen = |own: Access| {
+            Expr::load(Access {
+                ty: scalar.with(Lanes::fixed(row as u16)),
+                offset: own.offset - member as i64 * scalar.bytes(),
+                ..own
+            })
+        };
         let rows: Vec<_> = self.each_lane(access).into_iter().map(widen).collect();
-        let transpose = |rows: &[Expr]| deinterleave(&rows.chunks(width / row).map(|piece| concat(piece.to_vec())).collect::<Vec<_>>(), member);
+        let transpose = |rows: &[Expr]| {
+            deinterleave(&rows.chunks(width / row).map(|piece| concat(piece.to_vec())).collect::<Vec<_>>(), member)
+        };
         concat(rows.chunks(width).map(transpose).collect())
     }
 
@@ -268,7 +324,12 @@ impl Widener<'_, '_> {
         }
         // All lanes load before any stores.
         let (value, place, pattern) = (self.bind("stored", value), Place::of(access), self.pattern(access));
-        if !self.memory.pending.iter().all(|(stored, _)| self.fields_apart(stored, &place).is_some_and(|apart| apart != 0)) {
+        if !self
+            .memory
+            .pending
+            .iter()
+            .all(|(stored, _)| self.fields_apart(stored, &place).is_some_and(|apart| apart != 0))
+        {
             self.flush_stores();
         }
         let mask = self.mask.active.clone();
@@ -276,7 +337,10 @@ impl Widener<'_, '_> {
             Pattern::Forward | Pattern::Backward => {
                 let access = self.settled(access);
                 for chunk in self.chunks(self.lanes()) {
-                    self.emit(StmtKind::Store(self.consecutive(&access, &chunk, pattern, mask.as_ref()), oriented(chunk.of(&value), pattern)));
+                    self.emit(StmtKind::Store(
+                        self.consecutive(&access, &chunk, pattern, mask.as_ref()),
+                        oriented(chunk.of(&value), pattern),
+                    ));
                 }
             }
             Pattern::Field(fields) if self.memory.neighbours.contains(&place) => {

@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use fhoist_dialects::loops::{Access, Comparison, Expr, Loop, MathFunction, Object, Op, Scalar, StmtKind, Storage, View};
+use fhoist_dialects::loops::{
+    Access, Comparison, Expr, Loop, MathFunction, Object, Op, Scalar, StmtKind, Storage, View,
+};
 
 use super::lane_count;
 use super::widen::Widener;
@@ -16,7 +18,8 @@ impl Widener<'_, '_> {
     pub fn math(&mut self, function: MathFunction, arguments: Vec<Expr>) -> Expr {
         let (ty, span) = (arguments[0].ty(), self.span);
         if has_vector_math(function, ty, self.cx.options) {
-            let harmless: Vec<_> = arguments.iter().map(|argument| self.blend(argument, &Expr::real(ty.scalar, 1.0))).collect();
+            let harmless: Vec<_> =
+                arguments.iter().map(|argument| self.blend(argument, &Expr::real(ty.scalar, 1.0))).collect();
             return Expr::op(Op::Math(function), ty, harmless);
         }
         let lane = self.cx.new_var("lane", Scalar::I64);
@@ -29,7 +32,8 @@ impl Widener<'_, '_> {
             let flags = self.spill(active.convert(Scalar::I8));
             Expr::load(element(&flags, Scalar::I8)).compare(Comparison::Ne, &Expr::int(Scalar::I8, 0))
         });
-        let mut each_lane = Loop::new(lane, Expr::index(0), lane_count(ty.lanes) - 1, when(is_active, vec![call.at(span)], span));
+        let mut each_lane =
+            Loop::new(lane, Expr::index(0), lane_count(ty.lanes) - 1, when(is_active, vec![call.at(span)], span));
         each_lane.hints.scheduled = true;
         self.out.push(each_lane.at(span));
         self.bind("result", Expr::load(Access::new(buffers[0].clone(), vec![Expr::index(0)], ty)))
@@ -38,7 +42,11 @@ impl Widener<'_, '_> {
     fn spill(&mut self, vector: Expr) -> Rc<View> {
         let (ty, size) = (vector.ty(), vector.scalar().bytes());
         let bytes = i64::from(ty.lanes.count) * size * if ty.lanes.scalable { MAX_VSCALE } else { 1 };
-        let object = self.cx.facts.locals.new_object(Object::private("lanes", Storage::Stack { bytes: bytes as u64, align: 64 }));
+        let object = self
+            .cx
+            .facts
+            .locals
+            .new_object(Object::private("lanes", Storage::Stack { bytes: bytes as u64, align: 64 }));
         let view = Rc::new(View::packed(object, Expr::address(object), size, [(Expr::index(0), lane_count(ty.lanes))]));
         self.emit(StmtKind::Store(Access::new(view.clone(), vec![Expr::index(0)], ty), vector));
         view

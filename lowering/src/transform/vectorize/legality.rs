@@ -2,9 +2,7 @@
 
 use std::rc::Rc;
 
-use fhoist_dialects::loops::{
-    Expr, Lanes, Loop, ObjectId, Op, Reduction, Scalar, VarId, View, any_stmt, visit_exprs,
-};
+use fhoist_dialects::loops::{Expr, Lanes, Loop, ObjectId, Op, Reduction, Scalar, VarId, View, any_stmt, visit_exprs};
 
 use super::uniformity::Uniformity;
 use crate::analysis::cover::reads_only_own_writes;
@@ -69,8 +67,12 @@ impl Legal {
         match &self.limit {
             Some((limit, obstacle)) if most > *limit => Err(obstacle.clone()),
             _ if most > MAX_LANES => Err(Obstacle::TooLarge),
-            _ if self.uniformity.diverges && cx.options.floats.trapping => Err(Obstacle::Form("an inactive lane could trap")),
-            _ if lanes.scalable && self.carried.iter().any(|carried| matches!(carried, Carried::Partial(_, Reduction::Mul))) => {
+            _ if self.uniformity.diverges && cx.options.floats.trapping => {
+                Err(Obstacle::Form("an inactive lane could trap"))
+            }
+            _ if lanes.scalable
+                && self.carried.iter().any(|carried| matches!(carried, Carried::Partial(_, Reduction::Mul))) =>
+            {
                 Err(Obstacle::Form("SVE has no product across lanes"))
             }
             _ => Ok(()),
@@ -96,13 +98,15 @@ pub fn analyze(outer: &Loop, live_after: &Vars, cx: &Context) -> Result<Legal, O
     let carried = classify(outer, &scalars, cx)?;
     let lane_arrays = lane_arrays(outer, cx);
     let objects: Vec<_> = lane_arrays.iter().map(|(view, _)| view.object).collect();
-    let uniformity = Uniformity::of(outer, &scalars.private, carried.iter().flat_map(Carried::vectors).collect(), objects.clone());
+    let uniformity =
+        Uniformity::of(outer, &scalars.private, carried.iter().flat_map(Carried::vectors).collect(), objects.clone());
     let mut sites = sites_in_loop(outer);
     check_forms(outer, &sites, &objects, &uniformity, cx)?;
     sites.retain(|site| !objects.contains(&site.access.object()));
     let conflicts = conflicts_in(outer, &sites, &cx.facts)?;
     let is_repeatable = conflicts.iter().all(|conflict| conflict.first.writes && conflict.second.writes);
-    let (mut carried_conflicts, _): (Vec<_>, Vec<_>) = conflicts.into_iter().partition(|conflict| conflict.occurs_at(&[Distance::FORWARD]));
+    let (mut carried_conflicts, _): (Vec<_>, Vec<_>) =
+        conflicts.into_iter().partition(|conflict| conflict.occurs_at(&[Distance::FORWARD]));
     let is_independent = carried_conflicts.iter().all(|conflict| conflict.is_order_free(0, &sites, &cx.facts));
     carried_conflicts.retain(|conflict| !conflict.is_waived(0, &sites, &cx.facts));
     // Loops whose lanes are out of step have no common order.
@@ -117,7 +121,11 @@ fn classify(outer: &Loop, scalars: &Scalars, cx: &Context) -> Result<Vec<Carried
     for &var in &scalars.carried {
         found.push(match Accumulation::of(var, &outer.body) {
             Some(sum) if sum.is_order_free(cx.options.floats) => Carried::Partial(var, sum.reduction),
-            Some(sum) if sum.reduction == Reduction::Add && is_one_term(&sum.updates, var) && !has_loop(&outer.body) => Carried::InOrder(var),
+            Some(sum)
+                if sum.reduction == Reduction::Add && is_one_term(&sum.updates, var) && !has_loop(&outer.body) =>
+            {
+                Carried::InOrder(var)
+            }
             Some(_) => return Err(Obstacle::Ordered(var)),
             None => {
                 let search = Extremum::of(var, &outer.body, &|other| !scalars.private.contains(&other));
@@ -136,12 +144,15 @@ fn is_one_term(updates: &[Expr], var: VarId) -> bool {
 
 /// The arrays that each iteration fills before it reads them, at places that do not depend on the iteration.
 fn lane_arrays(outer: &Loop, cx: &Context) -> Vec<(Rc<View>, Scalar)> {
-    let Some(confined) = cx.confined.get(&outer.counter).filter(|objects| !objects.is_empty()) else { return Vec::new() };
+    let Some(confined) = cx.confined.get(&outer.counter).filter(|objects| !objects.is_empty()) else {
+        return Vec::new();
+    };
     let (sites, effects) = (sites_in(&outer.body), Effects::of(&outer.body));
     let describe = |&object: &ObjectId| {
         let mut accesses = sites.iter().map(|site| site.access).filter(|access| access.object() == object);
         let first = accesses.clone().next()?;
-        let is_fixed = |expr: &Expr| !can_trap(expr) && !expr.mentions(outer.counter) && !effects.changes(expr, &cx.facts);
+        let is_fixed =
+            |expr: &Expr| !can_trap(expr) && !expr.mentions(outer.counter) && !effects.changes(expr, &cx.facts);
         let is_regular = first.view.operands().all(is_fixed)
             && first.view.dims.iter().all(|dim| dim.extent.is_some())
             && accesses.all(|access| {
@@ -150,12 +161,19 @@ fn lane_arrays(outer: &Loop, cx: &Context) -> Vec<(Rc<View>, Scalar)> {
                     && access.offset % access.ty.scalar.bytes() == 0
                     && !access.subscripts.iter().any(|index| index.mentions(outer.counter))
             });
-        (is_regular && reads_only_own_writes(object, &sites, &effects, &cx.facts)).then(|| (first.view.clone(), first.ty.scalar))
+        (is_regular && reads_only_own_writes(object, &sites, &effects, &cx.facts))
+            .then(|| (first.view.clone(), first.ty.scalar))
     };
     confined.iter().filter_map(describe).collect()
 }
 
-fn check_forms(outer: &Loop, sites: &[Site], lane_arrays: &[ObjectId], uniformity: &Uniformity, cx: &Context) -> Result<(), Obstacle> {
+fn check_forms(
+    outer: &Loop,
+    sites: &[Site],
+    lane_arrays: &[ObjectId],
+    uniformity: &Uniformity,
+    cx: &Context,
+) -> Result<(), Obstacle> {
     for site in sites {
         let is_per_lane = site.access.subscripts.iter().any(|index| uniformity.varies(index));
         if site.access.view.operands().any(|operand| uniformity.varies(operand)) {
@@ -174,7 +192,8 @@ fn check_forms(outer: &Loop, sites: &[Site], lane_arrays: &[ObjectId], uniformit
     if uniformity.varying.iter().any(|&var| cx.facts.locals[var].ty.scalar == Scalar::Ptr) {
         return Err(Obstacle::Form("it moves pointers"));
     }
-    let is_irregular = |stmt: &_| uniformity.splits_lanes(stmt) && stmt.as_loop().is_some_and(|inner| !has_unit_step(inner));
+    let is_irregular =
+        |stmt: &_| uniformity.splits_lanes(stmt) && stmt.as_loop().is_some_and(|inner| !has_unit_step(inner));
     if any_stmt(&outer.body, &mut |stmt| is_irregular(stmt)) {
         return Err(Obstacle::Form("an inner loop takes different steps in different lanes"));
     }
@@ -186,7 +205,11 @@ fn lane_limit(conflicts: &[Conflict], is_staggered: bool) -> Result<Option<(i64,
     let check = |lanes: i64| {
         forbid(conflicts, |conflict| {
             let distance = Distance::within(lanes);
-            if is_staggered { conflict.occurs_at(&[distance]) } else { conflict.may_reverse(distance, conflict.second.order < conflict.first.order) }
+            if is_staggered {
+                conflict.occurs_at(&[distance])
+            } else {
+                conflict.may_reverse(distance, conflict.second.order < conflict.first.order)
+            }
         })
     };
     let Err(obstacle) = check(MAX_LANES) else { return Ok(None) };
@@ -198,11 +221,15 @@ fn lane_limit(conflicts: &[Conflict], is_staggered: bool) -> Result<Option<(i64,
 /// The widest element, and whether a math function has no vector form.
 fn survey(outer: &Loop, uniformity: &Uniformity, cx: &Context) -> (Scalar, bool) {
     let (mut types, mut calls_lanes) = (Vec::new(), false);
-    visit_accesses(&outer.body, &mut |access, _| types.extend(access.subscripts.iter().any(|index| uniformity.varies(index)).then_some(access.ty.scalar)));
-    types.extend(uniformity.varying.iter().map(|&var| cx.facts.locals[var].ty.scalar).filter(|scalar| scalar.is_real()));
+    visit_accesses(&outer.body, &mut |access, _| {
+        types.extend(access.subscripts.iter().any(|index| uniformity.varies(index)).then_some(access.ty.scalar))
+    });
+    types
+        .extend(uniformity.varying.iter().map(|&var| cx.facts.locals[var].ty.scalar).filter(|scalar| scalar.is_real()));
     visit_exprs(&outer.body, &mut |expr| {
         if let Some((Op::Math(function), _)) = expr.as_op() {
-            calls_lanes |= !has_vector_math(*function, expr.scalar().with(cx.machine.lanes(expr.scalar())), cx.options) && uniformity.varies(expr);
+            calls_lanes |= !has_vector_math(*function, expr.scalar().with(cx.machine.lanes(expr.scalar())), cx.options)
+                && uniformity.varies(expr);
         }
     });
     (types.into_iter().max_by_key(|scalar| (scalar.bytes(), *scalar)).unwrap_or(Scalar::I32), calls_lanes)

@@ -50,7 +50,14 @@ pub fn lane_count(lanes: Lanes) -> Expr {
     if lanes.scalable { Expr::op(Op::VScale, Scalar::I64, []) * count } else { count }
 }
 
-pub fn vectorize(original: &Loop, shape: Shape, live_after: &Vars, detail: Detail, span: Span, cx: &mut Context) -> Result<Vec<Stmt>, Obstacle> {
+pub fn vectorize(
+    original: &Loop,
+    shape: Shape,
+    live_after: &Vars,
+    detail: Detail,
+    span: Span,
+    cx: &mut Context,
+) -> Result<Vec<Stmt>, Obstacle> {
     let prepared = prepare(original, cx);
     let legal = analyze(&prepared, live_after, cx)?;
     legal.allows(shape.lanes, cx)?;
@@ -81,7 +88,9 @@ impl Layout<'_, '_> {
     fn tail(&self) -> Tail {
         let can_mask = self.cx.machine.masking != Masking::None && !self.cx.options.floats.trapping;
         let can_overlap = self.legal.is_independent && self.legal.carried.is_empty() && !self.shape.lanes.scalable;
-        let is_small = !has_loop(&self.prepared.body) && size(&self.prepared.body) <= MAX_OVERLAPPED_SIZE && !self.legal.calls_lanes;
+        let is_small = !has_loop(&self.prepared.body)
+            && size(&self.prepared.body) <= MAX_OVERLAPPED_SIZE
+            && !self.legal.calls_lanes;
         match self.cx.machine.masking {
             _ if can_overlap && is_small => Tail::Overlapped,
             _ if !can_mask || self.legal.keeps_order() && !self.shape.lanes.scalable => Tail::Scalar,
@@ -92,9 +101,14 @@ impl Layout<'_, '_> {
     fn whole(&mut self) -> Vec<Stmt> {
         let (mut out, span) = (Vec::new(), self.span);
         let known = constant_length(self.original);
-        let mut settle = |name: &str, value: Expr| if value.as_int().is_none() { self.cx.bind(name, value, &mut out, span) } else { value };
+        let mut settle = |name: &str, value: Expr| {
+            if value.as_int().is_none() { self.cx.bind(name, value, &mut out, span) } else { value }
+        };
         let (start, end) = (settle("first", self.original.start.clone()), settle("last", self.original.end.clone()));
-        let count = known.map_or_else(|| settle("count", length(&over(self.original, start.clone(), end.clone(), Vec::new()))), Expr::index);
+        let count = known.map_or_else(
+            || settle("count", length(&over(self.original, start.clone(), end.clone(), Vec::new()))),
+            Expr::index,
+        );
         let width = lane_count(self.narrow());
         let is_exact = width.as_int().zip(known).is_some_and(|(width, known)| known % width == 0);
         let tail = if is_exact { Tail::Scalar } else { self.tail() };
@@ -108,9 +122,13 @@ impl Layout<'_, '_> {
         let starts = if self.legal.is_repeatable { vec![last] } else { vec![&start + &whole, last] };
         let mut long = self.with_tail(&start, &(&start + &whole - 1), &whole, Tail::Overlapped);
         let lanes = Lanes::fixed(self.narrow().count * starts.len() as u16);
-        long.extend(self.stage(lanes, &start, |layout, registers| layout.body(registers, Group { starts, mask: None })));
+        long.extend(
+            self.stage(lanes, &start, |layout, registers| layout.body(registers, Group { starts, mask: None })),
+        );
         let short = match self.cx.machine.masking {
-            Masking::Fast if !self.cx.options.floats.trapping => self.stage(self.narrow(), &start, |layout, registers| layout.masked_once(registers, &start, &end)),
+            Masking::Fast if !self.cx.options.floats.trapping => {
+                self.stage(self.narrow(), &start, |layout, registers| layout.masked_once(registers, &start, &end))
+            }
             _ => vec![self.scalar_loop(start.clone(), end.clone())],
         };
         out.extend(branch(count.compare(Comparison::Ge, &width), long, short, span));
@@ -124,7 +142,9 @@ impl Layout<'_, '_> {
         let (mut out, mut next) = (Vec::new(), start.clone());
         if wide != narrow {
             next = after(wide);
-            let main = self.stage(wide, start, |layout, registers| vec![layout.vector_loop(registers, start.clone(), &next - 1, None)]);
+            let main = self.stage(wide, start, |layout, registers| {
+                vec![layout.vector_loop(registers, start.clone(), &next - 1, None)]
+            });
             out.extend(when(count.compare(Comparison::Ge, &lane_count(wide)), main, self.span));
         }
         let rest = after(narrow);
@@ -138,14 +158,20 @@ impl Layout<'_, '_> {
             stmts.extend(if tail == Tail::Masked { layout.masked_once(registers, &rest, end) } else { Vec::new() });
             stmts
         });
-        let is_needed = if self.legal.carried.is_empty() { Expr::bool(true) } else { next.compare(Comparison::Le, end) };
+        let is_needed =
+            if self.legal.carried.is_empty() { Expr::bool(true) } else { next.compare(Comparison::Le, end) };
         out.extend(when(is_needed, narrow_stage, self.span));
         out.extend((tail == Tail::Scalar).then(|| self.scalar_loop(rest, end.clone())));
         out
     }
 
     /// Code of one vector length, between the setting up of its accumulators and their folding into the scalars.
-    fn stage(&mut self, lanes: Lanes, start: &Expr, code: impl FnOnce(&mut Self, &Registers) -> Vec<Stmt>) -> Vec<Stmt> {
+    fn stage(
+        &mut self,
+        lanes: Lanes,
+        start: &Expr,
+        code: impl FnOnce(&mut Self, &Registers) -> Vec<Stmt>,
+    ) -> Vec<Stmt> {
         let (registers, mut stmts) = Registers::new(self.prepared, self.legal, lanes, start, self.span, self.cx);
         stmts.extend(code(self, &registers));
         stmts.extend(reduce::finish(self.legal, &registers, self.span, self.cx));
@@ -166,7 +192,8 @@ impl Layout<'_, '_> {
         let mask = limit.map(|limit| active_lanes(registers.lanes, &index, limit));
         let body = self.body(registers, Group { starts: vec![index], mask });
         let hints = Hints { claim: self.original.hints.claim, scheduled: true, ..Hints::default() };
-        Loop { step: lane_count(registers.lanes), hints, ..Loop::new(self.original.counter, start, end, body) }.at(self.span)
+        Loop { step: lane_count(registers.lanes), hints, ..Loop::new(self.original.counter, start, end, body) }
+            .at(self.span)
     }
 
     fn masked_once(&mut self, registers: &Registers, start: &Expr, end: &Expr) -> Vec<Stmt> {
@@ -176,7 +203,9 @@ impl Layout<'_, '_> {
 
     fn scalar_loop(&self, start: Expr, end: Expr) -> Stmt {
         let mut rest = over(self.original, start, end, self.original.body.clone());
-        visit_stmts_mut(&mut rest.body, &mut |stmt| stmt.as_loop_mut().into_iter().for_each(|inner| inner.hints.scheduled = true));
+        visit_stmts_mut(&mut rest.body, &mut |stmt| {
+            stmt.as_loop_mut().into_iter().for_each(|inner| inner.hints.scheduled = true)
+        });
         rest.hints.scheduled = true;
         rest.at(self.span)
     }

@@ -14,7 +14,8 @@ pub fn prepare(original: &Loop, cx: &mut Context) -> Loop {
     if has_jump(&prepared.body) && !has_exit(&prepared.body) {
         structure::flatten(&mut prepared.body, cx);
     }
-    let is_search = |&var: &_| Accumulation::of(var, &prepared.body).is_some_and(|sum| !sum.is_order_free(cx.options.floats));
+    let is_search =
+        |&var: &_| Accumulation::of(var, &prepared.body).is_some_and(|sum| !sum.is_order_free(cx.options.floats));
     let searches = Scalars::of(&prepared, &Vars::default()).carried.into_iter().filter(is_search).collect();
     in_block(&mut prepared.body, &searches, cx);
     prepared
@@ -45,7 +46,8 @@ fn spell_out_search(stmt: &Stmt, searches: &Vars, cx: &mut Context) -> Option<Ve
 /// Where both arms of a conditional call one function, each only chooses the argument, and one call serves all lanes.
 fn merge_calls(stmt: &Stmt, cx: &mut Context) -> Option<Vec<Stmt>> {
     let StmtKind::If { condition, then, otherwise } = &stmt.kind else { return None };
-    let ((first_at, function, first), (second_at, other_function, second)) = (first_call(then)?, first_call(otherwise)?);
+    let ((first_at, function, first), (second_at, other_function, second)) =
+        (first_call(then)?, first_call(otherwise)?);
     if function != other_function || first.ty() != second.ty() {
         return None;
     }
@@ -60,7 +62,8 @@ fn merge_calls(stmt: &Stmt, cx: &mut Context) -> Option<Vec<Stmt>> {
         rest[0].map_operands(&mut |operand| operand.replace(&mut |part| (part == call).then(|| cx.read(result))));
         (arm[..position].iter().cloned().chain(chosen).collect(), rest)
     };
-    let ((then_front, then_back), (else_front, else_back)) = (halves(then, first_at, &first), halves(otherwise, second_at, &second));
+    let ((then_front, then_back), (else_front, else_back)) =
+        (halves(then, first_at, &first), halves(otherwise, second_at, &second));
     out.extend(branch(condition.clone(), then_front, else_front, span));
     let values: Vec<_> = arguments.iter().map(|&var| cx.read(var)).collect();
     out.push(assign(result, Expr::op(Op::Math(function), first.ty(), values), span));

@@ -12,7 +12,8 @@ use crate::transform::edit::{assign, when};
 const NEVER: i64 = -1;
 
 pub(super) fn start(outer: &Loop, legal: &Legal, registers: &mut Registers, span: Span, cx: &mut Context) -> Vec<Stmt> {
-    let fits = outer.hints.source_type.is_some_and(|ty| ty <= Scalar::I32) && outer.start.as_int().is_some_and(|start| start >= 0);
+    let fits = outer.hints.source_type.is_some_and(|ty| ty <= Scalar::I32)
+        && outer.start.as_int().is_some_and(|start| start >= 0);
     let stamp_type = if fits { Scalar::I32 } else { Scalar::I64 }.with(registers.lanes);
     let mut out = Vec::new();
     for carried in &legal.carried {
@@ -54,10 +55,16 @@ pub(super) fn finish(legal: &Legal, registers: &Registers, span: Span, cx: &mut 
                 let folded = vec![assign(*var, fold(*reduction, before.clone(), lanes), span)];
                 // A maximum that starts as a NaN stays one.
                 let is_extremum = matches!(reduction, Reduction::Min | Reduction::Max);
-                out.extend(when(if is_extremum { before.compare(Comparison::Eq, &before) } else { Expr::bool(true) }, folded, span));
+                out.extend(when(
+                    if is_extremum { before.compare(Comparison::Eq, &before) } else { Expr::bool(true) },
+                    folded,
+                    span,
+                ));
             }
             Carried::InOrder(_) => {}
-            Carried::Search(search) => out.extend(pick_lane(&carried.vectors(), Some(search.comparison), registers, span, cx)),
+            Carried::Search(search) => {
+                out.extend(pick_lane(&carried.vectors(), Some(search.comparison), registers, span, cx))
+            }
             Carried::Last(var) => out.extend(pick_lane(&[*var], None, registers, span, cx)),
         }
     }
@@ -66,19 +73,28 @@ pub(super) fn finish(legal: &Legal, registers: &Registers, span: Span, cx: &mut 
 
 /// Gives the variables their values in the lane whose assignment the scalar loop would have made last. With a
 /// comparison, the first variable is the best value of a search.
-fn pick_lane(vars: &[VarId], comparison: Option<Comparison>, registers: &Registers, span: Span, cx: &mut Context) -> Vec<Stmt> {
+fn pick_lane(
+    vars: &[VarId],
+    comparison: Option<Comparison>,
+    registers: &Registers,
+    span: Span,
+    cx: &mut Context,
+) -> Vec<Stmt> {
     let (lanes, stamps) = (registers.lanes, cx.read(registers.stamps[&vars[0]]));
     let never = Expr::int(stamps.scalar(), NEVER);
     let assigned = stamps.compare(Comparison::Gt, &never.splat(lanes));
     let (mut body, mut contenders) = (Vec::new(), assigned.clone());
     if let Some(comparison) = comparison {
-        let reduction = if matches!(comparison, Comparison::Gt | Comparison::Ge) { Reduction::Max } else { Reduction::Min };
+        let reduction =
+            if matches!(comparison, Comparison::Gt | Comparison::Ge) { Reduction::Max } else { Reduction::Min };
         let values = cx.read(registers.vectors[&vars[0]]);
         let best = fold(reduction, cx.read(vars[0]), values.clone());
         contenders = contenders.and(&values.compare(Comparison::Eq, &best.splat(lanes)));
     }
     let (reduction, loser) = match comparison {
-        Some(Comparison::Gt | Comparison::Lt) => (Reduction::Min, Expr::int(stamps.scalar(), i64::MAX >> (64 - 8 * stamps.scalar().bytes()))),
+        Some(Comparison::Gt | Comparison::Lt) => {
+            (Reduction::Min, Expr::int(stamps.scalar(), i64::MAX >> (64 - 8 * stamps.scalar().bytes())))
+        }
         _ => (Reduction::Max, never),
     };
     let winner = fold(reduction, loser.clone(), contenders.select(&stamps, &loser.splat(lanes)));
@@ -96,13 +112,17 @@ impl Widener<'_, '_> {
     pub fn stamp(&mut self, var: VarId) {
         if let Some(&stamp) = self.registers.stamps.get(&var) {
             let old = self.cx.read(stamp);
-            self.emit(StmtKind::Assign(stamp, self.blend(&self.counter_lanes(old.scalar(), &self.registers.start), &old)));
+            self.emit(StmtKind::Assign(
+                stamp,
+                self.blend(&self.counter_lanes(old.scalar(), &self.registers.start), &old),
+            ));
         }
     }
 
     /// Translates the assignment if it is that of a sum which keeps its order.
     pub fn accumulate_in_order(&mut self, var: VarId, value: &Expr) -> bool {
-        let is_in_order = self.legal.carried.iter().any(|carried| matches!(carried, Carried::InOrder(sum) if *sum == var));
+        let is_in_order =
+            self.legal.carried.iter().any(|carried| matches!(carried, Carried::InOrder(sum) if *sum == var));
         let Some((op, [left, right])) = value.as_op().filter(|_| is_in_order) else { return false };
         let term = self.expr(if left.as_var() == Some(var) { right } else { left });
         let term = if *op == Op::Sub { term.unary(Op::Neg) } else { term };

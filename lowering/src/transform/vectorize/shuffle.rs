@@ -37,7 +37,8 @@ pub(super) fn deinterleave(pieces: &[Expr], member: usize) -> Expr {
     } else if fields % 2 == 1 {
         return pick(&[concat(pieces.to_vec())], lanes.map(|lane| lane * fields + member));
     }
-    let halves: Vec<_> = pieces.chunks(2).map(|pair| pick(pair, lanes.clone().map(|lane| 2 * lane + member % 2))).collect();
+    let halves: Vec<_> =
+        pieces.chunks(2).map(|pair| pick(pair, lanes.clone().map(|lane| 2 * lane + member % 2))).collect();
     deinterleave(&halves, member / 2)
 }
 
@@ -46,10 +47,12 @@ pub(super) fn interleave(fields: &[Expr]) -> Vec<Expr> {
     let (count, lanes) = (fields.len(), width(&fields[0]));
     if count % 2 == 1 {
         let all = [concat(fields.to_vec())];
-        let piece = |piece: usize| pick(&all, (piece * lanes..(piece + 1) * lanes).map(|at| at % count * lanes + at / count));
+        let piece =
+            |piece: usize| pick(&all, (piece * lanes..(piece + 1) * lanes).map(|at| at % count * lanes + at / count));
         return (0..count).map(piece).collect();
     }
     let [even, odd] = [0, 1].map(|first| interleave(&fields[first..].iter().step_by(2).cloned().collect::<Vec<_>>()));
-    let zip = |pair: [Expr; 2]| [0, lanes / 2].map(|from| pick(&pair, (0..lanes).map(|at| from + at / 2 + at % 2 * lanes)));
+    let zip =
+        |pair: [Expr; 2]| [0, lanes / 2].map(|from| pick(&pair, (0..lanes).map(|at| from + at / 2 + at % 2 * lanes)));
     even.into_iter().zip(odd).flat_map(|pair| zip(pair.into())).collect()
 }

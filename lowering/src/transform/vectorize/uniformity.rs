@@ -71,13 +71,15 @@ impl Uniformity {
     fn spread(&mut self, block: &[Stmt], local: Option<&Vars>) {
         for stmt in block {
             if let StmtKind::Assign(var, value) = &stmt.kind {
-                let is_partial = local.is_some_and(|local| !local.contains(var)) && self.private_reads.contains_key(var);
+                let is_partial =
+                    local.is_some_and(|local| !local.contains(var)) && self.private_reads.contains_key(var);
                 if self.private_reads.contains_key(var) && (is_partial || self.varies(value)) {
                     self.varying.insert(*var);
                 }
             } else if self.splits_lanes(stmt) {
                 self.diverges = true;
-                if let Some(inner) = stmt.as_loop().filter(|inner| self.varies(&inner.start) && self.varies(&inner.end)) {
+                if let Some(inner) = stmt.as_loop().filter(|inner| self.varies(&inner.start) && self.varies(&inner.end))
+                {
                     self.varying.insert(inner.counter);
                 }
                 stmt.blocks().for_each(|inner| self.spread(inner, Some(&self.local_to(inner))));

@@ -35,7 +35,14 @@ pub(super) struct Registers {
 
 impl Registers {
     /// The registers, and the statements that make them ready.
-    pub fn new(outer: &Loop, legal: &Legal, lanes: Lanes, start: &Expr, span: Span, cx: &mut Context) -> (Self, Vec<Stmt>) {
+    pub fn new(
+        outer: &Loop,
+        legal: &Legal,
+        lanes: Lanes,
+        start: &Expr,
+        span: Span,
+        cx: &mut Context,
+    ) -> (Self, Vec<Stmt>) {
         let mut varying = Vec::from_iter(legal.uniformity.varying.iter().copied());
         varying.sort();
         let widen = |var: VarId| {
@@ -43,16 +50,25 @@ impl Registers {
             (var, cx.new_var(&original.name, original.ty.scalar.with(lanes)))
         };
         let vectors = varying.into_iter().map(widen).collect();
-        let mut registers = Self { lanes, vectors, stamps: FxHashMap::default(), start: start.clone(), lane_arrays: FxHashMap::default() };
+        let mut registers = Self {
+            lanes,
+            vectors,
+            stamps: FxHashMap::default(),
+            start: start.clone(),
+            lane_arrays: FxHashMap::default(),
+        };
         let mut setup = reduce::start(outer, legal, &mut registers, span, cx);
         for (view, scalar) in &legal.lane_arrays {
-            let front = [lane_count(lanes), Expr::index(view.element_bytes / scalar.bytes())].map(|extent| (Expr::index(0), extent));
+            let front = [lane_count(lanes), Expr::index(view.element_bytes / scalar.bytes())]
+                .map(|extent| (Expr::index(0), extent));
             let own = view.dims.iter().filter_map(|dim| Some((dim.lower.clone(), dim.extent.clone()?)));
             let bounds: Vec<_> = front.into_iter().chain(own).collect();
             let bytes = bounds.iter().fold(Expr::index(scalar.bytes()), |bytes, (_, extent)| bytes * extent);
             let (object, reserve) = cx.new_scratch(&cx.facts.locals[view.object].name.clone(), bytes, span);
             setup.extend(reserve);
-            registers.lane_arrays.insert(view.object, Rc::new(View::packed(object, Expr::address(object), scalar.bytes(), bounds)));
+            registers
+                .lane_arrays
+                .insert(view.object, Rc::new(View::packed(object, Expr::address(object), scalar.bytes(), bounds)));
         }
         (registers, setup)
     }
@@ -88,15 +104,34 @@ pub(super) struct Widener<'a, 'b> {
     pub span: Span,
 }
 
-pub(super) fn body(outer: &Loop, legal: &Legal, registers: &Registers, mut group: Group, span: Span, cx: &mut Context) -> Vec<Stmt> {
+pub(super) fn body(
+    outer: &Loop,
+    legal: &Legal,
+    registers: &Registers,
+    mut group: Group,
+    span: Span,
+    cx: &mut Context,
+) -> Vec<Stmt> {
     // A defined start keeps a partial assignment from looking like a recurrence.
     let carried: Vars = legal.carried.iter().flat_map(|carried| carried.vectors()).collect();
-    let mut fresh: Vec<_> = registers.vectors.iter().filter(|(var, _)| !carried.contains(var)).map(|(_, vector)| *vector).collect();
+    let mut fresh: Vec<_> =
+        registers.vectors.iter().filter(|(var, _)| !carried.contains(var)).map(|(_, vector)| *vector).collect();
     fresh.sort();
-    let mut out: Vec<_> = fresh.into_iter().map(|var| assign(var, Expr::number(cx.facts.locals[var].ty, 0), span)).collect();
+    let mut out: Vec<_> =
+        fresh.into_iter().map(|var| assign(var, Expr::number(cx.facts.locals[var].ty, 0), span)).collect();
     group.mask = group.mask.map(|mask| cx.bind("lanes", mask, &mut out, span));
     let mask = Mask { active: group.mask.clone(), may_be_empty: false, local: None };
-    let mut widener = Widener { cx, legal, registers, counter: outer.counter, group, mask: mask.clone(), memory: Memory::default(), out: Vec::new(), span };
+    let mut widener = Widener {
+        cx,
+        legal,
+        registers,
+        counter: outer.counter,
+        group,
+        mask: mask.clone(),
+        memory: Memory::default(),
+        out: Vec::new(),
+        span,
+    };
     out.extend(widener.block(&outer.body, mask));
     out
 }
@@ -246,12 +281,18 @@ impl Widener<'_, '_> {
                 (Loop::new(turn, Expr::index(0), turns, Vec::new()), vec![setup], self.cx.read(vector))
             }
             None => {
-                let first = if start.ty().is_vector() { extreme(self, &start, Reduction::Min, &end + 1) } else { start.clone() };
-                let last = if end.ty().is_vector() { extreme(self, &end, Reduction::Max, &start - 1) } else { end.clone() };
+                let first = if start.ty().is_vector() {
+                    extreme(self, &start, Reduction::Min, &end + 1)
+                } else {
+                    start.clone()
+                };
+                let last =
+                    if end.ty().is_vector() { extreme(self, &end, Reduction::Max, &start - 1) } else { end.clone() };
                 (Loop::new(inner.counter, first, last, Vec::new()), Vec::new(), inner.index().splat(lanes))
             }
         };
-        let within = index.compare(Comparison::Ge, &start.splat(lanes)).and(&index.compare(Comparison::Le, &end.splat(lanes)));
+        let within =
+            index.compare(Comparison::Ge, &start.splat(lanes)).and(&index.compare(Comparison::Le, &end.splat(lanes)));
         self.inner_loop(inner, header, Some((setup, within)));
     }
 
@@ -287,7 +328,9 @@ impl Widener<'_, '_> {
             ExprKind::Var(var) if *var == self.counter => self.counter_lanes(Scalar::I64, &Expr::index(0)),
             ExprKind::Var(var) => self.registers.vectors.get(var).map_or(expr.clone(), |&vector| self.cx.read(vector)),
             ExprKind::Load(access) => self.load(access),
-            ExprKind::Op(Op::Convert, operands) if operands[0].as_var() == Some(self.counter) && expr.scalar().is_integer() => {
+            ExprKind::Op(Op::Convert, operands)
+                if operands[0].as_var() == Some(self.counter) && expr.scalar().is_integer() =>
+            {
                 self.counter_lanes(expr.scalar(), &Expr::index(0))
             }
             ExprKind::Op(op, operands) => {
@@ -302,7 +345,11 @@ impl Widener<'_, '_> {
         let scalar = original.scalar();
         if !operands.iter().any(|operand| operand.ty().is_vector()) {
             let value = Expr::op(op.clone(), scalar, operands);
-            return if is_unsafe_division(original) || matches!(op, Op::Math(_)) { self.if_any_lane(value) } else { value };
+            return if is_unsafe_division(original) || matches!(op, Op::Math(_)) {
+                self.if_any_lane(value)
+            } else {
+                value
+            };
         }
         let lanes = self.lanes();
         operands.iter_mut().skip(usize::from(*op == Op::Select)).for_each(|operand| *operand = operand.splat(lanes));
@@ -312,7 +359,13 @@ impl Widener<'_, '_> {
         match op {
             Op::Math(function) => self.math(*function, operands),
             // x86 has no vector division of integers, and a quotient of 32-bit ones is exact enough in double precision.
-            Op::Div | Op::Rem if is_unsafe_division(original) && scalar <= Scalar::I32 && !lanes.scalable && !self.cx.options.floats.trapping && !self.cx.options.floats.fast_math => {
+            Op::Div | Op::Rem
+                if is_unsafe_division(original)
+                    && scalar <= Scalar::I32
+                    && !lanes.scalable
+                    && !self.cx.options.floats.trapping
+                    && !self.cx.options.floats.fast_math =>
+            {
                 let [dividend, divisor] = [0, 1].map(|position| self.bind("operand", operands[position].clone()));
                 let quotient = (dividend.convert(Scalar::F64) / divisor.convert(Scalar::F64)).convert(scalar);
                 if *op == Op::Div { quotient } else { dividend - quotient * divisor }
@@ -359,7 +412,10 @@ fn early_exit(inner: &Loop) -> (Option<Expr>, &[Stmt]) {
     while let [Stmt { kind: StmtKind::If { condition, then, otherwise }, .. }] = body
         && let Some((Op::Not, [flag])) = condition.as_op()
         && let Some(flag) = flag.as_var().filter(|_| otherwise.is_empty())
-        && !any_stmt(then, &mut |stmt| matches!(&stmt.kind, StmtKind::Assign(var, value) if *var == flag && value.as_int() != Some(1)))
+        && !any_stmt(
+            then,
+            &mut |stmt| matches!(&stmt.kind, StmtKind::Assign(var, value) if *var == flag && value.as_int() != Some(1)),
+        )
     {
         unfinished = Some(unfinished.map_or(condition.clone(), |earlier| earlier.and(condition)));
         body = then;
