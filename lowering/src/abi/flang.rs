@@ -1,7 +1,7 @@
 //! The ABI of flang.
 
 use fhoist_dialects::build::abi::*;
-use fhoist_dialects::loops::{Dim, Expr, Scalar};
+use fhoist_dialects::loops::{Comparison, Dim, Expr, Scalar};
 use fhoist_frontend::typed::{Indirection, Type};
 
 use super::{Underscoring, c_descriptor};
@@ -78,7 +78,16 @@ impl Descriptors for Flang {
             Indirection::Pointer => 1,
             Indirection::Allocatable => 2,
         };
-        let mut fields = c_descriptor::fields(format, described);
+        // LBOUND reads the field as it is.
+        let from_one_if_empty = |dim: &Dim| {
+            let is_empty = dim.extent.as_ref().map(|extent| extent.compare(Comparison::Eq, &Expr::index(0)));
+            Dim {
+                lower: is_empty.map_or(dim.lower.clone(), |empty| empty.select(&Expr::index(1), &dim.lower)),
+                ..dim.clone()
+            }
+        };
+        let dims = described.dims.iter().map(from_one_if_empty).collect();
+        let mut fields = c_descriptor::fields(format, &Described { dims, ..described.clone() });
         fields.extend([
             (c_descriptor::VERSION, Expr::int(Scalar::I32, DESCRIPTOR_VERSION)),
             (TYPE, Expr::int(Scalar::I8, type_code(format.ty))),

@@ -10,7 +10,14 @@ use super::host::HostFrame;
 use crate::build::abi::Format;
 use crate::build::builder::id_of;
 use crate::build::*;
-use crate::loops::{Dim, Linkage, Object, Procedure, Sharing, Storage};
+use crate::loops::{Dim, Linkage, Object, Passing, Procedure, Sharing, Signature, Storage};
+
+/// flang's callers do not widen narrow integers, so a callee cannot count on it.
+fn without_widening(mut signature: Signature) -> Signature {
+    let widened = signature.parameters.iter_mut().filter(|parameter| parameter.passing == Passing::SignExtended);
+    widened.for_each(|parameter| parameter.passing = Passing::Direct);
+    signature
+}
 
 impl Builder<'_> {
     /// Adds the procedure to the module. Returns what its internal procedures need, if they need anything.
@@ -47,7 +54,7 @@ impl Builder<'_> {
             symbol: self.symbol_of(id).into(),
             linkage: if is_internal { Linkage::Internal } else { Linkage::Public },
             span: procedure.span,
-            signature: Rc::new(convention.signature),
+            signature: Rc::new(without_widening(convention.signature)),
             parameters: parameters.iter().map(id_of).collect(),
             locals: self.locals,
             body: code,

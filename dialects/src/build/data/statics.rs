@@ -20,7 +20,8 @@ pub struct Statics {
 /// Both hosts call it this.
 const BLANK_COMMON: &str = "__BLNK__";
 
-/// What an array of at least this size is aligned to, so that vector accesses do not straddle cache lines.
+/// Data of at least this size starts a cache line, which suits vector accesses and the hosts' own assumptions.
+const ALIGNED_FROM: i64 = 16;
 const CACHE_LINE: i64 = 64;
 
 impl Builder<'_> {
@@ -81,7 +82,7 @@ impl Builder<'_> {
             symbol: symbol.into(),
             linkage,
             bytes: bytes.max(1) as u64,
-            align: if defined && bytes >= 4 * CACHE_LINE { CACHE_LINE } else { align } as u32,
+            align: if defined && bytes >= ALIGNED_FROM { CACHE_LINE } else { align } as u32,
             constant: false,
             initial: image.bytes,
             addresses: image.addresses,
@@ -115,6 +116,7 @@ impl Builder<'_> {
             let symbol = format!("constant.{}", self.output.statics.constants.len());
             let global = self.global(&symbol, bytes, |_| (Linkage::Internal, key.2, key.0.clone()));
             self.output.module[global].constant = true;
+            self.output.module[global].align = key.2 as u32;
             self.output.statics.constants.insert(key, global);
             global
         });
