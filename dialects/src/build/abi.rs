@@ -52,6 +52,8 @@ pub struct Conventions {
     pub element_strides: bool,
     /// An allocation through a pointer ends with the complement of its address.
     pub pointer_footer: bool,
+    /// OpenMP runs on libomp, whose critical sections have other locks than libgomp's.
+    pub uses_libomp: bool,
     pub alternate_return: Scalar,
     pub status: StatusCodes,
 }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::call::HostLink;
+use super::openmp::Threads;
 use super::stmt::{Jumps, OpenLoops};
 use super::*;
 use crate::loops::{Claim, Locals, Loop, VarId};
@@ -37,6 +38,7 @@ pub(super) struct Builder<'a> {
     pub bindings: FxHashMap<typed::VarId, Binding>,
     pub host: HostLink,
     pub jumps: Jumps,
+    pub threads: Threads,
     pub loops: OpenLoops,
     pub cleanups: Vec<Cleanup>,
     /// The place in the source that new statements get.
@@ -60,6 +62,7 @@ impl<'a> Builder<'a> {
             bindings: FxHashMap::default(),
             host: HostLink::default(),
             jumps: Jumps::default(),
+            threads: Threads::default(),
             loops: OpenLoops::default(),
             cleanups: Vec::new(),
             span: Span::default(),

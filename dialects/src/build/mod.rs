@@ -5,6 +5,7 @@
 //! - `array`: array expressions, as recipes for one element, and the assignments that turn them into loops.
 //! - `stmt`: the other statements.
 //! - `call`: both sides of a call, and inlining.
+//! - `openmp`: threads.
 
 pub mod abi;
 mod array;
@@ -12,6 +13,7 @@ mod builder;
 mod call;
 mod data;
 mod expr;
+mod openmp;
 mod options;
 mod stmt;
 mod survey;

@@ -19,6 +19,7 @@ const CONVENTIONS: Conventions = Conventions {
     returns_text: true,
     element_strides: false,
     pointer_footer: true,
+    uses_libomp: true,
     alternate_return: Scalar::I64,
     status: StatusCodes { already_allocated: 12, not_allocated: 11, out_of_memory: 19 },
 };

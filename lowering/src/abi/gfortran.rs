@@ -19,6 +19,7 @@ const CONVENTIONS: Conventions = Conventions {
     returns_text: false,
     element_strides: true,
     pointer_footer: false,
+    uses_libomp: false,
     alternate_return: Scalar::I32,
     status: StatusCodes { already_allocated: 5014, not_allocated: 1, out_of_memory: 5014 },
 };

@@ -48,6 +48,7 @@ impl Builder<'_> {
         });
         code.splice(0..0, std::mem::take(self.code()));
         self.complete_objects(&mut code);
+        self.define_regions(&procedure.name, &code);
         let is_internal = matches!(procedure.linkage, typed::Linkage::Internal { .. });
         let built = Procedure {
             name: procedure.name.clone(),

@@ -21,7 +21,7 @@ pub fn touching(arguments: &[Expr], reads: &[ObjectId], writes: &[ObjectId]) -> 
 
 impl Builder<'_> {
     /// Calls a function whose parameters have the types of the arguments.
-    pub(super) fn call_c(&mut self, symbol: &str, result: Option<Scalar>, out: Outgoing, reach: Reach) -> Option<Expr> {
+    pub fn call_c(&mut self, symbol: &str, result: Option<Scalar>, out: Outgoing, reach: Reach) -> Option<Expr> {
         let parameters = out.arguments.iter().map(|argument| Parameter { ty: argument.ty(), passing: Passing::Direct });
         let signature =
             Signature { parameters: parameters.collect(), results: result.into_iter().map(Into::into).collect() };

@@ -13,6 +13,7 @@ use typed::{Call, Callee, Label};
 
 pub(super) use self::host::HostLink;
 pub(super) use self::inline::choose_inlined;
+pub(super) use self::library::touching;
 use crate::build::array::{Cost, common_extents};
 use crate::build::stmt::Jump;
 use crate::build::survey::direct_callee;

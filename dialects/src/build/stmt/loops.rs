@@ -49,6 +49,9 @@ impl Builder<'_> {
     /// The start, end and step of each range, as `i64`s.
     pub fn range_bounds(&mut self, ranges: &[LoopRange]) -> Vec<[Expr; 3]> {
         let mut pinned = |range: &LoopRange| {
+            if let Some(share) = self.threads.shares.get(&range.counter) {
+                return share.clone();
+            }
             [("start", &range.start), ("end", &range.end), ("step", &range.step)]
                 .map(|(name, bound)| self.pinned_index(name, bound))
         };

@@ -162,15 +162,17 @@ impl Analyzer<'_> {
         let dim = self.or_default(self.dim(rank, arguments)?, integer(1, span))?;
         let mut operands = vec![Some(array), Some(shift), Some(dim)];
         if function == ArrayFunction::Eoshift {
-            let boundary = match (arguments.named("boundary"), ty) {
-                (Some(given), _) => {
-                    let given = self.or_default(Some(given), integer(0, span))?;
-                    Some(self.typed_like(self.conforming(&lines, given, Class::Any)?, ty)?)
-                }
-                (None, Type::Character) => None,
-                (None, Type::Logical(_)) => Some(scalar(Value::Logical(false), ty, span)),
+            let given = arguments
+                .named("boundary")
+                .map(|given| self.typed_like(self.conforming(&lines, given, Class::Any)?, ty));
+            let boundary = match (given.transpose()?, ty) {
                 (None, Type::Record(_)) => return error(span, "EOSHIFT of a derived type needs a boundary"),
-                (None, _) => Some(self.converted(integer(0, span), ty)?),
+                (Some(given), Type::Character) if self.may_be_absent(&given) => {
+                    return unsupported(given.span, "an OPTIONAL string as a boundary");
+                }
+                (given, Type::Character | Type::Record(_)) => given,
+                (given, Type::Logical(_)) => Some(self.or_default(given, scalar(Value::Logical(false), ty, span))?),
+                (given, _) => Some(self.or_default(given, self.converted(integer(0, span), ty)?)?),
             };
             operands.insert(2, boundary);
         }

@@ -72,8 +72,10 @@ impl Analyzer<'_> {
         let first_type = first.ty;
         let wanted = self.result_type(self.yielded(yields, first_type, span)?, arguments)?;
         let others: Vec<_> = arguments.rest().collect();
-        if let Some(optional) = others.iter().skip(1).find(|other| self.may_be_absent(other)) {
-            return unsupported(optional.span, "an OPTIONAL dummy as this argument");
+        if let Some(optional) = others.iter().skip(1).find(|other| self.may_be_absent(other))
+            && others.iter().any(|other| other.ty != first_type)
+        {
+            return unsupported(optional.span, "an OPTIONAL dummy among arguments of different kinds");
         }
         let has_one = others.is_empty();
         let operands = self.unified(std::iter::once(first).chain(others), class)?;

@@ -144,7 +144,8 @@ impl Analyzer<'_> {
         let ty = self.result_type(self.default_integer(), arguments)?;
         match self.dim(array.rank, arguments)? {
             Some(dim) if inquiry == Inquiry::Size && self.may_be_absent(&dim) => {
-                unsupported(dim.span, "an OPTIONAL dummy as this argument")
+                let extent = self.of_dimension(inquiry, array.clone(), dim.clone(), ty, span)?;
+                self.if_present(&dim, extent, self.size_of_array(array, ty, span)?)
             }
             Some(dim) => self.of_dimension(inquiry, array, dim, ty, span),
             None if inquiry == Inquiry::Size => self.size_of_array(array, ty, span),
@@ -251,7 +252,9 @@ impl Analyzer<'_> {
         let first = self.address_in(arguments.next()?)?;
         let is_set = self.comparison(Comparison::Ne, first.clone(), integer(0, span), span)?;
         let Some(second) = arguments.named("c_ptr_2") else { return Ok(is_set) };
-        let second = self.address_in(self.or_default(Some(second), integer(0, span))?)?;
+        let address = self.address_in(second.clone())?;
+        let second =
+            if self.may_be_absent(&second) { self.if_present(&second, address, first.clone())? } else { address };
         self.binary_node(BinaryOp::And, is_set, self.comparison(Comparison::Eq, first, second, span)?, span)
     }
 }

@@ -13,7 +13,7 @@ use std::sync::LazyLock;
 use super::expr::{Actual, match_keywords};
 use super::{Analyzer, Result, error, unsupported};
 use crate::Span;
-use crate::typed::{Expr, StmtKind, Type};
+use crate::typed::{Dummy, Elemental, Expr, ExprKind, Inquiry, StmtKind, Storage, Type};
 use table::{Class, Form, HOST_FUNCTIONS, HOST_SUBROUTINES, TABLE};
 
 static BY_NAME: LazyLock<HashMap<&str, (&str, Form)>> = LazyLock::new(|| {
@@ -226,13 +226,24 @@ impl<'a> Analyzer<'a> {
     /// An optional argument of an intrinsic, or else its default. A dummy that is absent counts as not given.
     fn or_default(&self, given: Option<Expr>, default: Expr) -> Result<Expr> {
         match given {
-            Some(given) if self.may_be_absent(&given) => unsupported(given.span, "an OPTIONAL dummy as this argument"),
+            Some(given) if self.may_be_absent(&given) => self.if_present(&given, given.clone(), default),
             given => Ok(given.unwrap_or(default)),
         }
     }
 
+    /// Only the value that is chosen is read.
+    fn if_present(&self, dummy: &Expr, then: Expr, otherwise: Expr) -> Result<Expr> {
+        let span = dummy.span;
+        if dummy.rank > 0 {
+            return unsupported(span, "an OPTIONAL array as this argument");
+        }
+        let kind = ExprKind::Inquiry(Inquiry::Present, vec![dummy.clone()]);
+        let present = Expr { kind, ty: self.default_logical(), rank: 0, span };
+        let otherwise = self.converted(otherwise, then.ty)?;
+        self.apply_elemental(Elemental::Merge, [then, otherwise, present], span)
+    }
+
     fn may_be_absent(&self, expr: &Expr) -> bool {
-        use crate::typed::{Dummy, Storage};
         expr.as_variable()
             .is_some_and(|id| matches!(self.program[id].storage, Storage::Dummy(Dummy { optional: true, .. })))
     }

@@ -1,0 +1,4 @@
+//! The language that fhoist accepts, and the values of its constants.
+
+mod folding;
+mod subset;
