@@ -1,6 +1,7 @@
 //! The end-to-end tests, as modules of one binary.
 
 mod cases;
+mod driver;
 mod language;
 mod openmp;
 mod optimizer;

@@ -7,9 +7,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use fhoist_frontend::source::Sources;
 use fhoist_frontend::typed::{
-    Declared, Designator, Expr, Indirection, ProcId, Program, Selector, Storage, Type, VarId,
+    Declared, Designator, Expr, Indirection, ProcId, Program, Selector, Shape, Storage, Type, VarId,
 };
 
+use super::call::{inquires_bounds, travels_as_class};
 use super::callees::{has_state, is_global};
 use super::flow::Lifetime;
 use super::references::{Reference, References};
@@ -223,6 +224,9 @@ impl Planner<'_> {
         if is_record && is_used_whole && declared.indirection != Indirection::Direct {
             return refuse("it uses an allocatable or pointer of derived type as a whole");
         }
+        if matches!(declared.shape, Shape::AssumedSize { .. }) && travels_as_class(self.program, declared) {
+            return refuse("it uses an assumed-size array of a type with type-bound procedures");
+        }
         let is_counter = self.references.counters.contains(&part.base);
         let passing = match self.lifetimes.get(&part.base) {
             // Each thread makes the call, and they may hand each other values through this variable.
@@ -258,7 +262,7 @@ impl Planner<'_> {
         let followed = part.components.len() + usize::from(is_record);
         let mut guards = Vec::new();
         let root = part.prefix(0);
-        if self.is_optional(&root) && (followed > 0 || super::call::inquires_bounds(declarations[0])) {
+        if self.is_optional(&root) && (followed > 0 || inquires_bounds(declarations[0])) {
             guards.push(Guard { inquiry: "present", part: root });
         }
         for (length, declared) in declarations.iter().enumerate().take(followed) {

@@ -29,6 +29,7 @@ const READY: &str = "fhoist_ready";
 /// Assumed shape has no upper bounds, and assumed size lacks the last.
 pub fn bounds_of(program: &Program, argument: &Argument, all: &[Argument]) -> Option<Vec<(Bound, Option<Bound>)>> {
     let declared = argument.part.declared(program);
+    let is_polymorphic = travels_as_class(program, declared);
     let bound = |bound: &Expr| if is_steady(program, bound, all) { Bound::Known(bound.clone()) } else { Bound::Passed };
     let explicit = |bounds: &Bounds| match (bound(&bounds.lower), bound(&bounds.upper)) {
         // LBOUND is 1 for an empty dimension, so a passed bound goes only with a constant or another passed one.
@@ -38,6 +39,7 @@ pub fn bounds_of(program: &Program, argument: &Argument, all: &[Argument]) -> Op
     };
     Some(match &declared.shape {
         Shape::Scalar => return None,
+        Shape::Explicit(bounds) if is_polymorphic => bounds.iter().map(|bounds| (bound(&bounds.lower), None)).collect(),
         Shape::Explicit(bounds) => bounds.iter().map(explicit).collect(),
         Shape::AssumedSize { leading, last_lower } => {
             leading.iter().map(explicit).chain([(bound(last_lower), None)]).collect()
@@ -45,10 +47,17 @@ pub fn bounds_of(program: &Program, argument: &Argument, all: &[Argument]) -> Op
         Shape::Assumed(lower) => lower.iter().map(|lower| (bound(lower), None)).collect(),
         Shape::Deferred(_) if keeps_descriptor(declared) => return None,
         Shape::Deferred(rank) => {
-            let upper = || (declared.indirection == Indirection::Allocatable).then_some(Bound::Passed);
+            let upper =
+                || (declared.indirection == Indirection::Allocatable && !is_polymorphic).then_some(Bound::Passed);
             (0..*rank).map(|_| (Bound::Passed, upper())).collect()
         }
     })
+}
+
+/// TYPE(*) does not take a type with bindings, and CLASS(*) does. Under both hosts, what it passes starts as the
+/// descriptor of an assumed-shape array or a scalar pointer does.
+pub fn travels_as_class(program: &Program, declared: &Declared) -> bool {
+    matches!(declared.ty, Type::Record(record) if program[record].has_bindings)
 }
 
 fn keeps_descriptor(declared: &Declared) -> bool {
@@ -159,6 +168,8 @@ fn declaration(program: &Program, argument: &Argument, pure: bool) -> String {
     let declared = argument.part.declared(program);
     let colons = format!("dimension({})", vec![":"; declared.rank().into()].join(","));
     let has_strides = match declared.shape {
+        Shape::Scalar => false,
+        _ if travels_as_class(program, declared) => true,
         Shape::Assumed(_) => true,
         Shape::Deferred(_) => keeps_descriptor(declared) || declared.indirection != Indirection::Allocatable,
         _ => false,
@@ -178,11 +189,12 @@ fn declaration(program: &Program, argument: &Argument, pure: bool) -> String {
         (!by_value && argument.written && pure, "intent(inout)"),
     ];
     let attributes = attributes.into_iter().filter_map(|(applies, attribute)| applies.then_some(attribute));
-    attributes.fold(type_name(declared), |text, attribute| format!("{text}, {attribute}"))
+    attributes.fold(type_name(program, declared), |text, attribute| format!("{text}, {attribute}"))
 }
 
-fn type_name(declared: &Declared) -> String {
+fn type_name(program: &Program, declared: &Declared) -> String {
     match declared.ty {
+        _ if travels_as_class(program, declared) => "class(*)".into(),
         Type::Integer(kind) => format!("integer({kind})"),
         Type::Real(kind) => format!("real({kind})"),
         Type::Complex(kind) => format!("complex({kind})"),

@@ -6,7 +6,7 @@ use fhoist_frontend::Span;
 use fhoist_frontend::typed::*;
 
 use super::arguments::{Argument, Part, Passing};
-use super::call::{Bound, bounds_of};
+use super::call::{Bound, bounds_of, travels_as_class};
 use super::select::Nest;
 
 /// Adds the nest's procedure to `program`. Its dummy arguments are the passed parts, then their bounds that are not
@@ -99,8 +99,11 @@ impl Extractor<'_> {
         let part = &argument.part;
         let mut declared = part.declared(self.program).clone();
         if matches!(declared.ty, Type::Record(_)) {
-            declared.contiguous |= declared.indirection == Indirection::Allocatable;
-            declared.indirection = Indirection::Direct;
+            let is_contiguous =
+                declared.indirection == Indirection::Allocatable || matches!(declared.shape, Shape::Explicit(_));
+            declared.contiguous |= is_contiguous && declared.rank() > 0;
+            let is_pointer = declared.rank() == 0 && travels_as_class(self.program, &declared);
+            declared.indirection = if is_pointer { Indirection::Pointer } else { Indirection::Direct };
         }
         if matches!(declared.length, Some(Length::Explicit(_))) && declared.constant_length().is_none() {
             declared.length = Some(Length::Assumed);

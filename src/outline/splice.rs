@@ -65,11 +65,10 @@ impl Splicer<'_> {
     fn replace(&mut self, nest: std::ops::Range<usize>, replacement: &Replacement) {
         let start = self.with_directives(nest.start);
         self.copy_to(start);
-        // A label or an earlier statement on the line must not be left hanging.
-        if !self.output[line_start(&self.output, self.output.len())..].trim_ascii().is_empty() {
-            self.output.extend(b"continue");
-        }
-        self.output.push(b'\n');
+        // This takes the label, if there is one. It also ends flang's search for a continuation of the statement
+        // above, which would otherwise run into the marker and spoil `__LINE__` there.
+        let column = self.output.len() - line_start(&self.output, self.output.len());
+        self.output.extend(format!("{}continue\n", " ".repeat(6_usize.saturating_sub(column))).bytes());
         self.mark_line(nest.start);
         replacement.before.iter().for_each(|statement| self.statement(statement));
         self.resume_at(start);

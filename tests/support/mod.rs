@@ -8,7 +8,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 pub use platform::Platform;
-pub use sandbox::Sandbox;
+pub use sandbox::{FHOIST, Sandbox};
 
 /// The outcome of a check, with a message for people if it fails.
 pub type Checked<T = ()> = Result<T, String>;

@@ -1,0 +1,150 @@
+//! Programs that fhoist and the host compile between them.
+
+use std::fs;
+use std::path::Path;
+
+use super::{assert_holds, outcome, shell, summary};
+use crate::support::{Checked, Platform, Sandbox, case_paths, check_each, same_lines};
+
+/// A program in `programs/` must print what it does when the host builds it alone. A comment in it says
+/// `nests: 3 of 4`, which is how many fhoist compiles, and another may give `flags:`.
+fn check_program(path: &Path, platform: Platform) -> Checked {
+    let text = fs::read_to_string(path).unwrap();
+    let directive = |name| text.lines().find_map(|line| Some(line.split_once(name)?.1.trim()));
+    let flags = format!("-O2 -ffp-contract=off {}", directive("flags:").unwrap_or_default());
+    let name = path.file_name().unwrap().to_str().unwrap();
+    let (host, sandbox) = (platform.host(), Sandbox::new());
+    sandbox.write(name, &text).write("declarations.inc", "      integer, parameter :: included = 40\n");
+
+    let machine = if platform == Platform::Sve { "-mcpu=neoverse-v1" } else { "" };
+    sandbox.run_with(host, &format!("{flags} -O0 {name} -o reference"))?;
+    sandbox.fhoist(&format!("--host={host} --log=build.log {flags} {machine} {name} -o program"))?;
+    let summary = summary(&sandbox);
+    if !summary.contains(&format!("loop nests: {} ", directive("nests:").unwrap())) {
+        return Err(summary);
+    }
+    let runs = platform.run(&sandbox, "./program")?.into_iter().zip(platform.run(&sandbox, "./reference")?);
+    runs.map(|((_, found), (_, expected))| (found, expected)).try_for_each(|(found, expected)| {
+        same_lines(&String::from_utf8_lossy(&found), &String::from_utf8_lossy(&expected))
+    })
+}
+
+fn check_programs(platform: Platform) {
+    check_each(&case_paths("tests/driver/programs"), |path| check_program(path, platform));
+}
+
+#[test]
+fn programs_under_gfortran() {
+    check_programs(Platform::Gfortran);
+}
+
+#[test]
+fn programs_under_flang() {
+    check_programs(Platform::Flang);
+}
+
+#[test]
+fn programs_on_sve() {
+    check_programs(Platform::Sve);
+}
+
+const WRITE_AND_NEST: &str = "\
+subroutine scale(a, b, n, m)
+  integer :: n, m, i, j
+  real(8) :: a(n, m), b(n, m), t
+  write (*, *) 'scaling', (a(i, 1), i = 1, 2)
+  do i = 1, n
+    do j = 1, m
+      t = 2 * b(i, j)
+      a(i, j) = a(i, j) + t
+    end do
+  end do
+  read (*, *) n
+end
+";
+
+#[test]
+fn a_nest_beside_a_write_is_still_interchanged() {
+    let sandbox = Sandbox::new();
+    let report = sandbox.write("k.f90", WRITE_AND_NEST).fhoist("explain -O3 k.f90").unwrap();
+    assert_holds(&report, "interchange");
+    assert_holds(&report, "left to the host: not supported: WRITE");
+}
+
+#[test]
+fn the_host_keeps_the_users_file_and_lines() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in a folder/k.f90", WRITE_AND_NEST);
+    sandbox.write("main.f90", "real(8) :: a(2, 2) = 0, b(2, 2) = 0\nn = 2\ncall scale(a, b, n, 2)\nend\n");
+    let printed = shell(&sandbox, "fhoist 'in a folder/k.f90' main.f90; ! ./a.out 2>&1 </dev/null");
+    assert_holds(&summary(&sandbox), "1 of 1");
+    assert_holds(&printed, "At line 11 of file in a folder/k.f90");
+}
+
+#[test]
+fn line_markers_in_a_preprocessed_source_still_count() {
+    let sandbox = Sandbox::new();
+    sandbox.write("k.f90", format!("# 101 \"model.F90\"\n{WRITE_AND_NEST}"));
+    sandbox.write("main.f90", "real(8) :: a(2, 2) = 0, b(2, 2) = 0\nn = 2\ncall scale(a, b, n, 2)\nend\n");
+    let printed = shell(&sandbox, "fhoist -fpreprocessed k.f90 main.f90; ! ./a.out 2>&1 </dev/null");
+    assert_holds(&summary(&sandbox), "1 of 1");
+    assert_holds(&printed, "At line 111 of file model.F90");
+}
+
+#[test]
+fn a_real_error_is_reported_once() {
+    // fhoist finds the first fault. Only the host finds the second, in a file whose nest is outlined.
+    for (right, wrong, line) in [("2 * b(i, j)", "2 * b(i)", 7), ("read (*, *) n", "read (*, 99) n", 11)] {
+        let sandbox = Sandbox::new();
+        let (status, messages) = outcome(sandbox.write("k.f90", WRITE_AND_NEST.replace(right, wrong)), "-c k.f90");
+        assert_eq!(status, 1);
+        assert_holds(&messages, &format!("k.f90:{line}:"));
+        assert_eq!(messages.to_lowercase().matches("error").count(), 1, "{messages}");
+        assert!(!sandbox.path("k.o").exists());
+    }
+}
+
+#[test]
+fn the_hosts_warnings_come_once() {
+    let sandbox = Sandbox::new();
+    sandbox.write("k.f90", WRITE_AND_NEST.replace("i, j\n", "i, j, idle\n"));
+    let (status, messages) = outcome(&sandbox, "-c -Wall -std=f95 --log=build.log k.f90");
+    assert_eq!((status, messages.matches("Warning").count()), (0, 1), "{messages}");
+    assert_holds(&summary(&sandbox), "1 of 1");
+}
+
+#[test]
+fn two_objects_of_one_source_link_together() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "k.F90",
+        WRITE_AND_NEST
+            .replace("subroutine scale", "subroutine NAME")
+            .replace("(a, b, n, m)", "(a, b, n, m) bind(c, name=LABEL)"),
+    );
+    let symbols = shell(
+        &sandbox,
+        r#"for label in one two; do fhoist -c -fPIC -DLABEL="'$label'" k.F90 -o $label.o; done
+        fhoist -shared one.o two.o -o both.so; nm -D --defined-only both.so"#,
+    );
+    assert_holds(&summary(&sandbox), "1 of 1");
+    assert_eq!(symbols.lines().filter_map(|line| line.split(' ').next_back()).collect::<Vec<_>>(), ["one", "two"]);
+}
+
+#[test]
+fn the_host_can_extend_a_type_of_a_module_that_fhoist_compiled_whole() {
+    let module = "module shapes\ntype box\nreal, allocatable :: sides(:)\ninteger :: corners = 8\nend type\n\
+        real, parameter :: unit(2) = [1.5, 2.5]\ncontains\nsubroutine fill(b)\ntype(box) :: b\nb%sides = unit\nend\nend\n";
+    let main = "use shapes\nclass(box), allocatable :: a, b\nallocate (a)\ncall fill(a)\nallocate (b, source=a)\n\
+        deallocate (a)\nprint '(i0, 3f4.1)', b%corners, b%sides, unit(size(b%sides))\nend\n";
+    for host in ["gfortran", "flang-22"] {
+        let sandbox = Sandbox::new();
+        sandbox.write("shapes.f90", module).write("main.f90", main);
+        let printed =
+            shell(&sandbox, &format!("fhoist --host={host} -c shapes.f90; {host} main.f90 shapes.o; ./a.out"));
+        assert_eq!(printed, "8 1.5 2.5 2.5\n");
+        assert_holds(&summary(&sandbox), "files: 1 compiled by fhoist");
+        let undefined = sandbox.run_with("nm", "-u shapes.o").unwrap();
+        assert!(!undefined.to_lowercase().contains("fortran"), "{undefined}");
+    }
+}
