@@ -57,7 +57,7 @@ impl Record {
 
     pub fn of(source: &Path, unit: &Unit) -> Self {
         let finding = |span, obstacle: &Obstacle| Finding {
-            place: unit.sources.locate(span).to_string(),
+            place: unit.sources.locate_original(span).to_string(),
             reason: obstacle.reason.clone(),
         };
         Self {

@@ -19,40 +19,14 @@ struct Splicer<'a> {
     /// How much of `text` has been dealt with.
     done: usize,
     output: Vec<u8>,
-    markers: Vec<Marker<'a>>,
-}
-
-/// A `# 12 "file"` line in a source that has been through the preprocessor, as under CMake with Ninja.
-struct Marker<'a> {
-    next_line: u32,
-    says_line: u32,
-    quoted_path: &'a [u8],
-}
-
-fn markers(text: &[u8]) -> Vec<Marker<'_>> {
-    let lines = text.split(|&byte| byte == b'\n').zip(2..);
-    let markers = lines.filter_map(|(line, next_line)| {
-        let rest = line.strip_prefix(b"#line ").or(line.strip_prefix(b"# "))?;
-        let (number, rest) = rest.split_at(rest.iter().position(|&byte| byte == b'"')?);
-        let says_line = std::str::from_utf8(number).ok()?.trim().parse().ok()?;
-        Some(Marker { next_line, says_line, quoted_path: &rest[..=rest.iter().rposition(|&byte| byte == b'"')?] })
-    });
-    markers.collect()
 }
 
 /// `replacements` are in source order.
 pub fn host_source(file: &Analyzed, replacements: &[(&Place, Replacement)]) -> Vec<u8> {
     let text = file.sources.bytes(file.file);
     let done = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
-    let mut splicer = Splicer {
-        sources: &file.sources,
-        file: file.file,
-        form: file.form,
-        text,
-        done,
-        output: Vec::new(),
-        markers: markers(text),
-    };
+    let mut splicer =
+        Splicer { sources: &file.sources, file: file.file, form: file.form, text, done, output: Vec::new() };
     splicer.mark_line(0);
     for (place, replacement) in replacements {
         splicer.replace(place.span.range(), replacement);
@@ -135,12 +109,7 @@ impl Splicer<'_> {
     }
 
     fn mark_line(&mut self, offset: usize) {
-        let place = self.sources.locate(Span { file: self.file, start: offset as u32, end: offset as u32 });
-        if let Some(marker) = self.markers[..self.markers.partition_point(|m| m.next_line <= place.line)].last() {
-            self.output
-                .extend(format!("# {} ", marker.says_line.saturating_add(place.line - marker.next_line)).bytes());
-            return self.output.extend(marker.quoted_path.iter().chain(b"\n"));
-        }
+        let place = self.sources.locate_original(Span { file: self.file, start: offset as u32, end: offset as u32 });
         self.output.extend(format!("# {} \"", place.line).bytes());
         for &byte in place.path.as_os_str().as_encoded_bytes() {
             match byte {

@@ -86,7 +86,7 @@ fn line_markers_in_a_preprocessed_source_still_count() {
     let sandbox = Sandbox::new();
     sandbox.write("k.f90", format!("# 101 \"model.F90\"\n{WRITE_AND_NEST}"));
     sandbox.write("main.f90", "real(8) :: a(2, 2) = 0, b(2, 2) = 0\nn = 2\ncall scale(a, b, n, 2)\nend\n");
-    let printed = shell(&sandbox, "fhoist -fpreprocessed k.f90 main.f90; ! ./a.out 2>&1 </dev/null");
+    let printed = shell(&sandbox, "fhoist -fpreprocessed -c k.f90; fhoist k.o main.f90; ! ./a.out 2>&1 </dev/null");
     assert_holds(&summary(&sandbox), "1 of 1");
     assert_holds(&printed, "At line 111 of file model.F90");
 }

@@ -15,7 +15,7 @@ program preprocessed
   3
     a(i) = TWICE(i) + STEP
   end do
-  print *, __LINE__, __FILE__, STEP, a(64)
+  print *, __LINE__, STEP, a(64)
   a = 0
   do i = 1, 64
 #if defined(__GFORTRAN__) && __GNUC__ > 4
