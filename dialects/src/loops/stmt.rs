@@ -65,6 +65,8 @@ pub struct Hints {
     pub parallel: bool,
     /// The loop has its final shape: LLVM should neither vectorize nor unroll it.
     pub scheduled: bool,
+    /// Vectors were found not to pay: LLVM may unroll the loop, but should not vectorize it.
+    pub scalar: bool,
 }
 
 /// What the source promises about the iterations of a loop.

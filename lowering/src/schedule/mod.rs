@@ -16,7 +16,7 @@ use crate::Pass;
 use crate::analysis::liveness::Vars;
 use crate::analysis::shape::{find_call, has_exit, has_jump, has_loop, loops_in, size};
 use crate::transform::context::{Context, Order};
-use crate::transform::edit::{all_of, branch, cold_copy};
+use crate::transform::edit::{all_of, branch};
 use crate::transform::version::Assumptions;
 
 /// A larger nest is scheduled in parts, since the search takes time in proportion to both.
@@ -65,7 +65,7 @@ fn schedule(nest: &Stmt, span: Span, live_after: &Vars, cx: &mut Context) -> Opt
         .then(|| with_special_version(&general[0], choice, live_after, cx));
     cx.facts.apart.clear();
     let fast = fast?;
-    Some(guard(&assumed, fast, |cx| cold_copy(original, cx), span, cx))
+    Some(guard(&assumed, fast, |cx| cx.quietly(|cx| search::modest(nest, live_after, cx).apply(cx)).0, span, cx))
 }
 
 fn with_special_version(nest: &Stmt, general: Choice, live_after: &Vars, cx: &mut Context) -> Vec<Stmt> {

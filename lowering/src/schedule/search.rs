@@ -1,6 +1,6 @@
 //! The search for the cheapest plan: over distribution and loop orders, then greedily over vectors and jams.
 
-use fhoist_dialects::loops::{Lanes, Loop, Stmt, StmtKind, VarId};
+use fhoist_dialects::loops::{Lanes, Loop, Stmt, StmtKind, VarId, visit_stmts_mut};
 
 use super::order::{Style, reorder};
 use super::plan::{Jam, Plan};
@@ -15,6 +15,7 @@ use crate::{Outcome, Pass, Remark};
 
 /// A plan must take this share of the time of a simpler one, or less, to replace it.
 const GAIN: f64 = 0.93;
+const MODEST_GAIN: f64 = 0.7;
 /// A plan this many times slower than the best is not refined.
 const HOPELESS: f64 = 2.5;
 const JAM_FACTORS: [i64; 4] = [2, 4, 6, 8];
@@ -68,6 +69,18 @@ pub fn best(nest: &Stmt, live_after: &Vars, cx: &mut Context) -> Choice {
         return whole;
     }
     best_distributed(nest, live_after, cx).filter(|pieces| pieces.cycles < GAIN * whole.cycles).unwrap_or(whole)
+}
+
+/// For a version that rarely runs: inner loops get one vector each, where that gains much, and no more code.
+pub fn modest(nest: &Stmt, live_after: &Vars, cx: &mut Context) -> Choice {
+    let tuner = Tuner::new(nest.clone(), Vec::new(), live_after, cx);
+    let mut best = tuner.score(Plan::default(), cx).unwrap_or_default();
+    for candidate in tuner.candidates.iter().filter(|candidate| candidate.is_innermost) {
+        let mut plan = best.plan.clone();
+        plan.vectors.insert(candidate.counter, Shape { is_compact: true, ..Shape::of(candidate.lanes) });
+        best = tuner.score(plan, cx).filter(|scored| scored.cycles < MODEST_GAIN * best.cycles).unwrap_or(best);
+    }
+    tuner.into_choice(best)
 }
 
 fn best_distributed(nest: &Stmt, live_after: &Vars, cx: &mut Context) -> Option<Choice> {
@@ -135,9 +148,8 @@ fn best_order(nest: &Stmt, orders: Orders, live_after: &Vars, cx: &mut Context) 
             }
         }
     }
-    let (position, Scored { plan, cycles }) = best.unwrap_or_default();
-    let Tuner { nest, remarks, .. } = tuners.swap_remove(position);
-    Choice { cycles, reserves: Vec::new(), parts: vec![Part { nest, live_after: live_after.clone(), plan }], remarks }
+    let (position, best) = best.unwrap_or_default();
+    tuners.swap_remove(position).into_choice(best)
 }
 
 #[derive(Clone, Default)]
@@ -173,6 +185,9 @@ impl<'a> Tuner<'a> {
                 cx.require(Pass::Vectorize)?;
                 vectorize::analyze(&vectorize::prepare(inner, cx), live_after, cx).map(|legal| legal.element)
             });
+            if std::env::var_os("FHOIST_TRACE").is_some() {
+                eprintln!("{} -> {element:?}", inner.counter.0);
+            }
             let lanes = element.map(|element| first_lanes(inner, cx.machine.lanes(element)));
             candidates.extend(lanes.map(|lanes| Candidate {
                 counter: inner.counter,
@@ -182,6 +197,18 @@ impl<'a> Tuner<'a> {
             None
         });
         Self { nest, remarks, live_after, candidates }
+    }
+
+    fn into_choice(mut self, Scored { plan, cycles }: Scored) -> Choice {
+        // LLVM would use gathers where they are slow.
+        let is_refused = |counter| {
+            self.candidates.iter().any(|candidate| candidate.counter == counter) && !plan.vectors.contains_key(&counter)
+        };
+        visit_stmts_mut(&mut self.nest, &mut |stmt| {
+            stmt.as_loop_mut().into_iter().for_each(|inner| inner.hints.scalar = is_refused(inner.counter))
+        });
+        let parts = vec![Part { nest: self.nest, live_after: self.live_after.clone(), plan }];
+        Choice { cycles, reserves: Vec::new(), parts, remarks: self.remarks }
     }
 
     fn find(&self, counter: VarId) -> Option<&Loop> {
@@ -238,7 +265,7 @@ impl<'a> Tuner<'a> {
     fn with_vector(&self, base: &Plan, candidate: &Candidate, cx: &mut Context) -> Option<Scored> {
         let plan = |count: u16| {
             let mut plan = base.clone();
-            plan.vectors.insert(candidate.counter, Shape { lanes: Lanes { count, ..candidate.lanes }, packs: false });
+            plan.vectors.insert(candidate.counter, Shape::of(Lanes { count, ..candidate.lanes }));
             plan
         };
         // A dependence at a short distance allows only fewer lanes.

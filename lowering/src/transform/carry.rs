@@ -7,7 +7,7 @@ use fhoist_dialects::loops::{Access, Expr, Loop, Op, Stmt, StmtKind, replace_exp
 use fhoist_frontend::Span;
 
 use super::context::Context;
-use super::edit::{assign, when, with_value};
+use super::edit::{assign, assign_if, with_value};
 use crate::Pass;
 use crate::analysis::dependence::{Distance, conflicts_in};
 use crate::analysis::effects::{Effects, can_trap};
@@ -27,7 +27,7 @@ pub fn forward_stores(original: &Loop, span: Span, cx: &mut Context) -> Vec<Stmt
     for (position, loaded) in relays(original, cx).into_iter().rev() {
         let name = cx.facts.locals[loaded.object()].name.clone();
         let next = cx.new_var(&name, loaded.ty);
-        before.push(assign(next, with_value(&Expr::load(loaded.clone()), inner.counter, &inner.start), span));
+        before.push((next, with_value(&Expr::load(loaded.clone()), inner.counter, &inner.start)));
         let (previous, place) = (cx.bind(&name, cx.read(next), &mut heads, span), Place::of(&loaded));
         replace_exprs(&mut inner.body, &mut |part| {
             part.as_load()
@@ -45,9 +45,7 @@ pub fn forward_stores(original: &Loop, span: Span, cx: &mut Context) -> Vec<Stmt
         );
     }
     inner.body.splice(0..0, heads);
-    let entered = if before.is_empty() { Expr::bool(true) } else { runs(&inner) };
-    before.push(inner.at(span));
-    when(entered, before, span)
+    [assign_if(&runs(&inner), before, span), vec![inner.at(span)]].concat()
 }
 
 /// The positions of stores, in order, each with the load that reads its value one iteration later.

@@ -107,3 +107,12 @@ pub fn redirect_to_variables(block: &mut [Stmt], holder: &impl Fn(&Access) -> Op
     });
     replace_exprs(block, &mut |part| Some(Expr::var(holder(part.as_load()?)?, part.ty())));
 }
+
+/// Assignments made only if the condition holds. Otherwise the variables are zero, since without any value they would
+/// seem to come from an earlier iteration of the loops around.
+pub fn assign_if(condition: &Expr, values: Vec<(VarId, Expr)>, span: Span) -> Vec<Stmt> {
+    let zero = |(var, value): &(VarId, Expr)| assign(*var, Expr::number(value.ty(), 0), span);
+    let zeros: Vec<_> = values.iter().map(zero).collect();
+    let assignments = values.into_iter().map(|(var, value)| assign(var, value, span)).collect();
+    [zeros, when(condition.clone(), assignments, span)].concat()
+}

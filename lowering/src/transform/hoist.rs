@@ -11,7 +11,7 @@ use fhoist_frontend::Span;
 use rustc_hash::FxHashMap;
 
 use super::context::Context;
-use super::edit::{assign, redirect_to_variables, when};
+use super::edit::{assign, assign_if, redirect_to_variables, when};
 use crate::Pass;
 use crate::analysis::alias::split_base;
 use crate::analysis::effects::{Effects, assigned_by, assigned_in, can_trap};
@@ -32,7 +32,7 @@ pub fn elements(block: &mut Vec<Stmt>, cx: &mut Context) {
     for mut stmt in std::mem::take(block) {
         if is_loop(&stmt) {
             let (effects, available) = (&Effects::of_stmt(&stmt), &mut Vec::new());
-            Hoister { cx, wanted: |_| true, effects, available, before: block, span: stmt.span, has_guard: false }
+            Hoister { cx, wanted: |_| true, effects, available, before: block, span: stmt.span, batch: Vec::new() }
                 .hoist(&mut stmt);
         }
         stmt.blocks_mut().for_each(|inner| elements(inner, cx));
@@ -66,7 +66,7 @@ fn in_block(block: &mut Vec<Stmt>, mut available: Available, cx: &mut Context) {
                 available: &mut available,
                 before: block,
                 span: stmt.span,
-                has_guard: false,
+                batch: Vec::new(),
             }
             .hoist(&mut stmt);
             promote_scalars(&mut stmt, block, &mut after, cx);
@@ -112,16 +112,18 @@ struct Hoister<'a, 'b> {
     available: &'a mut Available,
     before: &'a mut Vec<Stmt>,
     span: Span,
-    /// Whether a conditional at the end of `before` is this one's own.
-    has_guard: bool,
+    /// The guarded loads, in order, grouped by their conditions.
+    batch: Vec<(Expr, Vec<(VarId, Expr)>)>,
 }
 
 impl Hoister<'_, '_> {
     fn hoist(&mut self, stmt: &mut Stmt) {
-        let (known, emitted) = (self.available.len(), self.before.len());
-        let mut guarded = Vec::new();
-        self.inside(stmt, Some(Expr::bool(true)), &mut guarded);
-        if self.before.len() > emitted || self.available.len() > known {
+        let emitted = self.before.len();
+        self.inside(stmt, Some(Expr::bool(true)), &mut Vec::new());
+        for (condition, loads) in self.batch.drain(..) {
+            self.before.extend(assign_if(&condition, loads, self.span));
+        }
+        if self.before.len() > emitted {
             self.cx.applied(Pass::Hoist, self.span, "values that the loop does not change are read once, before it");
         }
     }
@@ -163,19 +165,19 @@ impl Hoister<'_, '_> {
             return expr;
         }
         let name = self.cx.facts.locals[access.object()].name.clone();
-        if is_always_safe(access, self.cx) {
+        if is_always_safe(access, self.cx)
+            && !self.batch.iter().flat_map(|(_, loads)| loads).any(|(var, _)| expr.mentions(*var))
+        {
             let value = self.cx.bind(&name, expr.clone(), self.before, self.span);
             self.available.push((expr, value.clone()));
             return value;
         }
         let Some(reached) = reached else { return expr };
         let var = self.cx.new_var(&name, expr.ty());
-        let load = assign(var, expr.clone(), self.span);
-        match self.before.last_mut().map(|last| &mut last.kind) {
-            Some(StmtKind::If { condition, then, .. }) if self.has_guard && condition == reached => then.push(load),
-            _ => self.before.extend(when(reached.clone(), vec![load], self.span)),
+        match self.batch.last_mut() {
+            Some((condition, loads)) if condition == reached => loads.push((var, expr.clone())),
+            _ => self.batch.push((reached.clone(), vec![(var, expr.clone())])),
         }
-        self.has_guard = true;
         guarded.push((expr, self.cx.read(var)));
         self.cx.read(var)
     }

@@ -13,7 +13,7 @@ use fhoist_frontend::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::Context;
-use super::edit::{assign, redirect_to_variables, when};
+use super::edit::{assign, assign_if, redirect_to_variables, when};
 use crate::Pass;
 use crate::analysis::dependence::conflicts;
 use crate::analysis::effects::{Effects, assigned_in, can_trap};
@@ -150,9 +150,9 @@ fn across_loop(stmt: Stmt, cx: &mut Context) -> Vec<Stmt> {
     let (mut loads, mut stores) = (Vec::new(), Vec::new());
     for cell in cells.iter().filter(|cell| if cell.is_stored { &stored } else { &touched }.contains(&cell.place)) {
         let var = cell.hold_in_variable(&mut block, cx);
-        loads.push(assign(var, Expr::load(cell.access.clone()), span));
+        loads.push((var, Expr::load(cell.access.clone())));
         stores.extend(cell.is_stored.then(|| StmtKind::Store(cell.access.clone(), cx.read(var)).at(span)));
         cell.remark(span, cx);
     }
-    if loads.is_empty() { block } else { when(entered, [loads, block, stores].concat(), span) }
+    [assign_if(&entered, loads, span), block, when(entered, stores, span)].concat()
 }

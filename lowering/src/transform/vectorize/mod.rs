@@ -34,6 +34,14 @@ pub struct Shape {
     /// The iterations in one pass of the main loop, which may fill several registers.
     pub lanes: Lanes,
     pub packs: bool,
+    /// The iterations that are left over run in a scalar loop, which takes the least code.
+    pub is_compact: bool,
+}
+
+impl Shape {
+    pub fn of(lanes: Lanes) -> Self {
+        Self { lanes, packs: false, is_compact: false }
+    }
 }
 
 /// How the iterations that do not fill a vector are run.
@@ -91,10 +99,14 @@ impl Layout<'_, '_> {
         let is_small = !has_loop(&self.prepared.body)
             && size(&self.prepared.body) <= MAX_OVERLAPPED_SIZE
             && !self.legal.calls_lanes;
-        match self.cx.machine.masking {
-            _ if can_overlap && is_small => Tail::Overlapped,
-            _ if !can_mask || self.legal.keeps_order() && !self.shape.lanes.scalable => Tail::Scalar,
-            _ => Tail::Masked,
+        if self.shape.is_compact {
+            Tail::Scalar
+        } else if can_overlap && is_small {
+            Tail::Overlapped
+        } else if can_mask && (self.shape.lanes.scalable || !self.legal.keeps_order()) {
+            Tail::Masked
+        } else {
+            Tail::Scalar
         }
     }
 
