@@ -122,7 +122,7 @@ impl Generator {
 }
 
 fn shape_name(axes: &[Axis]) -> String {
-    axes.iter().map(|axis| axis.extent()).collect()
+    axes.iter().map(|axis| if *axis == Axis::Flat { "flat" } else { axis.extent() }).collect()
 }
 
 impl Array {

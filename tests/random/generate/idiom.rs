@@ -13,6 +13,8 @@ impl Generator {
             (1, Self::transposition),
             (2, Self::neighbouring_nests),
             (1, Self::compression),
+(2, Self::elimination),
+(2, Self::flat_indexing),
         ]);
     }
 
@@ -143,6 +145,41 @@ impl Generator {
             indices.reverse();
             let source = generator.exact_reference(ty, role, &indices);
             generator.line(format!("{target} = {source} + {rest}"));
+        });
+    }
+
+    /// Rows or columns of one square array update each other, as in a factorization or a triangular solve.
+    fn elimination(&mut self) {
+        let (ty, depth) = (self.style.real, self.scope.indices.len());
+        let array = self.array(ty, &[Axis::N, Axis::N], Role::A);
+        self.plain_nest(&[Axis::N], [0, 0], &mut |generator| {
+            let pivot = generator.scope.indices[depth].subscript(1, 0);
+            generator.triangular_loop(&pivot, &mut |generator| {
+                generator.triangular_loop(&pivot, &mut |generator| {
+                    let mut indices = generator.scope.indices[depth..].to_vec();
+                    generator.dice.shuffle(&mut indices);
+                    let [target, left, right] = [[2, 1], [2, 0], [0, 1]].map(|pair| generator.shifted_reference(&array, &pair.map(|at| indices[at].clone()), &[]));
+                    generator.line(format!("{target} = {target} - {left}*{right}/16"));
+                });
+            });
+        });
+    }
+
+    /// A matrix kept in a vector, with its subscripts worked out by hand or stepped as the BLAS do.
+    fn flat_indexing(&mut self) {
+        let (ty, axes) = (self.style.real, self.any_order(&[Axis::M, Axis::N]));
+        let arrays = [Role::A, self.dice.pick(&[Role::A, Role::Input])].map(|role| self.array(ty, &[Axis::Flat], role));
+        arrays.iter().for_each(|array| self.use_array(array));
+        let at = self.scalar("at", Type::Integer, Lifetime::Observed);
+        let (start, step) = self.dice.pick(&[("1", "1"), ("1", "stride"), ("3*n*m", "(-stride)"), ("n*m", "gap")]);
+        ["stride", "gap"].into_iter().for_each(|name| drop(self.scalar(name, Type::Integer, Lifetime::Argument)));
+        self.line(format!("{at} = {start}"));
+        self.plain_nest(&axes, [0, 0], &mut |generator| {
+            let [i, j] = [0, 1].map(|dim| generator.innermost(2)[dim].subscript(1, 0));
+            let subscripts = [format!("{i} + ({j}-1)*n"), at.clone(), format!("{i} + {j}*n"), format!("{j} + m*({i}-1)"), format!("{i}*stride + {j} - 1")];
+            let [target, source] = arrays.each_ref().map(|array| array.designator(Some(&[generator.dice.pick(&subscripts)])));
+            let rest = generator.real(ty, 0);
+            generator.line(format!("{target} = 0.5*{source} + {rest}; {at} = {at} + {step}"));
         });
     }
 

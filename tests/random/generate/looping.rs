@@ -1,5 +1,6 @@
 //! DO loops.
 
+use super::array::Role;
 use super::{Axis, Feature, Generator, Index, Lifetime, Runner, Type, plus};
 
 const COUNTERS: [&str; 7] = ["i", "j", "k", "ii", "jj", "kk", "iii"];
@@ -58,6 +59,13 @@ impl Generator {
         let heading =
             format!("do {} = {}", index.subscript(1, 0), range(index.first(0), index.last(0), &step.to_string()));
         self.write_loop(&heading, "end do", index, body);
+    }
+
+    /// A loop over `n` that may lie wholly before or after an enclosing counter on that axis.
+    pub(super) fn triangular_loop(&mut self, outer: &str, body: Body) {
+        let index = self.new_index(Axis::N, [0, 0]);
+        let range = self.dice.pick(&["O+1, n", "O+1, n", "1, O-1", "O, n", "1, n", "O-1, 1, -1"]).replace('O', outer);
+        self.write_loop(&format!("do {} = {range}", index.subscript(1, 0)), "end do", index, body);
     }
 
     fn new_index(&mut self, axis: Axis, margins: [i32; 2]) -> Index {
@@ -132,6 +140,10 @@ impl Generator {
     /// The index's own bounds, or narrower ones that follow an enclosing loop.
     fn bounds(&mut self, index: &Index) -> (String, String) {
         let (first, last) = (index.first(0), index.last(0));
+        if let Some(outer) = self.scope.indices.last().cloned().filter(|_| self.maybe(Feature::Indirection, 40)) {
+            let given = self.exact_reference(Type::Integer, Role::Map(index.axis), &[outer]);
+            return self.dice.pick(&[(first.clone(), format!("min({last}, {given})")), (format!("max({first}, {given})"), last)]);
+        }
         let Some(outer) = self.scope.indices.last().cloned().filter(|_| self.maybe(Feature::Triangles, 60)) else {
             return (first, last);
         };

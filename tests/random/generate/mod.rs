@@ -42,6 +42,8 @@ enum Axis {
     M,
     L,
     Four,
+    /// Long enough for an `n` by `m` matrix at a stride of three. No loop runs along it.
+    Flat,
 }
 
 impl Axis {
@@ -52,6 +54,7 @@ impl Axis {
             Self::M => "m",
             Self::L => "l",
             Self::Four => "4",
+            Self::Flat => "(3*n*m)",
         }
     }
 

@@ -105,6 +105,7 @@ impl Generator {
             Axis::N => n,
             Axis::M => m,
             Axis::L => l,
+            Axis::Flat => 3 * n * m,
             Axis::Three | Axis::Four => 3,
         };
         self.used.work.iter().map(|axes| axes.iter().map(extent).product::<usize>()).sum()

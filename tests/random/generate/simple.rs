@@ -1,6 +1,7 @@
 //! Statements that hold no others.
 
-use super::{Feature, Generator, Lifetime, Type};
+use super::array::Role;
+use super::{Feature, Generator, Index, Lifetime, Runner, Type};
 
 const NUDGE: &str = "\
   pure subroutine nudge(p, q)
@@ -41,6 +42,7 @@ impl Generator {
             (self.weight(Feature::Guards, self.weight(Feature::Integers, 5)), Self::guarded_division),
             (if self.scope.jumps.is_empty() { 0 } else { 6 }, Self::jump),
             (self.weight(Feature::Calls, 4), Self::call),
+            (self.weight(Feature::OddSubscripts, 6) + self.weight(Feature::Indirection, 5), Self::through_subscript),
         ]);
     }
 
@@ -65,6 +67,22 @@ impl Generator {
         self.line(format!("{name} = {value}"));
         self.scope.assigned.push((ty, name));
         self.choose(&[(3, Self::assignment), (1, Self::update), (1, Self::simple)]);
+    }
+
+    /// A variable that holds a subscript, such as that of a periodic neighbour.
+    fn through_subscript(&mut self) {
+        let Some(index) = self.scope.indices.last().cloned() else { return self.assignment() };
+        let name = self.scalar(format!("at{}", self.scope.followers.len()), Type::Integer, Lifetime::Private);
+        let (counter, extent) = (index.subscript(1, 0), index.axis.extent());
+        let definition = match self.dice.below(3) {
+            _ if self.maybe(Feature::Indirection, 70) => self.exact_reference(Type::Integer, Role::Map(index.axis), std::slice::from_ref(&index)),
+            0 => format!("{counter} + 1; if ({name} > {extent}) {name} = 1"),
+            1 => format!("{counter} - 1; if ({counter} == 1) {name} = {extent}"),
+            _ => format!("{extent} - {counter} + 1"),
+        };
+        self.line(format!("{name} = {definition}"));
+        self.scope.followers.push(Index { axis: index.axis, margins: [0, 0], runner: Runner::Variable(name) });
+        self.choose(&[(2, Self::assignment), (1, Self::update)]);
     }
 
     /// Its value may be read in the next iteration, or after the loop.
