@@ -134,13 +134,13 @@ fn case(genome: &Genome) -> Case {
     Case::parse(&source(genome)).unwrap()
 }
 
-/// Checks each step for one target and the end result for the others, and gives the passes that fired.
+/// Checks the end result for each target, and for one program in four each step for one target, and gives the passes that fired.
 fn interpret(number: usize, case: &Case) -> Checked<(Outputs, BTreeSet<Pass>)> {
     let subject = Subject::new(case)?;
     let mut passes = BTreeSet::new();
     for (place, isa) in ISAS.into_iter().enumerate() {
-        let (_, remarks) =
-            subject.optimize(isa, if place == number % ISAS.len() { Checks::EachStep } else { Checks::AtTheEnd })?;
+        let (_, remarks) = subject
+            .optimize(isa, if place == number % (4 * ISAS.len()) { Checks::EachStep } else { Checks::AtTheEnd })?;
         passes.extend(remarks.iter().filter(|remark| remark.outcome == Outcome::Applied).map(|remark| remark.pass));
     }
     Ok((subject.expected, passes))

@@ -4,9 +4,13 @@ use rustc_hash::FxHashMap;
 
 use super::stmt::Frame;
 use super::{Fault, Value};
-use crate::loops::{Access, Expr};
+use crate::loops::Access;
 
-const ALL_LANES: Value = Value::Scalar(1);
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Bounds {
+    Checked,
+    Free,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Use {
@@ -36,10 +40,16 @@ impl Footprint {
 }
 
 impl Frame<'_, '_> {
-    pub(super) fn load(&mut self, access: &Access) -> Result<Value, Fault> {
-        let (mask, addresses) = self.locate(access, Use::Read)?;
-        Value::from_fn(self.lanes(access.ty), |lane| {
-            if mask.lane(lane) == 0 { Ok(0) } else { self.machine.memory.load(addresses.lane(lane), access.ty.scalar) }
+    pub(super) fn load_scalar(&mut self, access: &Access) -> Result<u64, Fault> {
+        let address = self.element(access, 0, Bounds::Checked)?;
+        self.touch(address, Use::Read)?;
+        self.machine.memory.load(address, access.ty.scalar)
+    }
+
+    pub(super) fn load_vector(&mut self, access: &Access) -> Result<Value, Fault> {
+        let addresses = self.locate(access, Use::Read)?;
+        Value::from_fn(addresses.len(), |lane| {
+            addresses[lane].map_or(Ok(0), |address| self.machine.memory.load(address, access.ty.scalar))
         })
     }
 
@@ -47,50 +57,46 @@ impl Frame<'_, '_> {
         if self.procedure.locals[access.object()].read_only {
             return Err(Fault::ReadOnly);
         }
-        let (mask, addresses) = self.locate(access, Use::Write)?;
-        (0..self.lanes(access.ty))
-            .filter(|lane| mask.lane(*lane) != 0)
-            .try_for_each(|lane| self.machine.memory.store(addresses.lane(lane), access.ty.scalar, value.lane(lane)))
+        let lanes = self.locate(access, Use::Write)?.into_iter().zip(value.lanes());
+        lanes
+            .filter_map(|(address, bits)| Some((address?, *bits)))
+            .try_for_each(|(address, bits)| self.machine.memory.store(address, access.ty.scalar, bits))
     }
 
-    /// The mask, and the address of each lane.
-    fn locate(&mut self, access: &Access, purpose: Use) -> Result<(Value, Value), Fault> {
-        let mask = access.mask.as_ref().map_or(Ok(ALL_LANES), |mask| self.evaluate(mask))?;
-        let count = self.lanes(access.ty);
-        let addresses = if count == 1 || access.is_gather() {
-            self.elements(access, &mask, count)?
-        } else {
-            // The subscripts name lane 0, so they are free when that lane is inactive.
-            let first = self.elements(access, &mask, 1)?.bits();
-            Value::from_fn(count, |lane| Ok(first.wrapping_add(lane as u64 * access.ty.scalar.bytes() as u64)))?
-        };
-        for footprint in &mut self.footprints {
-            let mut active = (0..count).filter(|lane| mask.lane(*lane) != 0);
-            active.try_for_each(|lane| footprint.touch(addresses.lane(lane), purpose))?;
-        }
-        Ok((mask, addresses))
-    }
-
-    /// The addresses that the subscripts name in the first `count` lanes.
-    fn elements(&mut self, access: &Access, mask: &Value, count: usize) -> Result<Value, Fault> {
-        let mut addresses = Value::Scalar(self.integer(&access.view.base)?.wrapping_add(access.offset) as u64);
-        for (dimension, (dim, subscript)) in access.view.dims.iter().zip(&access.subscripts).enumerate() {
-            let subscripts = self.exact(subscript, mask)?;
-            let (lower, stride) = (self.integer(&dim.lower)?, self.integer(&dim.stride)?);
-            let extent = dim.extent.as_ref().map(|extent| self.integer(extent)).transpose()?;
-            addresses = Value::from_fn(count, |lane| {
-                let value = subscripts.lane(lane) as i64;
-                let position = value.wrapping_sub(lower);
-                if mask.lane(lane) != 0 && (value < lower || extent.is_some_and(|extent| position >= extent)) {
-                    return Err(Fault::Subscript { dimension: dimension + 1, value, lower, extent });
-                }
-                Ok(addresses.lane(lane).wrapping_add(position.wrapping_mul(stride) as u64))
-            })?;
+    /// The address of each lane, if it is active.
+    fn locate(&mut self, access: &Access, purpose: Use) -> Result<Vec<Option<u64>>, Fault> {
+        let mask = access.mask.as_ref().map_or(Ok(Value::Scalar(1)), |mask| self.evaluate(mask))?;
+        // Consecutive lanes start where the subscripts say, which may be out of bounds if lane 0 is inactive.
+        let bounds = if mask.lane(0) == 0 { Bounds::Free } else { Bounds::Checked };
+        let first = (!access.is_gather()).then(|| self.element(access, 0, bounds)).transpose()?;
+        let mut addresses = vec![None; self.lanes(access.ty)];
+        for lane in (0..addresses.len()).filter(|lane| mask.lane(*lane) != 0) {
+            let address = match first {
+                Some(first) => first.wrapping_add(lane as u64 * access.ty.scalar.bytes() as u64),
+                None => self.element(access, lane, Bounds::Checked)?,
+            };
+            self.touch(address, purpose)?;
+            addresses[lane] = Some(address);
         }
         Ok(addresses)
     }
 
-    pub(super) fn bound(&mut self, expr: &Expr) -> Result<i64, Fault> {
-        Ok(self.exact(expr, &ALL_LANES)?.bits() as i64)
+    /// The address that one lane of the subscripts names.
+    fn element(&mut self, access: &Access, lane: usize, bounds: Bounds) -> Result<u64, Fault> {
+        let mut address = self.integer(&access.view.base)?.wrapping_add(access.offset);
+        for (dimension, (dim, subscript)) in access.view.dims.iter().zip(&access.subscripts).enumerate() {
+            let (value, lower) = (self.exact(subscript, lane)?, self.integer(&dim.lower)?);
+            let extent = dim.extent.as_ref().map(|extent| self.integer(extent)).transpose()?;
+            let position = value.wrapping_sub(lower);
+            if bounds == Bounds::Checked && (value < lower || extent.is_some_and(|extent| position >= extent)) {
+                return Err(Fault::Subscript { dimension: dimension + 1, value, lower, extent });
+            }
+            address = address.wrapping_add(position.wrapping_mul(self.integer(&dim.stride)?));
+        }
+        Ok(address as u64)
+    }
+
+    fn touch(&mut self, address: u64, purpose: Use) -> Result<(), Fault> {
+        self.footprints.iter_mut().try_for_each(|footprint| footprint.touch(address, purpose))
     }
 }

@@ -6,45 +6,50 @@ use crate::loops::{Expr, ExprKind, Op, Reduction, Scalar, Type};
 
 impl Frame<'_, '_> {
     pub(super) fn evaluate(&mut self, expr: &Expr) -> Result<Value, Fault> {
-        Ok(Value::Scalar(match expr.kind() {
-            ExprKind::Int(value) => *value as u64,
-            ExprKind::Real(bits) => lane::from_real(expr.scalar(), f64::from_bits(*bits)),
-            ExprKind::Var(var) => return Ok(self.vars[var.0 as usize].clone()),
-            ExprKind::Address(object) => self.objects[object.0 as usize],
-            ExprKind::Procedure(symbol) => self.machine.address_of(symbol)?,
-            ExprKind::Load(access) => return self.load(access),
-            ExprKind::Op(op, operands) => return self.operation(op, expr.ty(), operands),
-        }))
+        match expr.kind() {
+            ExprKind::Var(var) => Ok(self.vars[var.0 as usize].clone()),
+            ExprKind::Load(access) if expr.ty().is_vector() => self.load_vector(access),
+            ExprKind::Op(op, operands) if expr.ty().is_vector() => self.operation(op, expr.ty(), operands),
+            _ => self.scalar(expr).map(Value::Scalar),
+        }
+    }
+
+    /// Most of a run is spent on scalars, so they have a path that builds no `Value`.
+    pub(super) fn scalar(&mut self, expr: &Expr) -> Result<u64, Fault> {
+        match expr.kind() {
+            ExprKind::Int(value) => Ok(*value as u64),
+            ExprKind::Real(bits) => Ok(lane::from_real(expr.scalar(), f64::from_bits(*bits))),
+            ExprKind::Var(var) => Ok(self.vars[var.0 as usize].bits()),
+            ExprKind::Address(object) => Ok(self.objects[object.0 as usize]),
+            ExprKind::Procedure(symbol) => self.machine.address_of(symbol),
+            ExprKind::Load(access) => self.load_scalar(access),
+            ExprKind::Op(op, operands) if works_lane_by_lane(op) => {
+                let left = self.scalar(&operands[0])?;
+                let right = if operands.len() == 2 { self.scalar(&operands[1])? } else { 0 };
+                lane::apply(op, operands[0].scalar(), expr.scalar(), left, right)
+            }
+            ExprKind::Op(op, operands) => Ok(self.operation(op, expr.ty(), operands)?.bits()),
+        }
     }
 
     pub(super) fn integer(&mut self, expr: &Expr) -> Result<i64, Fault> {
-        Ok(self.evaluate(expr)?.bits() as i64)
+        Ok(self.scalar(expr)? as i64)
     }
 
-    /// Evaluates a subscript or a loop bound, whose arithmetic must not wrap in any active lane.
-    pub(super) fn exact(&mut self, expr: &Expr, mask: &Value) -> Result<Value, Fault> {
-        let (op, operands) = match expr.as_op() {
-            Some((op @ (Op::Add | Op::Sub | Op::Mul | Op::Neg | Op::Convert), operands))
-                if operands[0].scalar().is_integer() =>
-            {
-                (op, operands)
-            }
-            _ => return self.evaluate(expr),
+    /// Evaluates one lane of a subscript or a loop bound, whose arithmetic must not wrap.
+    pub(super) fn exact(&mut self, expr: &Expr, lane: usize) -> Result<i64, Fault> {
+        let result = match expr.as_op() {
+            Some((Op::Add, [left, right])) => self.exact(left, lane)?.checked_add(self.exact(right, lane)?),
+            Some((Op::Sub, [left, right])) => self.exact(left, lane)?.checked_sub(self.exact(right, lane)?),
+            Some((Op::Mul, [left, right])) => self.exact(left, lane)?.checked_mul(self.exact(right, lane)?),
+            Some((Op::Neg, [value])) => self.exact(value, lane)?.checked_neg(),
+            Some((Op::Convert, [value])) if value.scalar().is_integer() => Some(self.exact(value, lane)?),
+            Some((Op::Splat, [value])) => return self.integer(value),
+            Some((Op::Iota, _)) => return Ok(lane as i64),
+            _ if expr.ty().is_vector() => return Ok(self.evaluate(expr)?.lane(lane) as i64),
+            _ => return self.integer(expr),
         };
-        let left = self.exact(&operands[0], mask)?;
-        let right = operands.get(1).map_or(Ok(Value::Scalar(0)), |right| self.exact(right, mask))?;
-        Value::from_fn(self.lanes(expr.ty()), |lane| {
-            let (a, b) = (i128::from(left.lane(lane) as i64), i128::from(right.lane(lane) as i64));
-            let exact = match op {
-                Op::Add => a + b,
-                Op::Sub => a - b,
-                Op::Mul => a * b,
-                Op::Neg => -a,
-                _ => a,
-            };
-            let wrapped = expr.scalar().wrap(exact as i64);
-            if i128::from(wrapped) == exact || mask.lane(lane) == 0 { Ok(wrapped as u64) } else { Err(Fault::Inexact) }
-        })
+        result.filter(|value| expr.scalar().wrap(*value) == *value).ok_or(Fault::Inexact)
     }
 
     pub(super) fn lanes(&self, ty: Type) -> usize {

@@ -46,10 +46,11 @@ impl Memory {
     }
 
     pub fn load(&self, address: u64, scalar: Scalar) -> Result<u64, Fault> {
-        let bytes = self.bytes(address, scalar.bytes() as u64)?;
-        let mut word = [0; 8];
-        word[..bytes.len()].copy_from_slice(bytes);
-        Ok(super::lane::normalize(scalar, u64::from_le_bytes(word)))
+        let bits = match *self.bytes(address, scalar.bytes() as u64)? {
+            [a, b, c, d, e, f, g, h] => u64::from_le_bytes([a, b, c, d, e, f, g, h]),
+            ref bytes => bytes.iter().rfold(0, |bits, byte| bits << 8 | u64::from(*byte)),
+        };
+        Ok(super::lane::normalize(scalar, bits))
     }
 
     pub fn store(&mut self, address: u64, scalar: Scalar, bits: u64) -> Result<(), Fault> {

@@ -107,7 +107,8 @@ impl<'m, 'a> Frame<'m, 'a> {
     }
 
     fn counted_loop(&mut self, inner: &Loop) -> Result<Flow, Trap> {
-        let (start, end, step) = (self.bound(&inner.start)?, self.bound(&inner.end)?, self.bound(&inner.step)?);
+        let (start, end, step) =
+            (self.exact(&inner.start, 0)?, self.exact(&inner.end, 0)?, self.exact(&inner.step, 0)?);
         if step <= 0 {
             return Err(Fault::BrokenRule("a loop's step is not positive").into());
         }

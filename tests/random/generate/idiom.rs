@@ -13,8 +13,8 @@ impl Generator {
             (1, Self::transposition),
             (2, Self::neighbouring_nests),
             (1, Self::compression),
-(2, Self::elimination),
-(2, Self::flat_indexing),
+            (2, Self::elimination),
+            (2, Self::flat_indexing),
         ]);
     }
 
@@ -158,7 +158,8 @@ impl Generator {
                 generator.triangular_loop(&pivot, &mut |generator| {
                     let mut indices = generator.scope.indices[depth..].to_vec();
                     generator.dice.shuffle(&mut indices);
-                    let [target, left, right] = [[2, 1], [2, 0], [0, 1]].map(|pair| generator.shifted_reference(&array, &pair.map(|at| indices[at].clone()), &[]));
+                    let [target, left, right] = [[2, 1], [2, 0], [0, 1]]
+                        .map(|pair| generator.shifted_reference(&array, &pair.map(|at| indices[at].clone()), &[]));
                     generator.line(format!("{target} = {target} - {left}*{right}/16"));
                 });
             });
@@ -176,8 +177,15 @@ impl Generator {
         self.line(format!("{at} = {start}"));
         self.plain_nest(&axes, [0, 0], &mut |generator| {
             let [i, j] = [0, 1].map(|dim| generator.innermost(2)[dim].subscript(1, 0));
-            let subscripts = [format!("{i} + ({j}-1)*n"), at.clone(), format!("{i} + {j}*n"), format!("{j} + m*({i}-1)"), format!("{i}*stride + {j} - 1")];
-            let [target, source] = arrays.each_ref().map(|array| array.designator(Some(&[generator.dice.pick(&subscripts)])));
+            let subscripts = [
+                format!("{i} + ({j}-1)*n"),
+                at.clone(),
+                format!("{i} + {j}*n"),
+                format!("{j} + m*({i}-1)"),
+                format!("{i}*stride + {j} - 1"),
+            ];
+            let [target, source] =
+                arrays.each_ref().map(|array| array.designator(Some(&[generator.dice.pick(&subscripts)])));
             let rest = generator.real(ty, 0);
             generator.line(format!("{target} = 0.5*{source} + {rest}; {at} = {at} + {step}"));
         });

@@ -142,7 +142,9 @@ impl Generator {
         let (first, last) = (index.first(0), index.last(0));
         if let Some(outer) = self.scope.indices.last().cloned().filter(|_| self.maybe(Feature::Indirection, 40)) {
             let given = self.exact_reference(Type::Integer, Role::Map(index.axis), &[outer]);
-            return self.dice.pick(&[(first.clone(), format!("min({last}, {given})")), (format!("max({first}, {given})"), last)]);
+            return self
+                .dice
+                .pick(&[(first.clone(), format!("min({last}, {given})")), (format!("max({first}, {given})"), last)]);
         }
         let Some(outer) = self.scope.indices.last().cloned().filter(|_| self.maybe(Feature::Triangles, 60)) else {
             return (first, last);

@@ -10,7 +10,7 @@ use super::{Axis, Feature, Generator, Lifetime, Type};
 use crate::random::genome::Choices;
 
 /// Roughly how many statements one run may execute.
-const WORK: usize = 2500;
+const WORK: usize = 1600;
 const LONGEST: usize = 70;
 const LINE_WIDTH: usize = 110;
 

@@ -75,7 +75,9 @@ impl Generator {
         let name = self.scalar(format!("at{}", self.scope.followers.len()), Type::Integer, Lifetime::Private);
         let (counter, extent) = (index.subscript(1, 0), index.axis.extent());
         let definition = match self.dice.below(3) {
-            _ if self.maybe(Feature::Indirection, 70) => self.exact_reference(Type::Integer, Role::Map(index.axis), std::slice::from_ref(&index)),
+            _ if self.maybe(Feature::Indirection, 70) => {
+                self.exact_reference(Type::Integer, Role::Map(index.axis), std::slice::from_ref(&index))
+            }
             0 => format!("{counter} + 1; if ({name} > {extent}) {name} = 1"),
             1 => format!("{counter} - 1; if ({counter} == 1) {name} = {extent}"),
             _ => format!("{extent} - {counter} + 1"),
