@@ -86,6 +86,22 @@ pub fn optimize_observed(
     }
     remarks.sort();
     remarks.dedup();
+    if std::env::var_os("FHOIST_PLAN").is_some() {
+        for r in remarks.iter().filter(|r| {
+            !matches!(
+                r.pass,
+                Pass::Hoist
+                    | Pass::Reuse
+                    | Pass::Simplify
+                    | Pass::Scalarize
+                    | Pass::Unroll
+                    | Pass::Induction
+                    | Pass::Structure
+            ) && !r.message.contains("with unit stride")
+        }) {
+            eprintln!("{} {}", r.span.start, r.message);
+        }
+    }
     Ok(remarks)
 }
 
