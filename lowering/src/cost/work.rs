@@ -2,7 +2,7 @@
 //! longest recurrence. Values that a loop does not change, and repeated ones, are counted as LLVM will leave them.
 
 use fhoist_dialects::loops::{
-    Access, Expr, ExprKind, Locals, Loop, Op, Reduction, Scalar, Stmt, StmtKind, Storage, Type,
+    Access, Expr, ExprKind, Locals, Loop, Op, Reduction, Scalar, Stmt, StmtKind, Storage, Type, any_stmt,
 };
 use rustc_hash::FxHashSet;
 
@@ -16,12 +16,14 @@ use crate::analysis::poly::Poly;
 use crate::analysis::shape::{constant_length, has_loop};
 
 /// The cost of entering a loop, beside that of setting up its addresses.
-const ENTRY_CYCLES: f64 = 5.0;
+const ENTRY_CYCLES: f64 = 3.0;
 /// Entries and remainders are weighed as they are in a loop of this length, since rows are often this short.
 const SHORT_ROW: f64 = 48.0;
 /// The expected cost of a branch on the data: a misprediction now and then.
 const BRANCH_CYCLES: f64 = 3.0;
 const MATH_CALL_CYCLES: f64 = 12.0;
+/// Around the calls for the lanes of a vector, registers are saved and the vector work has nothing to overlap with.
+const LANE_CALLS_CYCLES: f64 = 50.0;
 const WHILE_TRIPS: f64 = 8.0;
 /// How many waiting instructions the processor looks past, which lets short recurrences in successive loops overlap.
 const WINDOW: f64 = 120.0;
@@ -155,7 +157,12 @@ impl Counter<'_> {
         let step =
             Poly::of(&inner.step).terms().first().map_or(inner.step.as_int().unwrap_or(1) as f64, |term| term.1 as f64);
         let (iteration, rows) = self.iteration(&inner.body, Some(inner), (length / step).ceil());
-        let entry = ENTRY_CYCLES + rows / 2.0;
+        let calls = inner.hints.scheduled
+            && any_stmt(
+                &inner.body,
+                &mut |stmt| matches!(&stmt.kind, StmtKind::Store(_, value) if matches!(value.as_op(), Some((Op::Math(_), _)))),
+            );
+        let entry = ENTRY_CYCLES + rows + if calls { LANE_CALLS_CYCLES } else { 0.0 };
         let cycles = if constant_length(inner).is_some() {
             iteration * (length / step).ceil() + entry
         } else {

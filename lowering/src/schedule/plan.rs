@@ -80,7 +80,8 @@ impl Plan {
             *is_legal &= jammed.is_some();
             let mut jammed = jammed?;
             let lag = if is_skewed { ", each a little behind the one before" } else { "" };
-            cx.applied(pass, span, format!("{factor} iterations at a time go through the loops inside it{lag}"));
+            let what = if has_loop(&outer.body) { "go through the loops inside it" } else { "are written out" };
+            cx.applied(pass, span, format!("{factor} iterations at a time {what}{lag}"));
             let groups = &mut jammed[0];
             let inside = cx.liveness.at_end_of_blocks(groups, live_after);
             groups.blocks_mut().for_each(|body| self.jam_all(body, &inside, detail, is_legal, cx));

@@ -310,8 +310,13 @@ impl<'a> Tuner<'a> {
     }
 
     fn with_jams(&self, mut best: Scored, cx: &mut Context) -> Scored {
+        // Unrolling a loop inside a vector lets each lane fetch a row at a time.
+        let vectors = loops_in(&self.nest).into_iter().filter(|outer| best.plan.vectors.contains_key(&outer.counter));
+        let inside: Vars = vectors.flat_map(|outer| loops_in(&outer.body)).map(|inner| inner.counter).collect();
         let is_free = |outer: &&Loop| {
-            has_loop(&outer.body) && !has_jump(&self.nest) && !best.plan.vectors.contains_key(&outer.counter)
+            (has_loop(&outer.body) || inside.contains(&outer.counter))
+                && !has_jump(&self.nest)
+                && !best.plan.vectors.contains_key(&outer.counter)
         };
         let mut outers: Vec<_> = loops_in(&self.nest).into_iter().filter(is_free).collect();
         // Each round takes the one loop whose jam gains most.
@@ -329,7 +334,8 @@ impl<'a> Tuner<'a> {
 
     fn with_jam(&self, base: &Scored, outer: &Loop, cx: &mut Context) -> Scored {
         let mut best = base.clone();
-        let is_scalar = !loops_in(&outer.body).iter().any(|inner| base.plan.vectors.contains_key(&inner.counter));
+        let is_scalar = has_loop(&outer.body)
+            && !loops_in(&outer.body).iter().any(|inner| base.plan.vectors.contains_key(&inner.counter));
         let kinds = [(true, is_scalar && cx.enables(Pass::Skew)), (false, cx.enables(Pass::Jam))];
         for (is_skewed, _) in kinds.into_iter().filter(|(_, is_wanted)| *is_wanted) {
             for factor in jam_factors(outer) {
@@ -338,7 +344,9 @@ impl<'a> Tuner<'a> {
                 // The copies share the registers with the lanes.
                 let narrower = self.halved(&plan);
                 let has_gained = self.improve(&mut best, plan, cx);
-                if !(narrower.is_some_and(|narrower| self.improve(&mut best, narrower, cx)) || has_gained) {
+                if !(narrower.is_some_and(|narrower| self.improve(&mut best, narrower, cx)) || has_gained)
+                    && factor != 6
+                {
                     break;
                 }
             }

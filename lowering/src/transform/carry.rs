@@ -20,6 +20,9 @@ use crate::analysis::sites::sites_in_loop;
 /// With more recurrences than this side by side, the number of operations matters more than their latency.
 const MAX_UNFUSED_CHAINS: usize = 4;
 
+/// The recurrence of a loop this short overlaps with that of the next.
+const SHORT_CHAIN: f64 = 32.0;
+
 /// The loop must be innermost, and free of jumps and calls.
 pub fn forward_stores(original: &Loop, span: Span, cx: &mut Context) -> Vec<Stmt> {
     let (mut inner, mut before) = (original.clone(), Vec::new());
@@ -87,7 +90,9 @@ pub fn unfuse(inner: &mut Loop, cx: &Context) {
     }
     let mut chained: Vars = Scalars::of(inner, &Vars::default()).carried.into_iter().collect();
     let sums = chained.iter().filter(|&&var| Accumulation::of(var, &inner.body).is_some()).count();
-    let prefers_addition = cx.machine.add_latency < cx.machine.multiply_add_latency && sums <= MAX_UNFUSED_CHAINS;
+    let prefers_addition = cx.machine.add_latency < cx.machine.multiply_add_latency
+        && sums <= MAX_UNFUSED_CHAINS
+        && cx.trips.length(inner) > SHORT_CHAIN;
     for stmt in &mut inner.body {
         if let StmtKind::Assign(var, value) = &mut stmt.kind {
             let (relaxed, is_chained) = relax(value, &chained, prefers_addition);

@@ -22,7 +22,7 @@ use crate::analysis::liveness::{Vars, exposed};
 use crate::analysis::obstacle::Obstacle;
 use crate::analysis::poly::Poly;
 use crate::analysis::scalars::Scalars;
-use crate::analysis::shape::{count_reads, has_unit_step, holds_loop, length, loops_in};
+use crate::analysis::shape::{count_reads, has_loop, has_unit_step, holds_loop, length, loops_in};
 use crate::analysis::sites::sites_in_loop;
 
 /// The loop must be free of jumps and calls.
@@ -35,6 +35,10 @@ pub fn jam(
     cx: &mut Context,
 ) -> Result<Vec<Stmt>, Obstacle> {
     let copies = Copies::of(outer, factor, live_after, cx)?;
+    if !has_loop(&outer.body) {
+        let body = (0..factor).flat_map(|copy| copies.block(&outer.body, copy)).collect();
+        return Ok(copies.with_remainder(body, detail, span));
+    }
     let sites = sites_in_loop(outer);
     forbid(&conflicts_in(outer, &sites, &cx.facts)?, |conflict| {
         conflict.may_reverse(Distance::within(factor), conflict.second.run < conflict.first.run)
@@ -62,7 +66,10 @@ impl<'a> Copies<'a> {
             return Err(Obstacle::Form("its bounds are not known in advance"));
         }
         let scalars = Scalars::of(outer, live_after);
-        scalars.allow_reordering(&outer.body, cx.options.floats)?;
+        // The copies of an innermost loop keep their order.
+        if has_loop(&outer.body) {
+            scalars.allow_reordering(&outer.body, cx.options.floats)?;
+        }
         let names = (0..factor).map(|_| scalars.private.iter().map(|&var| (var, cx.copy_of(var))).collect()).collect();
         Ok(Self { outer, names })
     }

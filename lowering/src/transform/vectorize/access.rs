@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use fhoist_dialects::loops::{Access, Expr, Lanes, Op, Stmt, StmtKind, visit_stmts};
+use fhoist_dialects::loops::{Access, Comparison, Expr, Lanes, Op, Stmt, StmtKind, visit_stmts};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lane_count;
@@ -13,10 +13,13 @@ use crate::analysis::effects::{Effects, assigned_by};
 use crate::analysis::liveness::exposed;
 use crate::analysis::place::{Place, Step, on_all_paths, step};
 use crate::cost::Masking;
-use crate::transform::edit::with_value;
+use crate::transform::edit::{when, with_value};
 
 /// Records with more fields take more shuffles than loading each lane does.
 const MAX_FIELDS: i64 = 8;
+
+/// The most neighbouring elements whose stores are held back.
+const MAX_ROW: usize = 32;
 
 /// What is known about memory in the block being translated.
 #[derive(Clone, Default)]
@@ -160,7 +163,7 @@ impl Widener<'_, '_> {
             self.flush_stores();
         }
         let is_safe = self.memory.safe.contains(&place);
-        let mask = if is_safe { self.group.mask.clone() } else { self.mask.active.clone() };
+        let mask = if is_safe { self.iterations.clone() } else { self.mask.active.clone() };
         let neighbours = if is_safe { self.memory.safe.clone() } else { self.memory.neighbours.clone() };
         match self.pattern(access) {
             Pattern::Shared => {
@@ -175,16 +178,29 @@ impl Widener<'_, '_> {
                 concat(self.chunks(self.lanes()).iter().map(load).collect())
             }
             Pattern::Field(fields) => self.load_field(access, fields, &neighbours, mask.as_ref()),
-            Pattern::Scattered => self.load_by_cases(access).unwrap_or_else(|| match mask {
-                None if !self.cx.machine.has_fast_gather => self.load_each_lane(access, &neighbours),
-                mask => Expr::load(self.gathered(access, mask)),
+            Pattern::Scattered => self.load_by_cases(access).unwrap_or_else(|| {
+                let prefers_gather = self.cx.machine.has_fast_gather
+                    && (self.lanes().scalable
+                        || !neighbours.contains(&place.shifted(access.ty.scalar.bytes()))
+                            && !neighbours.contains(&place.shifted(-access.ty.scalar.bytes())));
+                if mask != self.iterations || prefers_gather {
+                    Expr::load(self.gathered(access, mask))
+                } else {
+                    self.load_each_lane(access, &neighbours)
+                }
             }),
         }
     }
 
     /// How many fields `place` lies after the stored one, if both are in one record.
     fn fields_apart(&self, stored: &Access, place: &Place) -> Option<i64> {
-        let (Pattern::Field(fields), own) = (self.pattern(stored), Place::of(stored)) else { return None };
+        let own = Place::of(stored);
+        let fields = match self.pattern(stored) {
+            Pattern::Field(fields) => fields,
+            // The lanes' rows might overlap, were the iterations not independent.
+            Pattern::Scattered if self.legal.is_independent => MAX_ROW,
+            _ => return None,
+        };
         let (bytes, size) = (i64::try_from(place.bytes - own.bytes).ok()?, stored.ty.scalar.bytes());
         (own.family == place.family && bytes % size == 0 && (bytes / size).abs() < fields as i64)
             .then_some(bytes / size)
@@ -262,7 +278,22 @@ impl Widener<'_, '_> {
         Access { ty: access.ty.scalar.with(self.lanes()), mask, ..access.map(&mut |operand| self.expr(operand)) }
     }
 
-    /// The scalar access that each lane makes.
+    fn is_iteration(&self, chunk: &Chunk) -> Expr {
+        let last = self.group.limit.as_ref().filter(|_| chunk.first > 0);
+        last.map_or(Expr::bool(true), |last| chunk.start.compare(Comparison::Le, last))
+    }
+
+    /// Lane 0 of a variable that holds the subscripts.
+    fn first_lane_of(&mut self, subscripts: Expr) -> Expr {
+        let mut subscripts = self.bind("subscript", subscripts);
+        if let Some(iterations) = self.iterations.clone() {
+            subscripts =
+                self.bind("subscript", iterations.select(&subscripts, &lane(&subscripts, 0).splat(self.lanes())));
+        }
+        lane(&subscripts, 0)
+    }
+
+    /// The scalar access that each lane makes. A lane past the end of the loop repeats the first.
     fn each_lane(&mut self, access: &Access) -> Vec<Access> {
         let (counter, legal) = (self.counter, self.legal);
         // What is not a sum of the counter and shared values is computed as a vector, and taken apart.
@@ -273,7 +304,7 @@ impl Widener<'_, '_> {
                 _ if part.as_var() == Some(counter) => None,
                 _ => {
                     let value = self.expr(part);
-                    Some(if value.ty().is_vector() { lane(&self.bind("subscript", value), 0) } else { value })
+                    Some(if value.ty().is_vector() { self.first_lane_of(value) } else { value })
                 }
             })
         });
@@ -281,7 +312,8 @@ impl Widener<'_, '_> {
             mixed.map(&mut |operand| {
                 operand.replace(&mut |part| match part.as_op() {
                     Some((Op::Extract, [vector, _])) => Some(lane(vector, chunk.first)),
-                    _ => (part.as_var() == Some(counter)).then(|| chunk.start.clone()),
+                    _ => (part.as_var() == Some(counter))
+                        .then(|| self.is_iteration(chunk).select(&chunk.start, &self.group.starts[0])),
                 })
             })
         };
@@ -350,17 +382,61 @@ impl Widener<'_, '_> {
                     self.flush_stores();
                 }
             }
-            _ => self.scatter(access, &value),
+            Pattern::Scattered
+                if self.stores_each_lane() && self.legal.is_independent && self.memory.neighbours.contains(&place) =>
+            {
+                self.memory.pending.push((access.clone(), value));
+            }
+            _ => self.scatter(access, &[value]),
         }
     }
 
-    fn scatter(&mut self, access: &Access, value: &Expr) {
-        if self.mask.active.is_some() || self.cx.machine.has_fast_scatter {
+    fn stores_each_lane(&self) -> bool {
+        self.mask.active == self.iterations && !self.cx.machine.has_fast_scatter
+    }
+
+    /// Stores one value, or, lane by lane, a power of two of them to consecutive elements.
+    fn scatter(&mut self, access: &Access, values: &[Expr]) {
+        if !self.stores_each_lane() {
             let access = self.gathered(access, self.mask.active.clone());
-            return self.emit(StmtKind::Store(access, value.clone()));
+            return self.emit(StmtKind::Store(access, values[0].clone()));
         }
-        for (position, own) in self.each_lane(access).into_iter().enumerate() {
-            self.emit(StmtKind::Store(own, lane(value, position)));
+        let (count, mut rows) = (values.len(), Vec::new());
+        for chunk in self.chunks(self.cx.machine.lanes(access.ty.scalar)) {
+            for piece in interleave(&values.iter().map(|value| chunk.of(value)).collect::<Vec<_>>()) {
+                let piece = self.bind("rows", piece);
+                let row = |first| {
+                    if count == 1 {
+                        lane(&piece, first)
+                    } else {
+                        pick(std::slice::from_ref(&piece), first..first + count)
+                    }
+                };
+                rows.extend((0..usize::from(chunk.lanes.count)).step_by(count).map(row));
+            }
+        }
+        for ((own, row), chunk) in self.each_lane(access).into_iter().zip(rows).zip(self.chunks(Lanes::ONE)) {
+            let store = StmtKind::Store(Access { ty: row.ty(), ..own }, row).at(self.span);
+            self.out.extend(when(self.is_iteration(&chunk), vec![store], self.span));
+        }
+    }
+
+    /// Makes stores that are sorted by address, as rows where they are consecutive.
+    fn store_rows(&mut self, stores: &[(Access, Expr)]) {
+        let follows = |(first, _): &(Access, Expr), (second, _): &(Access, Expr)| {
+            Place::of(first).shifted(first.ty.scalar.bytes()) == Place::of(second)
+        };
+        for mut run in stores.chunk_by(follows) {
+            while let [(first, _), ..] = run {
+                let widest = if self.stores_each_lane() {
+                    self.segment_lanes().min(self.cx.machine.lanes(first.ty.scalar)).count
+                } else {
+                    1
+                };
+                let (row, rest) = run.split_at(1 << run.len().min(widest.into()).ilog2());
+                self.scatter(first, &row.iter().map(|(_, value)| value.clone()).collect::<Vec<_>>());
+                run = rest;
+            }
         }
     }
 
@@ -369,23 +445,36 @@ impl Widener<'_, '_> {
         let mut pending = std::mem::take(&mut self.memory.pending);
         pending.sort_by_key(|(access, _)| Place::of(access).bytes);
         let Some((first, filler)) = pending.first() else { return };
-        let Pattern::Field(fields) = self.pattern(first) else { return };
+        let Pattern::Field(fields) = self.pattern(first) else { return self.store_rows(&pending) };
         if pending.len() < fields && (self.cx.machine.masking != Masking::Fast || fields > 4 * pending.len()) {
-            return pending.iter().for_each(|(access, value)| self.scatter(access, value));
+            return self.store_rows(&pending);
         }
         let mut values = vec![None; fields];
         for (access, value) in &pending {
             values[self.fields_apart(first, &Place::of(access)).unwrap_or(0) as usize] = Some(value);
         }
         let used: Vec<_> = values.iter().map(Option::is_some).collect();
+        let gap = used.iter().rev().take_while(|used| !**used).count();
         let gaps = used.contains(&false).then(|| Expr::bool(true).splat(self.lanes()));
         let mask = self.mask.active.clone().or(gaps);
         for chunk in self.chunks(self.cx.machine.lanes(first.ty.scalar)) {
             let parts: Vec<_> = values.iter().map(|value| chunk.of(value.unwrap_or(filler))).collect();
             for (piece, value) in interleave(&parts).into_iter().enumerate() {
-                let mask = mask.as_ref().map(|mask| piece_mask(&chunk.of(mask), piece, &used));
-                let elements = piece as i64 * i64::from(chunk.lanes.count);
-                self.emit(StmtKind::Store(self.vector_at(first, &chunk.start, elements, chunk.lanes, mask), value));
+                // A store that reached past the last field would stall the next iteration's loads.
+                let width = usize::from(chunk.lanes.count);
+                let back = if piece + 1 == fields { gap.min(width - 1) } else { 0 };
+                let moved = |vector: Expr| {
+                    pick(
+                        &[vector.clone(), Expr::number(vector.ty(), 0)],
+                        (0..width).map(|at| at.checked_sub(back).unwrap_or(width)),
+                    )
+                };
+                let mask = mask.as_ref().map(|mask| moved(piece_mask(&chunk.of(mask), piece, &used)));
+                let elements = (piece * width - back) as i64;
+                self.emit(StmtKind::Store(
+                    self.vector_at(first, &chunk.start, elements, chunk.lanes, mask),
+                    moved(value),
+                ));
             }
         }
     }

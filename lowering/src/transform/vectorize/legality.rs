@@ -2,7 +2,10 @@
 
 use std::rc::Rc;
 
-use fhoist_dialects::loops::{Expr, Lanes, Loop, ObjectId, Op, Reduction, Scalar, VarId, View, any_stmt, visit_exprs};
+use fhoist_dialects::loops::{
+    Access, Expr, Lanes, Loop, ObjectId, Op, Reduction, Scalar, StmtKind, VarId, View, any_stmt, visit_exprs,
+    visit_stmts,
+};
 
 use super::uniformity::Uniformity;
 use crate::analysis::cover::reads_only_own_writes;
@@ -24,6 +27,8 @@ const MAX_LANES: i64 = 1024;
 pub struct Legal {
     pub(super) uniformity: Uniformity,
     pub(super) carried: Vec<Carried>,
+    /// The elements that all iterations add to, in order.
+    pub(super) sums: Vec<Access>,
     /// Scratch arrays of which each lane gets a copy, with their one view and type.
     pub(super) lane_arrays: Vec<(Rc<View>, Scalar)>,
     /// The widest type in memory or among the reals, which says how many lanes a register has.
@@ -101,19 +106,22 @@ pub fn analyze(outer: &Loop, live_after: &Vars, cx: &Context) -> Result<Legal, O
     let uniformity =
         Uniformity::of(outer, &scalars.private, carried.iter().flat_map(Carried::vectors).collect(), objects.clone());
     let mut sites = sites_in_loop(outer);
+    let sums = sums_in_memory(outer, &sites, &uniformity, cx);
+    sites.retain(|site| !sums.contains(site.access));
     check_forms(outer, &sites, &objects, &uniformity, cx)?;
     sites.retain(|site| !objects.contains(&site.access.object()));
     let conflicts = conflicts_in(outer, &sites, &cx.facts)?;
     let is_repeatable = conflicts.iter().all(|conflict| conflict.first.writes && conflict.second.writes);
     let (mut carried_conflicts, _): (Vec<_>, Vec<_>) =
         conflicts.into_iter().partition(|conflict| conflict.occurs_at(&[Distance::FORWARD]));
-    let is_independent = carried_conflicts.iter().all(|conflict| conflict.is_order_free(0, &sites, &cx.facts));
+    let is_independent =
+        sums.is_empty() && carried_conflicts.iter().all(|conflict| conflict.is_order_free(0, &sites, &cx.facts));
     carried_conflicts.retain(|conflict| !conflict.is_waived(0, &sites, &cx.facts));
     // Loops whose lanes are out of step have no common order.
     let is_staggered = any_stmt(&outer.body, &mut |stmt| is_loop(stmt) && uniformity.splits_lanes(stmt));
     let limit = lane_limit(&carried_conflicts, is_staggered)?;
     let (element, calls_lanes) = survey(outer, &uniformity, cx);
-    Ok(Legal { uniformity, carried, lane_arrays, element, limit, is_independent, is_repeatable, calls_lanes })
+    Ok(Legal { uniformity, carried, sums, lane_arrays, element, limit, is_independent, is_repeatable, calls_lanes })
 }
 
 fn classify(outer: &Loop, scalars: &Scalars, cx: &Context) -> Result<Vec<Carried>, Obstacle> {
@@ -122,7 +130,8 @@ fn classify(outer: &Loop, scalars: &Scalars, cx: &Context) -> Result<Vec<Carried
         found.push(match Accumulation::of(var, &outer.body) {
             Some(sum) if sum.is_order_free(cx.options.floats) => Carried::Partial(var, sum.reduction),
             Some(sum)
-                if sum.reduction == Reduction::Add && is_one_term(&sum.updates, var) && !has_loop(&outer.body) =>
+                if matches!(&sum.updates[..], [only] if added_term(only, &cx.read(var)).is_some())
+                    && !has_loop(&outer.body) =>
             {
                 Carried::InOrder(var)
             }
@@ -138,8 +147,38 @@ fn classify(outer: &Loop, scalars: &Scalars, cx: &Context) -> Result<Vec<Carried
     Ok(found)
 }
 
-fn is_one_term(updates: &[Expr], var: VarId) -> bool {
-    matches!(updates, [update] if update.as_op().is_some_and(|(_, operands)| operands.iter().any(|operand| operand.as_var() == Some(var))))
+/// The elements that one statement adds to and nothing else touches. They are left in memory when that statement is
+/// conditional, since no iteration may reach it.
+fn sums_in_memory(outer: &Loop, sites: &[Site], uniformity: &Uniformity, cx: &Context) -> Vec<Access> {
+    let (mut sums, effects) = (Vec::new(), Effects::of(&outer.body));
+    visit_stmts(&outer.body, &mut |stmt| {
+        if let StmtKind::Store(cell, value) = &stmt.kind
+            && !cell.operands().any(|operand| uniformity.varies(operand))
+            && !effects.redirects(cell, &cx.facts)
+            && added_term(value, &Expr::load(cell.clone())).is_some()
+            && sites.iter().filter(|site| site.access == cell).count() == 2
+        {
+            sums.push(cell.clone());
+        }
+    });
+    if sums.is_empty() || has_loop(&outer.body) {
+        return Vec::new();
+    }
+    let Ok(conflicts) = conflicts_in(outer, sites, &cx.facts) else { return Vec::new() };
+    let meets_other = |conflict: &Conflict, cell| {
+        conflict.first.access == cell && conflict.second.access != cell && conflict.occurs_at(&[])
+    };
+    sums.iter().filter(|cell| !conflicts.iter().any(|conflict| meets_other(conflict, *cell))).cloned().collect()
+}
+
+/// The `x` of `total + x`, or its negation for `total - x`.
+pub(super) fn added_term(value: &Expr, total: &Expr) -> Option<Expr> {
+    match value.as_op()? {
+        (Op::Add, [left, right]) if right == total => Some(left.clone()),
+        (Op::Add, [left, right]) if left == total => Some(right.clone()),
+        (Op::Sub, [left, right]) if left == total => Some(right.unary(Op::Neg)),
+        _ => None,
+    }
 }
 
 /// The arrays that each iteration fills before it reads them, at places that do not depend on the iteration.

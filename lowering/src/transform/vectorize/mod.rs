@@ -135,7 +135,7 @@ impl Layout<'_, '_> {
         let mut long = self.with_tail(&start, &(&start + &whole - 1), &whole, Tail::Overlapped);
         let lanes = Lanes::fixed(self.narrow().count * starts.len() as u16);
         long.extend(
-            self.stage(lanes, &start, |layout, registers| layout.body(registers, Group { starts, mask: None })),
+            self.stage(lanes, &start, |layout, registers| layout.body(registers, Group { starts, limit: None })),
         );
         let short = match self.cx.machine.masking {
             Masking::Fast if !self.cx.options.floats.trapping => {
@@ -200,16 +200,14 @@ impl Layout<'_, '_> {
 
     /// With `limit`, the lanes past that counter value are masked off.
     fn vector_loop(&mut self, registers: &Registers, start: Expr, end: Expr, limit: Option<&Expr>) -> Stmt {
-        let index = self.original.index();
-        let mask = limit.map(|limit| active_lanes(registers.lanes, &index, limit));
-        let body = self.body(registers, Group { starts: vec![index], mask });
+        let body = self.body(registers, Group { starts: vec![self.original.index()], limit: limit.cloned() });
         let hints = Hints { claim: self.original.hints.claim, scheduled: true, ..Hints::default() };
         Loop { step: lane_count(registers.lanes), hints, ..Loop::new(self.original.counter, start, end, body) }
             .at(self.span)
     }
 
     fn masked_once(&mut self, registers: &Registers, start: &Expr, end: &Expr) -> Vec<Stmt> {
-        let group = Group { starts: vec![start.clone()], mask: Some(active_lanes(registers.lanes, start, end)) };
+        let group = Group { starts: vec![start.clone()], limit: Some(end.clone()) };
         when(start.compare(Comparison::Le, end), self.body(registers, group), self.span)
     }
 
@@ -226,8 +224,4 @@ impl Layout<'_, '_> {
 /// Vector lengths are powers of two.
 fn multiple_of(count: &Expr, width: &Expr) -> Expr {
     count.and(&width.unary(Op::Neg))
-}
-
-fn active_lanes(lanes: Lanes, first: &Expr, last: &Expr) -> Expr {
-    Expr::op(Op::ActiveLanes, Scalar::Bool.with(lanes), [Expr::index(0), last - first + 1])
 }

@@ -1,10 +1,10 @@
 //! The variables that outlive an iteration: how their lanes start, and how they are folded into one value.
 
-use fhoist_dialects::loops::{Comparison, Expr, Loop, Op, Reduction, Scalar, Stmt, StmtKind, VarId};
+use fhoist_dialects::loops::{Access, Comparison, Expr, Loop, Op, Reduction, Scalar, Stmt, StmtKind, VarId};
 use fhoist_frontend::Span;
 
-use super::legality::{Carried, Legal};
-use super::widen::{Registers, Widener};
+use super::legality::{Carried, Legal, added_term};
+use super::widen::{Registers, Widener, any_lane};
 use crate::transform::context::Context;
 use crate::transform::edit::{assign, when};
 
@@ -104,7 +104,7 @@ fn pick_lane(
         let value = Expr::op(Op::Extract, cx.facts.locals[var].ty, [cx.read(registers.vectors[&var]), lane.clone()]);
         body.push(assign(var, value, span));
     }
-    when(super::widen::any_lane(&assigned), body, span)
+    when(any_lane(&assigned), body, span)
 }
 
 impl Widener<'_, '_> {
@@ -123,11 +123,27 @@ impl Widener<'_, '_> {
     pub fn accumulate_in_order(&mut self, var: VarId, value: &Expr) -> bool {
         let is_in_order =
             self.legal.carried.iter().any(|carried| matches!(carried, Carried::InOrder(sum) if *sum == var));
-        let Some((op, [left, right])) = value.as_op().filter(|_| is_in_order) else { return false };
-        let term = self.expr(if left.as_var() == Some(var) { right } else { left });
-        let term = if *op == Op::Sub { term.unary(Op::Neg) } else { term };
-        let terms = self.blend(&term, &Expr::real(value.scalar(), -0.0));
-        self.emit(StmtKind::Assign(var, fold(Reduction::Add, self.cx.read(var), terms)));
+        let total = self.cx.read(var);
+        let Some(term) = added_term(value, &total).filter(|_| is_in_order) else { return false };
+        let terms = self.terms(&term);
+        self.emit(StmtKind::Assign(var, fold(Reduction::Add, total, terms)));
         true
+    }
+
+    /// Translates the store if it is that of a sum which stays in memory.
+    pub fn accumulate_in_memory(&mut self, cell: &Access, value: &Expr) -> bool {
+        let Some(term) = added_term(value, &Expr::load(cell.clone())).filter(|_| self.legal.sums.contains(cell)) else {
+            return false;
+        };
+        let terms = self.terms(&term);
+        let store = StmtKind::Store(cell.clone(), fold(Reduction::Add, Expr::load(cell.clone()), terms)).at(self.span);
+        self.out.extend(when(self.mask.active.as_ref().map_or(Expr::bool(true), any_lane), vec![store], self.span));
+        true
+    }
+
+    /// The term in each active lane, and in the others what leaves a sum as it is.
+    fn terms(&mut self, term: &Expr) -> Expr {
+        let lanes = self.expr(term);
+        self.blend(&lanes, &neutral(Reduction::Add, term))
     }
 }

@@ -13,7 +13,7 @@ pub(super) fn concat(mut parts: Vec<Expr>) -> Expr {
 pub(super) fn pick(sources: &[Expr], lanes: impl IntoIterator<Item = usize>) -> Expr {
     let lanes: Vec<_> = lanes.into_iter().map(|lane| lane as u16).collect();
     let ty = sources[0].scalar().with(Lanes::fixed(lanes.len() as u16));
-    if sources.len() == 1 && ty == sources[0].ty() && lanes.iter().copied().eq(0..ty.lanes.count) {
+    if ty == sources[0].ty() && lanes.iter().copied().eq(0..ty.lanes.count) {
         return sources[0].clone();
     }
     Expr::op(Op::Shuffle(lanes.into()), ty, sources)
@@ -45,7 +45,9 @@ pub(super) fn deinterleave(pieces: &[Expr], member: usize) -> Expr {
 /// The inverse of `deinterleave`, for all fields at once.
 pub(super) fn interleave(fields: &[Expr]) -> Vec<Expr> {
     let (count, lanes) = (fields.len(), width(&fields[0]));
-    if count % 2 == 1 {
+    if count == 1 {
+        return fields.to_vec();
+    } else if count % 2 == 1 {
         let all = [concat(fields.to_vec())];
         let piece =
             |piece: usize| pick(&all, (piece * lanes..(piece + 1) * lanes).map(|at| at % count * lanes + at / count));

@@ -78,8 +78,8 @@ impl Registers {
 pub(super) struct Group {
     /// The lanes are divided evenly among these counter values, and count up from each.
     pub starts: Vec<Expr>,
-    /// The lanes that are iterations at all. The first always is.
-    pub mask: Option<Expr>,
+    /// The last counter value, if there are lanes past it. The first lane never is.
+    pub limit: Option<Expr>,
 }
 
 /// The lanes that run the code being translated.
@@ -98,6 +98,8 @@ pub(super) struct Widener<'a, 'b> {
     pub registers: &'a Registers,
     pub counter: VarId,
     pub group: Group,
+    /// The lanes that are iterations at all, unless all are.
+    pub iterations: Option<Expr>,
     pub mask: Mask,
     pub memory: Memory,
     pub out: Vec<Stmt>,
@@ -108,7 +110,7 @@ pub(super) fn body(
     outer: &Loop,
     legal: &Legal,
     registers: &Registers,
-    mut group: Group,
+    group: Group,
     span: Span,
     cx: &mut Context,
 ) -> Vec<Stmt> {
@@ -119,14 +121,18 @@ pub(super) fn body(
     fresh.sort();
     let mut out: Vec<_> =
         fresh.into_iter().map(|var| assign(var, Expr::number(cx.facts.locals[var].ty, 0), span)).collect();
-    group.mask = group.mask.map(|mask| cx.bind("lanes", mask, &mut out, span));
-    let mask = Mask { active: group.mask.clone(), may_be_empty: false, local: None };
+    let active_lanes = |last: &Expr| {
+        Expr::op(Op::ActiveLanes, Scalar::Bool.with(registers.lanes), [Expr::index(0), last - &group.starts[0] + 1])
+    };
+    let iterations = group.limit.as_ref().map(|last| cx.bind("lanes", active_lanes(last), &mut out, span));
+    let mask = Mask { active: iterations.clone(), may_be_empty: false, local: None };
     let mut widener = Widener {
         cx,
         legal,
         registers,
         counter: outer.counter,
         group,
+        iterations,
         mask: mask.clone(),
         memory: Memory::default(),
         out: Vec::new(),
@@ -188,6 +194,7 @@ impl Widener<'_, '_> {
         }
         match &stmt.kind {
             StmtKind::Assign(var, value) => self.assign(*var, value),
+            StmtKind::Store(access, value) if self.accumulate_in_memory(access, value) => {}
             StmtKind::Store(access, value) => self.store(access, value),
             StmtKind::If { condition, then, otherwise } => self.conditional(condition, then, otherwise),
             StmtKind::Loop(inner) if self.legal.uniformity.splits_lanes(stmt) => self.staggered_loop(inner),
