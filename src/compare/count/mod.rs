@@ -119,3 +119,6 @@ fn note_fusion(sites: &[Site], counts: &mut [Counts]) {
         counts.fused_with = served[&counts.identity].iter().copied().filter(|&line| line != site.place.line).collect();
     }
 }
+
+#[cfg(test)]
+mod tests;
