@@ -1,0 +1,120 @@
+//! `fhoist compare`. The counts are held to bodies that are cut out and counted here in another way.
+
+use serde_json::Value;
+
+use super::{failure, json, with_kernel};
+use crate::support::Sandbox;
+
+const SVE: &str = "-O3 --target=aarch64-linux-gnu -mcpu=neoverse-v1";
+const AVX2: &str = "-O3 --target=x86_64-linux-gnu -march=x86-64-v3";
+
+fn only_loop(sandbox: &Sandbox, flags: &str) -> Value {
+    let report = json(sandbox, &format!("compare k.f90 {flags}"));
+    assert_eq!(report["loops"].as_array().unwrap().len(), 1);
+    report["loops"][0].clone()
+}
+
+/// The instructions from the first line that has `label` to the branch that ends the block.
+fn block<'a>(listing: &'a str, label: &str, branches: &[&str]) -> Vec<&'a str> {
+    let lines = listing.lines().skip_while(|line| !line.contains(label)).skip(1).map(str::trim);
+    let lines: Vec<_> = lines.filter(|line| !line.starts_with(['.', '#', '/'])).collect();
+    let end = lines.iter().position(|line| branches.iter().any(|branch| line.starts_with(branch))).unwrap();
+    lines[..=end].to_vec()
+}
+
+fn lines_with(block: &[&str], text: &str) -> usize {
+    block.iter().filter(|line| line.contains(text)).count()
+}
+
+#[test]
+fn flang_subtracts_a_lower_bound_in_the_vector_body_and_fhoist_does_not() {
+    let pair = only_loop(&with_kernel("offset_add"), "-O3 -mcpu=neoverse-v1");
+    assert_eq!((&pair["procedure"], &pair["line"]), (&"offset_add".into(), &16.into()));
+    for (side, subtractions) in [("flang", 1), ("fhoist", 0)] {
+        assert_eq!((&pair[side]["vectorized"], &pair[side]["scalable"]), (&true.into(), &true.into()), "{side}");
+        assert_eq!(pair[side]["subtractions"], subtractions, "{side}");
+        assert!(pair[side]["estimated_cycles_per_element"].as_f64().unwrap() > 0.0);
+    }
+}
+
+#[test]
+fn counts_match_the_bodies_that_flang_prints() {
+    let sandbox = with_kernel("models/many_bounds");
+    for (flags, branch) in [(SVE, "b."), (AVX2, "j")] {
+        let counts = &only_loop(&sandbox, flags)["flang"];
+        let print = |form| sandbox.run_with("flang-22", &format!("{flags} -S {form} -o - k.f90")).unwrap();
+        let (llvm, asm) = (print("-emit-llvm"), print("-fverbose-asm"));
+        let (llvm, asm) = (block(&llvm, "vector.body:", &["br "]), block(&asm, " %vector.body", &[branch]));
+        assert_eq!(counts["ir_instructions"], llvm.len(), "{flags}");
+        assert_eq!(counts["subtractions"], lines_with(&llvm, " = sub "), "{flags}");
+        assert_eq!(counts["instructions"], asm.len(), "{flags}");
+        assert_eq!(counts["spills"], lines_with(&asm, "Spill"), "{flags}");
+        assert_eq!(counts["reloads"], lines_with(&asm, "Reload"), "{flags}");
+    }
+}
+
+#[test]
+fn flang_goes_to_the_stack_more_often_on_the_spilling_kernel() {
+    let pair = only_loop(&with_kernel("models/many_bounds"), AVX2);
+    let traffic = |side: &str| ["spills", "reloads"].map(|key| pair[side][key].as_u64().unwrap()).iter().sum::<u64>();
+    assert!(traffic("flang") > traffic("fhoist"), "{} against {}", traffic("flang"), traffic("fhoist"));
+}
+
+#[test]
+fn an_interchanged_loop_is_paired_by_its_statements() {
+    let pair = only_loop(&with_kernel("row_major_update"), AVX2);
+    assert_eq!((&pair["line"], &pair["fhoist"]["vectorized"]), (&14.into(), &true.into()));
+    assert_eq!(pair["verdict"]["better"], "fhoist");
+}
+
+#[test]
+fn the_report_says_when_flang_is_better() {
+    let text = with_kernel("triad").fhoist(&format!("compare k.f90 {AVX2} --disable=vectorize")).unwrap();
+    assert!(text.contains("flang's loop is better"), "{text}");
+}
+
+#[test]
+fn switches_add_a_column_each() {
+    let pair = only_loop(&with_kernel("offset_add"), &format!("{SVE} --switches"));
+    assert_eq!(Vec::from_iter(pair["without"].as_object().unwrap().keys()), ["nsw", "promote", "reassociate"]);
+    assert!(pair["without"]["reassociate"]["index_ops"].as_u64() > pair["fhoist"]["index_ops"].as_u64());
+}
+
+#[test]
+fn each_stage_is_shown_side_by_side_within_the_width() {
+    let sandbox = with_kernel("offset_add");
+    for (stage, left, right) in [("fir", "ext_array_coor", "xarray_coor"), ("llvm", "fadd", "fadd"), ("asm", "ldr", "fadd")] {
+        let text = sandbox.fhoist(&format!("compare k.f90 {SVE} --stage={stage}")).unwrap();
+        let halves: Vec<_> = text.lines().filter_map(|line| line.split_once(" |")).collect();
+        assert!(halves.iter().any(|half| half.0.contains(left)), "{text}");
+        assert!(halves.iter().any(|half| half.1.contains(right)), "{text}");
+        assert!(text.lines().all(|line| line.chars().count() <= 120) && !text.contains('\x1b'), "{text}");
+    }
+}
+
+#[test]
+fn the_page_keeps_the_users_text_as_text() {
+    let sandbox = Sandbox::new();
+    let source = "subroutine s(a)\n  real a(:)\n  a = 2*a ! </pre><script>alert(1)</script>\nend\n";
+    sandbox.write("<b>é.f90", source).fhoist("compare <b>é.f90 --format=html -o page.html").unwrap();
+    let page = std::fs::read_to_string(sandbox.path("page.html")).unwrap();
+    assert!(page.contains("&lt;script&gt;") && page.contains("&lt;b&gt;é.f90:3") && page.contains("<rect"));
+    assert!(!page.contains("<script") && !page.contains("<b>") && !page.contains("http"));
+}
+
+#[test]
+fn wrong_requests_are_refused_with_advice() {
+    let sandbox = with_kernel("triad");
+    for (arguments, status, message) in [
+        (&["compare"][..], 2, "one source file"),
+        (&["compare", "k.f90", "-o", "k.f90"], 2, "would overwrite"),
+        (&["compare", "k.f90", "--flang=gfortran"], 2, "is not flang"),
+        (&["compare", "k.f90", "--flang=./absent"], 1, "cannot find the compiler"),
+        (&["compare", "absent.f90"], 1, "absent.f90"),
+    ] {
+        let (code, stderr) = failure(&sandbox, arguments);
+        assert!(code == Some(status) && stderr.contains(message), "{arguments:?}: {code:?} {stderr}");
+    }
+    let without_path = sandbox.output(&["env", "PATH=", crate::support::FHOIST, "compare", "k.f90"]);
+    assert!(String::from_utf8_lossy(&without_path.stderr).contains("--flang"));
+}
