@@ -6,4 +6,5 @@ mod language;
 mod openmp;
 mod optimizer;
 mod random;
+mod reports;
 mod support;
