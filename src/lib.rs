@@ -15,6 +15,7 @@ mod files;
 pub mod host;
 mod peer;
 pub mod settings;
+mod source_loops;
 mod tool;
 
 pub use error::{Error, Rejection};

@@ -4,10 +4,12 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use fhoist_frontend::Coloring;
-use fhoist_lowering::{Target, TargetRequest};
+use fhoist_lowering::{Pass, Target, TargetRequest};
 use serde::Serialize;
 
 use crate::cli::{self, Flags};
+use crate::compile::Unit;
+use crate::settings::Settings;
 use crate::{Error, files};
 
 /// The width of text that goes to no terminal.
@@ -37,6 +39,17 @@ pub fn infer_target(flags: &Flags) -> Flags {
     let triples = [None, Some("aarch64-linux-gnu".into()), Some("x86_64-linux-gnu".into())];
     let target = flags.target.clone().or_else(|| triples.into_iter().find(knows_it).flatten());
     Flags { target, ..flags.clone() }
+}
+
+/// Inlined code keeps the lines of its own procedure, so loops are looked for in a unit with no inlining.
+pub fn read_as_written(source: &Path, settings: &Settings) -> Result<Unit, Error> {
+    Unit::read_with_fallback(source, &without(settings, Pass::Inline))
+}
+
+pub fn without(settings: &Settings, pass: Pass) -> Settings {
+    let mut settings = settings.clone();
+    settings.options.disabled.insert(pass);
+    settings
 }
 
 pub fn coloring() -> Coloring {

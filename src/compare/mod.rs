@@ -85,8 +85,7 @@ pub fn run(args: &Args, words: &[Word]) -> Result<(), Error> {
 }
 
 fn compare(source: &Path, settings: &Settings, flang: &Peer, args: &Args) -> Result<Report, Error> {
-    // Both compilers attribute inlined code to the callee's lines, so that is where its loops are looked for.
-    let unit = Unit::read_with_fallback(source, &without(settings, Pass::Inline))?;
+    let unit = tool::read_as_written(source, settings)?;
     let left_to_host = unit.coverage.diagnostics();
     files::protect(unit.sources.paths(), &args.output)?;
     let sites = sites::find(&unit.module, &unit.sources);
@@ -100,7 +99,7 @@ fn compare(source: &Path, settings: &Settings, flang: &Peer, args: &Args) -> Res
     let pairs = sites.iter().zip(ours).zip(theirs);
     let mut loops: Vec<_> = pairs.map(|((site, ours), theirs)| pair(site, &unit.sources, ours, theirs)).collect();
     for pass in SWITCHES.into_iter().filter(|_| args.switches) {
-        let variant = counter.count(&sites, &own_listings(source, &without(settings, pass), args.stage)?);
+        let variant = counter.count(&sites, &own_listings(source, &tool::without(settings, pass), args.stage)?);
         loops.iter_mut().zip(variant).for_each(|(pair, counts)| _ = pair.without.insert(pass.to_string(), counts));
     }
     for index in 0..loops.len() {
@@ -120,12 +119,6 @@ fn compare(source: &Path, settings: &Settings, flang: &Peer, args: &Args) -> Res
         loops,
         source: String::from_utf8_lossy(&files::read(source)?).into_owned(),
     })
-}
-
-fn without(settings: &Settings, pass: Pass) -> Settings {
-    let mut settings = settings.clone();
-    settings.options.disabled.insert(pass);
-    settings
 }
 
 fn own_listings(source: &Path, settings: &Settings, shown: Stage) -> Result<Listings, Error> {

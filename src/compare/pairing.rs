@@ -2,19 +2,37 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::listing::{Lanes, Loop, Place, Work};
+use super::listing::{Instruction, Lanes, Loop, Place, Work};
 use super::sites::Site;
 
-/// A loop that does the work of a site.
-#[derive(Debug)]
+/// A loop that does the work of a site, or a part of it.
+#[derive(Clone, Debug)]
 pub struct Version<'a> {
     pub code: &'a Loop<'a>,
     /// The widest vectors of a vectorized loop.
     pub lanes: Option<Lanes>,
     /// How many iterations of the source loop one of its own stands for.
     pub elements: f64,
-    /// The lines whose floating-point arithmetic it does.
-    computed_lines: usize,
+    /// Whether only the site's loads are left in it, since their values were substituted into a later statement.
+    is_absorbed: bool,
+    /// The lanes of each kind of work that it does for each line of the site.
+    done: BTreeMap<(Work, u32), u64>,
+    /// The site's share of its instructions, per element.
+    cost: f64,
+}
+
+/// An absorbed site takes the main version of the site that absorbed it.
+pub fn versions_of_each<'a>(sites: &[Site], loops: &'a [Loop<'a>], vscale: u32) -> Vec<Vec<Version<'a>>> {
+    let all: Vec<_> = sites.iter().map(|site| versions(site, loops, vscale)).collect();
+    let hosts: Vec<_> = all.iter().filter_map(|versions| versions.first()).filter(|main| !main.is_absorbed).collect();
+    let resolve = |versions: &Vec<Version<'a>>| {
+        if versions.iter().all(|version| !version.is_absorbed) {
+            return versions.clone();
+        }
+        let holds_it = |host: &&&Version| versions.iter().any(|version| std::ptr::eq(version.code, host.code));
+        hosts.iter().find(holds_it).map(|&host| host.clone()).into_iter().collect()
+    };
+    all.iter().map(resolve).collect()
 }
 
 /// The versions of a site, the main one first.
@@ -23,35 +41,69 @@ pub fn versions<'a>(site: &Site, loops: &'a [Loop<'a>], vscale: u32) -> Vec<Vers
     if versions.iter().any(|version| version.code.is_innermost) {
         versions.retain(|version| version.code.is_innermost);
     }
+    if versions.iter().any(|version| !version.is_absorbed) {
+        versions.retain(|version| !version.is_absorbed);
+    }
     // Loops that only copy a temporary, or that hold a small part of the statements, are not the main one.
-    let most_lines = versions.iter().map(|version| version.computed_lines).max().unwrap_or(0);
-    let class = |version: &Version| (2 * version.computed_lines < most_lines, version.lanes.is_none());
-    let cost = |version: &Version| version.code.instructions().count() as f64 / version.elements;
-    versions.sort_by(|a, b| class(a).cmp(&class(b)).then(cost(a).total_cmp(&cost(b))));
+    let computed = |version: &Version| version.lines(&[Work::Add, Work::Multiply]).len();
+    let most = versions.iter().map(computed).max().unwrap_or(0);
+    let class = |version: &Version| (2 * computed(version) < most, version.lanes.is_none());
+    versions.sort_by(|a, b| class(a).cmp(&class(b)).then(a.cost.total_cmp(&b.cost)));
+    if most == 0 && versions.first().is_some_and(|main| main.lanes.is_none() && copies_in_bulk(site, main.code)) {
+        versions.clear();
+    }
     versions
+}
+
+/// Whether the site became `memset` or its kin, so that what loops are left serve only unusual strides.
+fn copies_in_bulk(site: &Site, code: &Loop) -> bool {
+    let mut all = code.function.blocks.iter().flat_map(|block| &block.instructions);
+    all.any(|call| call.text.contains("@llvm.mem") && call.place.as_ref().is_some_and(|place| site.contains(place)))
+}
+
+/// The main version, and the best loops for the statements that it lacks.
+pub fn parts<'a, 'v>(versions: &'v [Version<'a>]) -> Vec<&'v Version<'a>> {
+    let mut covered = BTreeSet::new();
+    let adds_lines = |(index, version): &(usize, &Version)| {
+        let lines = version.lines(&[Work::Store, Work::Add, Work::Multiply]);
+        let is_part = *index == 0 || (!lines.is_empty() && lines.is_disjoint(&covered));
+        covered.extend(lines.into_iter().filter(|_| is_part));
+        is_part
+    };
+    versions.iter().enumerate().filter(adds_lines).map(|(_, version)| version).collect()
 }
 
 impl<'a> Version<'a> {
     fn new(site: &Site, code: &'a Loop<'a>, vscale: u32) -> Option<Self> {
+        let in_site = |instruction: &Instruction| instruction.place.as_ref().is_some_and(|place| site.contains(place));
+        let (own, others): (Vec<_>, Vec<_>) =
+            code.instructions().filter(|instruction| instruction.work.is_some()).partition(|work| in_site(work));
         let mut done: BTreeMap<(Work, u32), u64> = BTreeMap::new();
-        for instruction in code.instructions() {
-            if let (Some(work), Some(place)) = (instruction.work, instruction.place.as_ref())
-                && site.contains(place)
-            {
-                *done.entry((work, place.line)).or_default() += u64::from(instruction.lanes.at(vscale));
-            }
+        for instruction in &own {
+            let key = (instruction.work?, instruction.place.as_ref()?.line);
+            *done.entry(key).or_default() += u64::from(instruction.lanes.at(vscale));
         }
-        let is_its_loop = code.back_edges().filter_map(|branch| branch.place.as_ref()).any(|at| site.contains(at));
-        if !is_its_loop && done.keys().all(|(work, _)| *work == Work::Load) {
+        let only_loads = !code.back_edges().any(in_site) && done.keys().all(|(work, _)| *work == Work::Load);
+        if only_loads && (done.is_empty() || !code.is_innermost) {
             return None;
         }
         let lanes = vector_lanes(code, vscale);
-        let elements = elements(&done, site).unwrap_or(lanes.unwrap_or_default().at(vscale).into());
+        let width = f64::from(lanes.unwrap_or_default().at(vscale));
+        let mut elements = elements(&done, site).unwrap_or(width);
+        if site.branches {
+            // The stores of several branches often become one.
+            elements = (elements / width).ceil() * width;
+        }
         // The two halves of one complex number do not make a vector loop.
-        let lanes = lanes.filter(|lanes| elements > 1.0 || lanes.at(vscale) > 2);
-        let computed = done.keys().filter(|(work, _)| matches!(work, Work::Add | Work::Multiply));
-        let computed_lines = computed.map(|(_, line)| line).collect::<BTreeSet<_>>().len();
-        Some(Self { code, lanes, elements, computed_lines })
+        let lanes = lanes.filter(|_| elements > 1.0 || width > 2.0);
+        let others = others.iter().filter(|work| work.place.is_some()).count();
+        let share = if own.is_empty() { 1.0 } else { own.len() as f64 / (own.len() + others) as f64 };
+        let cost = share * code.instructions().count() as f64 / elements;
+        Some(Self { code, lanes, elements, is_absorbed: only_loads, done, cost })
+    }
+
+    fn lines(&self, kinds: &[Work]) -> BTreeSet<u32> {
+        self.done.keys().filter(|(work, _)| kinds.contains(work)).map(|&(_, line)| line).collect()
     }
 }
 

@@ -59,6 +59,8 @@ pub struct Counts {
     /// The lines of the other source loops that the same code serves.
     pub fused_with: Vec<u32>,
     pub bodies: BTreeMap<Stage, Vec<Line>>,
+    /// The loops that do the statements that this one lacks.
+    pub other_parts: Vec<Counts>,
     /// Equal for source loops that share their code.
     #[serde(skip)]
     pub identity: Option<(String, String)>,
@@ -168,6 +170,10 @@ impl Counts {
         if self.versions == 0 { "-".into() } else { row.1(self) }
     }
 
+    pub fn parts(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(&self.other_parts)
+    }
+
     pub fn body(&self, stage: Stage) -> &[Line] {
         self.bodies.get(&stage).map_or(&[], Vec::as_slice)
     }
@@ -216,12 +222,16 @@ impl Comparison {
         let mut notes = Vec::new();
         for (name, counts) in self.sides() {
             match counts.versions {
-                0 => notes.push(format!("{name} has no loop here: it was unrolled, removed or made a library call.")),
+                0 => notes.push(format!("{name} has no loop here: it was unrolled, merged into another or made a library call.")),
                 1 => {}
                 versions => {
                     let kind = if counts.vectorized { "main vector" } else { "main" };
                     notes.push(format!("{name} has {versions} versions of this loop; this is the {kind} one."));
                 }
+            }
+            if !counts.other_parts.is_empty() {
+                let parts = counts.parts().count();
+                notes.push(format!("{name} spreads the statements over {parts} loops, which are judged together."));
             }
             if !counts.fused_with.is_empty() {
                 notes.push(format!("{name}'s loop also does the work of {}.", line_list(&counts.fused_with)));

@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use fhoist_dialects::loops::{Expr, Module, Op, Role, Stmt, StmtKind, any_stmt, visit_stmts};
+use fhoist_dialects::loops::{Access, Expr, Locals, Module, Op, Procedure, Role, Stmt, StmtKind, Storage, any_stmt};
 use fhoist_frontend::Span;
 use fhoist_frontend::source::Sources;
 
 use super::listing::{Place, Work};
+use crate::source_loops::{is_long_loop, lines_of, short_trip};
 
-/// An inner loop with at most this many iterations, known at compile time, is part of the body around it.
-const SHORT_TRIP: i64 = 16;
+/// Local arrays and temporaries up to this size are expected to leave no stores behind.
+const SMALL_BYTES: u64 = 256;
 
 /// A DO loop or an array statement.
 #[derive(Debug)]
@@ -21,6 +22,8 @@ pub struct Site {
     pub lines: RangeInclusive<u32>,
     /// How many operations of each kind each line holds.
     pub work: BTreeMap<(Work, u32), u64>,
+    /// Whether an iteration may do only a part of that work.
+    pub branches: bool,
 }
 
 impl Site {
@@ -39,7 +42,7 @@ pub fn find(module: &Module, sources: &Sources) -> Vec<Site> {
     for procedure in &module.procedures {
         let mut loops = Vec::new();
         collect_innermost(&procedure.body, &mut loops);
-        for site in loops.into_iter().map(|stmt| describe(&procedure.name, stmt, sources)) {
+        for site in loops.into_iter().map(|stmt| describe(procedure, stmt, sources)) {
             if sites.get(&site.place).is_none_or(|other| other.weight() < site.weight()) {
                 sites.insert(site.place.clone(), site);
             }
@@ -59,44 +62,46 @@ fn collect_innermost<'a>(block: &'a [Stmt], found: &mut Vec<&'a Stmt>) {
     }
 }
 
-fn is_long_loop(stmt: &Stmt) -> bool {
-    matches!(stmt.kind, StmtKind::Loop(_) | StmtKind::While { .. }) && short_trip(stmt).is_none()
-}
-
-fn short_trip(stmt: &Stmt) -> Option<u64> {
-    let inner = stmt.as_loop()?;
-    let distance = inner.end.as_int()?.checked_sub(inner.start.as_int()?)?;
-    let trips = distance.div_euclid(inner.step.as_int()?).saturating_add(1);
-    (trips <= SHORT_TRIP).then_some(trips.max(0).unsigned_abs())
-}
-
-fn describe(procedure: &str, stmt: &Stmt, sources: &Sources) -> Site {
+fn describe(procedure: &Procedure, stmt: &Stmt, sources: &Sources) -> Site {
     let start = sources.locate(stmt.span);
-    let mut last = start.line;
-    visit_stmts(std::slice::from_ref(stmt), &mut |inner| {
-        if inner.span.file == stmt.span.file {
-            last = last.max(sources.locate(Span { start: inner.span.end, ..inner.span }).line);
-        }
-    });
-    let mut work = BTreeMap::new();
-    stmt.blocks().for_each(|body| count_work(body, 1, sources, &mut work));
-    let place = Place::new(start.path, start.line);
-    Site { procedure: procedure.into(), span: stmt.span, place, lines: start.line..=last, work }
+    let mut tally = Tally { locals: &procedure.locals, sources, counts: BTreeMap::new() };
+    stmt.blocks().for_each(|body| tally.add(body, 1));
+    Site {
+        procedure: procedure.name.clone(),
+        span: stmt.span,
+        place: Place::new(start.path, start.line),
+        lines: lines_of(stmt, sources),
+        work: tally.counts,
+        branches: stmt.blocks().any(|body| any_stmt(body, &mut |inner| matches!(inner.kind, StmtKind::If { .. }))),
+    }
 }
 
-fn count_work(block: &[Stmt], repeats: u64, sources: &Sources, counts: &mut BTreeMap<(Work, u32), u64>) {
-    for stmt in block {
-        let line = sources.locate(stmt.span).line;
-        let mut count = |work| {
-            let total = counts.entry((work, line)).or_default();
-            *total = total.saturating_add(repeats);
-        };
-        if matches!(stmt.kind, StmtKind::Store(..)) {
-            count(Work::Store);
+struct Tally<'a> {
+    locals: &'a Locals,
+    sources: &'a Sources,
+    counts: BTreeMap<(Work, u32), u64>,
+}
+
+impl Tally<'_> {
+    fn add(&mut self, block: &[Stmt], repeats: u64) {
+        for stmt in block {
+            let mut found = Vec::new();
+            if matches!(&stmt.kind, StmtKind::Store(access, _) if !self.fits_in_registers(access)) {
+                found.push(Work::Store);
+            }
+            stmt.for_each_operand(&mut |operand| operand.visit(&mut |expr| found.extend(work(expr))));
+            let line = self.sources.locate(stmt.span).line;
+            for work in found {
+                let total = self.counts.entry((work, line)).or_default();
+                *total = total.saturating_add(repeats);
+            }
+            let repeats = repeats.saturating_mul(short_trip(stmt).unwrap_or(1));
+            stmt.blocks().for_each(|inner| self.add(inner, repeats));
         }
-        stmt.for_each_operand(&mut |operand| operand.visit(&mut |expr| work(expr).into_iter().for_each(&mut count)));
-        let repeats = repeats.saturating_mul(short_trip(stmt).unwrap_or(1));
-        stmt.blocks().for_each(|inner| count_work(inner, repeats, sources, counts));
+    }
+
+    fn fits_in_registers(&self, access: &Access) -> bool {
+        matches!(self.locals[access.object()].storage, Storage::Stack { bytes, .. } if bytes <= SMALL_BYTES)
     }
 }
 

@@ -14,6 +14,7 @@ use crate::Error;
 use crate::cli::{Flags, Word};
 use crate::compile::Unit;
 use crate::settings::Settings;
+use crate::source_loops::SourceLoops;
 use crate::tool::{self, Format};
 use note::{Author, Note};
 
@@ -31,10 +32,10 @@ pub fn run(args: &Args, words: &[Word]) -> Result<(), Error> {
     let mut settings = Settings::resolve(tool::infer_target(&args.flags), words.to_vec())?;
     settings.options.line_tables = true;
     let mut unit = Unit::read_with_fallback(source, &settings)?;
-    let left_to_host = unit.coverage.diagnostics();
     unit.optimize(&settings)?;
     let llvm = unit.generate(&settings, Stage::Obj)?.remarks;
-    let notes = note::gather(&unit.sources, &unit.remarks, &llvm, &left_to_host);
+    let as_written = tool::read_as_written(source, &settings)?;
+    let notes = note::gather(&unit, &SourceLoops::new(&as_written.module, &as_written.sources), &llvm);
 
     tool::print(&match args.format {
         Format::Text if notes.is_empty() => format!("{}: there is nothing to remark on\n", source.display()),
@@ -57,7 +58,10 @@ fn diagnostic(notes: &[Note]) -> Diagnostic {
     let headings: Vec<_> = headings.into_iter().map(|(_, _, heading)| heading).collect();
     let mut diagnostic = Diagnostic::remark(span, headings.join(", "));
     diagnostic.labels.extend(notes.iter().map(|note| (span, format!("{}: {}", note.author.name(), note.message))));
-    diagnostic.labels.extend(notes.iter().flat_map(|note| &note.related).cloned().collect::<BTreeSet<_>>());
+    for note in notes {
+        let name = note.author.name();
+        diagnostic.labels.extend(note.related.iter().map(|(span, text)| (*span, format!("{name}: {text}"))));
+    }
     let advice: BTreeSet<_> = notes.iter().filter_map(|note| note.advice.as_deref()).collect();
     diagnostic.help = (!advice.is_empty()).then(|| Vec::from_iter(advice).join("; "));
     diagnostic

@@ -3,10 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use fhoist_frontend::source::Sources;
-use fhoist_frontend::{Diagnostic, FileId, Span};
+use fhoist_frontend::{Diagnostic, Span};
 use fhoist_lowering::backend::{LlvmRemark, LlvmRemarkKind};
 use fhoist_lowering::{Outcome, Pass, Remark};
+
+use crate::compile::Unit;
+use crate::source_loops::SourceLoops;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Note {
@@ -38,22 +40,23 @@ impl Author {
 }
 
 /// In the order of the source, each once: every version of a loop repeats its remarks.
-pub fn gather(sources: &Sources, remarks: &[Remark], llvm: &[LlvmRemark], left_to_host: &[Diagnostic]) -> Vec<Note> {
-    let mut notes: BTreeSet<_> = remarks.iter().map(from_pass).chain(left_to_host.iter().map(from_fallback)).collect();
-    let from_llvm = llvm.iter().filter_map(|remark| from_llvm(remark, sources));
+pub fn gather(unit: &Unit, loops: &SourceLoops, llvm: &[LlvmRemark]) -> Vec<Note> {
+    let from_fallback = unit.coverage.diagnostics().into_iter().map(from_fallback);
+    let mut notes: BTreeSet<_> = unit.remarks.iter().map(from_pass).chain(from_fallback).collect();
+    let from_llvm = llvm.iter().filter_map(|remark| from_llvm(remark, loops));
     let (spills, others): (Vec<_>, Vec<_>) = from_llvm.partition(|note| note.author == Author::RegisterAllocator);
     notes.extend(others);
     notes.extend(heaviest_spills(spills));
 
-    // The scalar remainder of a vector loop, or its version for overlapping arrays, is no news.
-    let is_vectorizer = |note: &Note| matches!(note.author, Author::Pass(Pass::Vectorize) | Author::LlvmVectorizer);
-    let place = |note: &Note| (note.span.file, sources.locate(note.span).line);
-    let vectorized = notes.iter().filter(|note| is_vectorizer(note) && note.outcome == Outcome::Applied);
-    let vectorized: BTreeSet<_> = vectorized.map(place).collect();
-    notes.retain(|note| {
-        !(is_vectorizer(note) && note.outcome == Outcome::Declined && vectorized.contains(&place(note)))
-    });
-    notes.into_iter().collect()
+    // That the remainder of a vector loop is scalar, or its version for overlapping arrays, is no news.
+    let is_vectorizer = |note: &&Note| matches!(note.author, Author::Pass(Pass::Vectorize) | Author::LlvmVectorizer);
+    let vectorized = notes.iter().filter(is_vectorizer).filter(|note| note.outcome == Outcome::Applied);
+    let vectorized: BTreeSet<_> = vectorized.map(|note| note.span).collect();
+    let is_news = |note: &&Note| {
+        let is_refusal = is_vectorizer(note) && note.outcome == Outcome::Declined;
+        !is_refusal || !loops.around(note.span).any(|span| vectorized.contains(&span))
+    };
+    notes.iter().filter(is_news).cloned().collect()
 }
 
 fn from_pass(remark: &Remark) -> Note {
@@ -61,28 +64,27 @@ fn from_pass(remark: &Remark) -> Note {
     Note { span, author: Author::Pass(pass), outcome, message, related, advice }
 }
 
-fn from_fallback(diagnostic: &Diagnostic) -> Note {
-    let Diagnostic { message, span, labels, help, .. } = diagnostic.clone();
+fn from_fallback(Diagnostic { message, span, labels, help, .. }: Diagnostic) -> Note {
     Note { span, author: Author::Fallback, outcome: Outcome::Declined, message, related: labels, advice: help }
 }
 
-fn from_llvm(remark: &LlvmRemark, sources: &Sources) -> Option<Note> {
+/// LLVM names some line of a loop. Only its success is of interest for a loop that holds others.
+fn from_llvm(remark: &LlvmRemark, loops: &SourceLoops) -> Option<Note> {
+    let source_loop = loops.at(Path::new(&remark.file), remark.line)?;
     let (author, outcome, message) = match remark.kind {
         LlvmRemarkKind::Vectorized => (Author::LlvmVectorizer, Outcome::Applied, remark.message.clone()),
-        // These are loops that fhoist gave their final shape, and has spoken of.
-        LlvmRemarkKind::NotVectorized if remark.message.contains("explicitly disabled") => return None,
-        LlvmRemarkKind::NotVectorized => (Author::LlvmVectorizer, Outcome::Declined, remark.message.clone()),
+        _ if !source_loop.is_innermost => return None,
+        LlvmRemarkKind::NotVectorized => (Author::LlvmVectorizer, Outcome::Declined, obstacle(&remark.message)?),
         LlvmRemarkKind::Spills => (Author::RegisterAllocator, Outcome::Declined, spill_message(&remark.message)?),
     };
-    Some(Note { span: locate(remark, sources)?, author, outcome, message, related: Vec::new(), advice: None })
+    Some(Note { span: source_loop.span, author, outcome, message, related: Vec::new(), advice: None })
 }
 
-/// From the column to the end of the line.
-fn locate(remark: &LlvmRemark, sources: &Sources) -> Option<Span> {
-    let name = Path::new(&remark.file).file_name();
-    let file = (0..).zip(sources.paths()).find(|(_, path)| path.file_name() == name)?.0;
-    let line = sources.line(FileId(file), remark.line)?;
-    Some(Span { start: (line.start + remark.column.saturating_sub(1)).min(line.end), ..line })
+/// The reason in a refusal, without its advice to C programmers. Loops that fhoist gave their final shape have none.
+fn obstacle(remark: &str) -> Option<String> {
+    let reason = remark.strip_prefix("loop not vectorized: ").unwrap_or(remark);
+    let reason = reason.lines().next()?.split(". ").next()?.split("; ").next()?;
+    (reason != "loop not vectorized" && !reason.contains("explicitly disabled")).then(|| reason.into())
 }
 
 /// Sums up "3 spills 4.0e+03 total spills cost 1 folded spills … generated in loop".
@@ -106,7 +108,14 @@ fn heaviest_spills(notes: Vec<Note>) -> impl Iterator<Item = Note> {
 
 #[cfg(test)]
 mod tests {
-    use super::spill_message;
+    use super::{obstacle, spill_message};
+
+    #[test]
+    fn a_refusal_keeps_only_its_reason() {
+        let remark = "loop not vectorized: unsafe dependent memory operations in loop. Use #pragma clang loop\nMore.";
+        assert_eq!(obstacle(remark).as_deref(), Some("unsafe dependent memory operations in loop"));
+        assert_eq!(obstacle("loop not vectorized"), None);
+    }
 
     #[test]
     fn folded_spills_count_and_costs_do_not() {

@@ -33,19 +33,24 @@ impl Counter {
         let asm = listing::asm::parse(&listings.asm, self.architecture);
         let [fir, llvm, asm] = [&fir, &llvm, &asm].map(|functions| Loop::find_all(functions));
 
-        let count_site = |site| {
-            let versions = pairing::versions(site, &llvm, self.vscale);
-            let Some(main) = versions.first() else { return Counts::default() };
-            let mut counts = Counts { versions: versions.len(), ..count_ir(main) };
-            if let Some(machine) = pairing::generated_from(main.code, &asm) {
+        let count_part = |version: &Version| {
+            let mut counts = count_ir(version);
+            if let Some(machine) = pairing::generated_from(version.code, &asm) {
                 count_machine(machine, &mut counts);
             }
+            counts
+        };
+        let versions = pairing::versions_of_each(sites, &llvm, self.vscale);
+        let count_site = |(site, versions): (&Site, &Vec<Version>)| {
+            let mut parts = pairing::parts(versions).into_iter().map(count_part);
+            let Some(main) = parts.next() else { return Counts::default() };
+            let mut counts = Counts { versions: versions.len(), other_parts: parts.collect(), ..main };
             if let Some(version) = pairing::versions(site, &fir, self.vscale).first() {
                 counts.bodies.insert(Stage::Fir, body(version.code));
             }
             counts
         };
-        let mut counts: Vec<_> = sites.iter().map(count_site).collect();
+        let mut counts: Vec<_> = sites.iter().zip(&versions).map(count_site).collect();
         note_fusion(sites, &mut counts);
         self.estimate(&mut counts);
         counts
@@ -53,10 +58,16 @@ impl Counter {
 
     fn estimate(&self, counts: &mut [Counts]) {
         let Some(estimator) = &self.estimator else { return };
-        let counts: Vec<_> = counts.iter_mut().filter(|counts| counts.instructions > 0).collect();
-        let cycles = estimator.cycles(counts.iter().map(|counts| counts.body(Stage::Asm)));
-        for (counts, cycles) in counts.into_iter().zip(cycles) {
-            counts.estimated_cycles_per_element = Some(cycles / counts.elements);
+        let bodies = counts.iter().flat_map(Counts::parts).map(|part| part.body(Stage::Asm));
+        let mut cycles = estimator.cycles(bodies.filter(|body| !body.is_empty())).into_iter();
+        let mut record = |part: &mut Counts| {
+            if !part.body(Stage::Asm).is_empty() {
+                part.estimated_cycles_per_element = cycles.next().map(|cycles| cycles / part.elements);
+            }
+        };
+        for main in counts {
+            record(main);
+            main.other_parts.iter_mut().for_each(&mut record);
         }
     }
 }

@@ -15,6 +15,7 @@ fn site() -> Site {
         place: Place::new("k.f90", 4),
         lines: 4..=5,
         work: BTreeMap::from([((Work::Store, 5), 1), ((Work::Add, 5), 1), ((Work::Load, 5), 3)]),
+        branches: false,
     }
 }
 
