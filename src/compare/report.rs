@@ -49,10 +49,10 @@ pub struct Counts {
     pub ir_instructions: usize,
     pub instructions: usize,
     pub instructions_per_element: f64,
+    /// Stores to spill slots and loads from them.
     pub spills: usize,
     pub reloads: usize,
     pub outer_spills: usize,
-    pub outer_reloads: usize,
     pub gathers: usize,
     pub scatters: usize,
     pub estimated_cycles_per_element: Option<f64>,
@@ -121,8 +121,8 @@ pub const ROWS: [Row; 11] = [
     ("  extensions, truncations", |counts| format!("{}, {}", counts.extensions, counts.truncations)),
     ("instructions", |counts| counts.instructions.to_string()),
     ("  per element", |counts| format!("{:.2}", counts.instructions_per_element)),
-    ("spills, reloads", |counts| format!("{}, {}", counts.spills, counts.reloads)),
-    ("  in the loops around it", |counts| format!("{}, {}", counts.outer_spills, counts.outer_reloads)),
+    ("spills and reloads", |counts| counts.spills.to_string()),
+    ("  in the loops around it", |counts| counts.outer_spills.to_string()),
     ("gathers, scatters", |counts| format!("{}, {}", counts.gathers, counts.scatters)),
     ("cycles per element (estimate)", |counts| {
         counts.estimated_cycles_per_element.map_or("-".into(), |cycles| format!("{cycles:.2}"))

@@ -98,10 +98,9 @@ fn count_machine(code: &Loop, counts: &mut Counts) {
     let number_of = |among: &[&Instruction], kind| among.iter().filter(|found| found.memory == kind).count();
     counts.instructions = inner.len();
     counts.instructions_per_element = inner.len() as f64 / counts.elements;
-    counts.spills = number_of(&inner, Memory::Spill);
     counts.reloads = number_of(&inner, Memory::Reload);
-    counts.outer_spills = number_of(&outer, Memory::Spill);
-    counts.outer_reloads = number_of(&outer, Memory::Reload);
+    counts.spills = number_of(&inner, Memory::Spill) + counts.reloads;
+    counts.outer_spills = number_of(&outer, Memory::Spill) + number_of(&outer, Memory::Reload);
     counts.gathers = number_of(&inner, Memory::Gather);
     counts.scatters = number_of(&inner, Memory::Scatter);
     counts.bodies.insert(Stage::Asm, body(code));

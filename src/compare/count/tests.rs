@@ -142,7 +142,7 @@ fn index_arithmetic_is_scalar_feeds_an_address_and_is_no_counter() {
 fn spills_are_told_from_local_arrays_and_from_those_outside() {
     let counts = count(LLVM, X86_64, Architecture::X86_64);
     assert_eq!((counts.instructions, counts.instructions_per_element, counts.gathers), (5, 0.625, 1));
-    assert_eq!((counts.spills, counts.reloads, counts.outer_spills, counts.outer_reloads), (0, 2, 1, 0));
+    assert_eq!((counts.spills, counts.reloads, counts.outer_spills), (2, 2, 1));
 }
 
 #[test]
