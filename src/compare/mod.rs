@@ -14,9 +14,10 @@ mod verdict;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use fhoist_frontend::Coloring;
+use fhoist_frontend::{Coloring, Span};
+use fhoist_lowering::backend::{self, Output};
 use fhoist_frontend::source::Sources;
-use fhoist_lowering::{Pass, Target, VectorIsa, backend};
+use fhoist_lowering::{Pass, Target, VectorIsa};
 
 use crate::cli::{Flags, HostKind, Word};
 
@@ -91,9 +92,7 @@ fn compare(source: &Path, settings: &Settings, flang: &Peer, args: &Args) -> Res
     let sites = sites::find(&unit.module, &unit.sources);
 
     let target = &settings.options.target;
-    let vscale = assumed_vscale(target);
-    let estimator = Estimator::find(target);
-    let counter = Counter { architecture: target.architecture(), vscale: vscale.unwrap_or(1), estimator };
+    let counter = counter(target, Estimator::find(target));
     let ours = counter.count(&sites, &own_listings(source, settings, args.stage)?);
     let theirs = counter.count(&sites, &flang::listings(flang, source, args.stage)?);
     let pairs = sites.iter().zip(ours).zip(theirs);
@@ -112,7 +111,7 @@ fn compare(source: &Path, settings: &Settings, flang: &Peer, args: &Args) -> Res
         file: source.file_name().unwrap_or_default().to_string_lossy().into_owned(),
         triple: target.triple.clone(),
         cpu: target.cpu.clone(),
-        vscale,
+        vscale: assumed_vscale(target),
         flang_version: flang.version.clone(),
         flang_flags: user_flags.chain(flang::matching_flags(settings)).collect(),
         left_to_host: reasons.map(|(line, message)| format!("line {line}, {message}")).collect(),
@@ -121,10 +120,26 @@ fn compare(source: &Path, settings: &Settings, flang: &Peer, args: &Args) -> Res
     })
 }
 
+/// The spills and reloads in the main version of each innermost loop.
+pub fn spills(as_written: &Unit, llvm: &Output, asm: &Output, settings: &Settings) -> Vec<(Span, usize)> {
+    let sites = sites::find(&as_written.module, &as_written.sources);
+    let listings = Listings { fir: String::new(), llvm: text_of(llvm), asm: text_of(asm) };
+    let counts = counter(&settings.options.target, None).count(&sites, &listings);
+    sites.iter().zip(counts).map(|(site, counts)| (site.span, counts.spills)).collect()
+}
+
+fn counter(target: &Target, estimator: Option<Estimator>) -> Counter {
+    Counter { architecture: target.architecture(), vscale: assumed_vscale(target).unwrap_or(1), estimator }
+}
+
+fn text_of(output: &Output) -> String {
+    String::from_utf8_lossy(&output.bytes).into_owned()
+}
+
 fn own_listings(source: &Path, settings: &Settings, shown: Stage) -> Result<Listings, Error> {
     let mut unit = Unit::read_with_fallback(source, settings)?;
     unit.optimize(settings)?;
-    let text = |stage| Ok::<_, Error>(String::from_utf8_lossy(&unit.generate(settings, stage)?.bytes).into_owned());
+    let text = |stage| unit.generate(settings, stage).map(|output| text_of(&output));
     let fir = if shown == Stage::Fir { text(backend::Stage::Fir)? } else { String::new() };
     Ok(Listings { fir, llvm: text(backend::Stage::Llvm)?, asm: text(backend::Stage::Asm)? })
 }

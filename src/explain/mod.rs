@@ -10,7 +10,7 @@ use fhoist_lowering::Outcome;
 use fhoist_lowering::backend::Stage;
 use serde_json::{Value, json};
 
-use crate::Error;
+use crate::{Error, compare};
 use crate::cli::{Flags, Word};
 use crate::compile::Unit;
 use crate::settings::Settings;
@@ -33,9 +33,10 @@ pub fn run(args: &Args, words: &[Word]) -> Result<(), Error> {
     settings.options.line_tables = true;
     let mut unit = Unit::read_with_fallback(source, &settings)?;
     unit.optimize(&settings)?;
-    let llvm = unit.generate(&settings, Stage::Obj)?.remarks;
+    let llvm = unit.generate(&settings, Stage::Llvm)?;
     let as_written = tool::read_as_written(source, &settings)?;
-    let notes = note::gather(&unit, &SourceLoops::new(&as_written.module, &as_written.sources), &llvm);
+    let spills = compare::spills(&as_written, &llvm, &unit.generate(&settings, Stage::Asm)?, &settings);
+    let notes = note::gather(&unit, &SourceLoops::new(&as_written.module, &as_written.sources), &llvm.remarks, &spills);
 
     tool::print(&match args.format {
         Format::Text if notes.is_empty() => format!("{}: there is nothing to remark on\n", source.display()),

@@ -1,6 +1,6 @@
 //! One form for what the passes, LLVM and the fallback each say about a place.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use fhoist_frontend::{Diagnostic, Span};
@@ -40,13 +40,11 @@ impl Author {
 }
 
 /// In the order of the source, each once: every version of a loop repeats its remarks.
-pub fn gather(unit: &Unit, loops: &SourceLoops, llvm: &[LlvmRemark]) -> Vec<Note> {
+pub fn gather(unit: &Unit, loops: &SourceLoops, llvm: &[LlvmRemark], spills: &[(Span, usize)]) -> Vec<Note> {
     let from_fallback = unit.coverage.diagnostics().into_iter().map(from_fallback);
     let mut notes: BTreeSet<_> = unit.remarks.iter().map(from_pass).chain(from_fallback).collect();
-    let from_llvm = llvm.iter().filter_map(|remark| from_llvm(remark, loops));
-    let (spills, others): (Vec<_>, Vec<_>) = from_llvm.partition(|note| note.author == Author::RegisterAllocator);
-    notes.extend(others);
-    notes.extend(heaviest_spills(spills));
+    notes.extend(llvm.iter().filter_map(|remark| from_llvm(remark, loops)));
+    notes.extend(spills.iter().filter(|(_, count)| *count > 0).map(from_spills));
 
     // That the remainder of a vector loop is scalar, or its version for overlapping arrays, is no news.
     let is_vectorizer = |note: &&Note| matches!(note.author, Author::Pass(Pass::Vectorize) | Author::LlvmVectorizer);
@@ -71,13 +69,12 @@ fn from_fallback(Diagnostic { message, span, labels, help, .. }: Diagnostic) -> 
 /// LLVM names some line of a loop. Only its success is of interest for a loop that holds others.
 fn from_llvm(remark: &LlvmRemark, loops: &SourceLoops) -> Option<Note> {
     let source_loop = loops.at(Path::new(&remark.file), remark.line)?;
-    let (author, outcome, message) = match remark.kind {
-        LlvmRemarkKind::Vectorized => (Author::LlvmVectorizer, Outcome::Applied, remark.message.clone()),
-        _ if !source_loop.is_innermost => return None,
-        LlvmRemarkKind::NotVectorized => (Author::LlvmVectorizer, Outcome::Declined, obstacle(&remark.message)?),
-        LlvmRemarkKind::Spills => (Author::RegisterAllocator, Outcome::Declined, spill_message(&remark.message)?),
+    let (outcome, message) = match remark.kind {
+        LlvmRemarkKind::Vectorized => (Outcome::Applied, remark.message.clone()),
+        LlvmRemarkKind::NotVectorized if source_loop.is_innermost => (Outcome::Declined, obstacle(&remark.message)?),
+        _ => return None,
     };
-    Some(Note { span: source_loop.span, author, outcome, message, related: Vec::new(), advice: None })
+    Some(Note { span: source_loop.span, author: Author::LlvmVectorizer, outcome, message, related: Vec::new(), advice: None })
 }
 
 /// The reason in a refusal, without its advice to C programmers. Loops that fhoist gave their final shape have none.
@@ -87,42 +84,20 @@ fn obstacle(remark: &str) -> Option<String> {
     (reason != "loop not vectorized" && !reason.contains("explicitly disabled")).then(|| reason.into())
 }
 
-/// Sums up "3 spills 4.0e+03 total spills cost 1 folded spills … generated in loop".
-fn spill_message(remark: &str) -> Option<String> {
-    let words: Vec<_> = remark.split_whitespace().filter(|word| *word != "folded").collect();
-    let total = |noun| words.windows(2).filter(|pair| pair[1] == noun).flat_map(|pair| pair[0].parse::<u32>()).sum();
-    let (spills, reloads): (u32, u32) = (total("spills"), total("reloads"));
-    (remark.contains("in loop") && spills + reloads > 0).then(|| format!("spills: {spills}, reloads: {reloads}"))
-}
-
-fn heaviest_spills(notes: Vec<Note>) -> impl Iterator<Item = Note> {
-    let weight = |note: &Note| note.message.split([' ', ',']).flat_map(str::parse::<u32>).sum::<u32>();
-    let mut heaviest: BTreeMap<Span, Note> = BTreeMap::new();
-    for note in notes {
-        if heaviest.get(&note.span).is_none_or(|other| weight(other) < weight(&note)) {
-            heaviest.insert(note.span, note);
-        }
-    }
-    heaviest.into_values()
+fn from_spills(&(span, count): &(Span, usize)) -> Note {
+    let message = format!("each iteration of its main version has {count} spills and reloads");
+    let (author, outcome) = (Author::RegisterAllocator, Outcome::Declined);
+    Note { span, author, outcome, message, related: Vec::new(), advice: None }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{obstacle, spill_message};
+    use super::obstacle;
 
     #[test]
     fn a_refusal_keeps_only_its_reason() {
         let remark = "loop not vectorized: unsafe dependent memory operations in loop. Use #pragma clang loop\nMore.";
         assert_eq!(obstacle(remark).as_deref(), Some("unsafe dependent memory operations in loop"));
         assert_eq!(obstacle("loop not vectorized"), None);
-    }
-
-    #[test]
-    fn folded_spills_count_and_costs_do_not() {
-        let remark = "7 spills 4.0e+03 total spills cost 27 folded spills 1.7e+04 total folded spills cost \
-                      53 reloads 8.9e+04 total reloads cost generated in loop";
-        assert_eq!(spill_message(remark).as_deref(), Some("spills: 34, reloads: 53"));
-        assert_eq!(spill_message("2 virtual registers copies 1.2e+03 total copies cost generated in loop"), None);
-        assert_eq!(spill_message("2 spills 1.0e+00 total spills cost generated in function"), None);
     }
 }

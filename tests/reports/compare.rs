@@ -14,9 +14,9 @@ fn only_loop(sandbox: &Sandbox, flags: &str) -> Value {
     report["loops"][0].clone()
 }
 
-/// The instructions from the first line that has `label` to the branch that ends the block.
+/// The instructions from the first line that ends in `label` to the branch that ends the block.
 fn block<'a>(listing: &'a str, label: &str, branches: &[&str]) -> Vec<&'a str> {
-    let lines = listing.lines().skip_while(|line| !line.contains(label)).skip(1).map(str::trim);
+    let lines = listing.lines().skip_while(|line| !line.split("  ; preds").next().unwrap().trim_end().ends_with(label)).skip(1).map(str::trim);
     let lines: Vec<_> = lines.filter(|line| !line.starts_with(['.', '#', '/'])).collect();
     let end = lines.iter().position(|line| branches.iter().any(|branch| line.starts_with(branch))).unwrap();
     lines[..=end].to_vec()

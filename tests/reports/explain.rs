@@ -41,8 +41,9 @@ fn a_scalar_loop_shows_both_ends_of_its_dependence() {
 
 #[test]
 fn llvm_has_its_say() {
-    let remarks = remarks(&with_kernel("models/many_bounds"), AVX2);
-    assert!(remarks.iter().any(|remark| remark["pass"] == "llvm-regalloc"), "{remarks:?}");
+    let has = |kernel, pass: &str| remarks(&with_kernel(kernel), AVX2).iter().any(|remark| remark["pass"] == pass);
+    assert!(has("sparse_product", "llvm-vectorize") && !has("triad", "llvm-regalloc"));
+    assert!(has("models/material_tables", "llvm-regalloc"));
 }
 
 #[test]
