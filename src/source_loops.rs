@@ -46,7 +46,8 @@ impl<'a> SourceLoops<'a> {
     /// A statement, and the loops that hold it.
     pub fn around(&self, span: Span) -> impl Iterator<Item = Span> {
         let line = self.sources.locate(span).line;
-        let holders = self.loops.iter().filter(move |found| found.span.file == span.file && found.lines.contains(&line));
+        let holders =
+            self.loops.iter().filter(move |found| found.span.file == span.file && found.lines.contains(&line));
         holders.map(|found| found.span).chain([span])
     }
 }
@@ -72,4 +73,3 @@ pub fn lines_of(stmt: &Stmt, sources: &Sources) -> RangeInclusive<u32> {
     });
     sources.locate(stmt.span).line..=sources.locate(Span { start: end, end, ..stmt.span }).line
 }
-

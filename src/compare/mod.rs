@@ -14,15 +14,15 @@ mod verdict;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use fhoist_frontend::source::Sources;
 use fhoist_frontend::{Coloring, Span};
 use fhoist_lowering::backend::{self, Output};
-use fhoist_frontend::source::Sources;
 use fhoist_lowering::{Pass, Target, VectorIsa};
 
 use crate::cli::{Flags, HostKind, Word};
 
-use crate::peer::Peer;
 use crate::compile::Unit;
+use crate::peer::Peer;
 use crate::settings::Settings;
 use crate::{Error, files, tool};
 use count::{Counter, Listings};

@@ -222,7 +222,9 @@ impl Comparison {
         let mut notes = Vec::new();
         for (name, counts) in self.sides() {
             match counts.versions {
-                0 => notes.push(format!("{name} has no loop here: it was unrolled, merged into another or made a library call.")),
+                0 => notes.push(format!(
+                    "{name} has no loop here: it was unrolled, merged into another or made a library call."
+                )),
                 1 => {}
                 versions => {
                     let kind = if counts.vectorized { "main vector" } else { "main" };

@@ -38,7 +38,8 @@ fn fused_group(loops: &[Comparison], index: usize) -> BTreeSet<usize> {
 
 /// Counts shared code once.
 fn total<'a>(side: impl Iterator<Item = &'a Counts>, measure: Measure) -> Option<f64> {
-    let distinct: BTreeMap<_, _> = side.flat_map(Counts::parts).map(|counts| (&counts.identity, measure.of(counts))).collect();
+    let distinct: BTreeMap<_, _> =
+        side.flat_map(Counts::parts).map(|counts| (&counts.identity, measure.of(counts))).collect();
     distinct.into_values().sum()
 }
 

@@ -10,12 +10,12 @@ use fhoist_lowering::Outcome;
 use fhoist_lowering::backend::Stage;
 use serde_json::{Value, json};
 
-use crate::{Error, compare};
 use crate::cli::{Flags, Word};
 use crate::compile::Unit;
 use crate::settings::Settings;
 use crate::source_loops::SourceLoops;
 use crate::tool::{self, Format};
+use crate::{Error, compare};
 use note::{Author, Note};
 
 #[derive(Debug, clap::Args)]

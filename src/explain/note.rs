@@ -74,7 +74,14 @@ fn from_llvm(remark: &LlvmRemark, loops: &SourceLoops) -> Option<Note> {
         LlvmRemarkKind::NotVectorized if source_loop.is_innermost => (Outcome::Declined, obstacle(&remark.message)?),
         _ => return None,
     };
-    Some(Note { span: source_loop.span, author: Author::LlvmVectorizer, outcome, message, related: Vec::new(), advice: None })
+    Some(Note {
+        span: source_loop.span,
+        author: Author::LlvmVectorizer,
+        outcome,
+        message,
+        related: Vec::new(),
+        advice: None,
+    })
 }
 
 /// The reason in a refusal, without its advice to C programmers. Loops that fhoist gave their final shape have none.

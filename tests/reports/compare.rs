@@ -16,7 +16,11 @@ fn only_loop(sandbox: &Sandbox, flags: &str) -> Value {
 
 /// The instructions from the first line that ends in `label` to the branch that ends the block.
 fn block<'a>(listing: &'a str, label: &str, branches: &[&str]) -> Vec<&'a str> {
-    let lines = listing.lines().skip_while(|line| !line.split("  ; preds").next().unwrap().trim_end().ends_with(label)).skip(1).map(str::trim);
+    let lines = listing
+        .lines()
+        .skip_while(|line| !line.split("  ; preds").next().unwrap().trim_end().ends_with(label))
+        .skip(1)
+        .map(str::trim);
     let lines: Vec<_> = lines.filter(|line| !line.starts_with(['.', '#', '/'])).collect();
     let end = lines.iter().position(|line| branches.iter().any(|branch| line.starts_with(branch))).unwrap();
     lines[..=end].to_vec()
@@ -83,7 +87,9 @@ fn switches_add_a_column_each() {
 #[test]
 fn each_stage_is_shown_side_by_side_within_the_width() {
     let sandbox = with_kernel("offset_add");
-    for (stage, left, right) in [("fir", "ext_array_coor", "xarray_coor"), ("llvm", "fadd", "fadd"), ("asm", "ldr", "fadd")] {
+    for (stage, left, right) in
+        [("fir", "ext_array_coor", "xarray_coor"), ("llvm", "fadd", "fadd"), ("asm", "ldr", "fadd")]
+    {
         let text = sandbox.fhoist(&format!("compare k.f90 {SVE} --stage={stage}")).unwrap();
         let halves: Vec<_> = text.lines().filter_map(|line| line.split_once(" |")).collect();
         assert!(halves.iter().any(|half| half.0.contains(left)), "{text}");
