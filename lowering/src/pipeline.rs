@@ -1,6 +1,6 @@
 //! The order of the transforms on the loop IR.
 
-use fhoist_dialects::loops::{Global, Module, Procedure, Stmt, verify};
+use fhoist_dialects::loops::{Expr, Global, Module, Procedure, Stmt, verify};
 
 use crate::analysis::alias::Facts;
 use crate::analysis::liveness::{Liveness, Vars};
@@ -120,6 +120,7 @@ impl Step {
             uses: Uses::of(&procedure.body),
             cold: std::mem::take(cold),
             trips: Trips::default(),
+            is_large: Expr::bool(false),
             confined: Default::default(),
             remarks: Vec::new(),
             options,

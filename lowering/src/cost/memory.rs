@@ -1,12 +1,14 @@
 //! The time that a nest spends on cache misses, from the footprint of each array in each of its loops.
 
-use fhoist_dialects::loops::{Access, Loop, Stmt, VarId};
+use fhoist_dialects::loops::{Access, Expr, Loop, Stmt, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Machine, Trips};
+use crate::analysis::alias::Facts;
+use crate::analysis::effects::{Effects, can_trap};
 use crate::analysis::place::{Step, apparent_step};
 use crate::analysis::poly::Poly;
-use crate::analysis::shape::visit_accesses;
+use crate::analysis::shape::{length, visit_accesses};
 use crate::analysis::sites::{Site, sites_in};
 
 const LINE_BYTES: f64 = 64.0;
@@ -85,6 +87,27 @@ fn stream(access: &Access) -> impl Eq + std::hash::Hash + use<> {
         poly
     };
     (access.object(), access.subscripts.iter().map(without_offset).collect::<Vec<_>>())
+}
+
+/// Roughly how many bytes the nest touches, as an expression that can be evaluated in front of it.
+pub fn footprint(nest: &[Stmt], facts: &Facts) -> Expr {
+    let (effects, mut sizes) = (Effects::of(nest), Vec::new());
+    for site in sites_in(nest).iter().filter(|site| !site.loops.is_empty()) {
+        let moving = site
+            .loops
+            .iter()
+            .filter(|around| site.access.subscripts.iter().any(|index| index.mentions(around.counter)));
+        let lengths =
+            moving.map(|around| length(around)).filter(|length| !can_trap(length) && !effects.changes(length, facts));
+        let size = (
+            site.access.object(),
+            lengths.fold(Expr::index(1), |product, length| product * length) * site.access.view.element_bytes,
+        );
+        if !sizes.contains(&size) {
+            sizes.push(size);
+        }
+    }
+    sizes.into_iter().fold(Expr::index(0), |total, (_, bytes)| total + bytes)
 }
 
 /// For a nest as it is before its loops are blocked.

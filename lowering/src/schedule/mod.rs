@@ -8,13 +8,14 @@ mod plan;
 mod report;
 mod search;
 
-use fhoist_dialects::loops::{Loop, Stmt};
+use fhoist_dialects::loops::{Comparison, Expr, Loop, Stmt};
 use fhoist_frontend::Span;
 
 use self::search::Choice;
 use crate::Pass;
 use crate::analysis::liveness::Vars;
 use crate::analysis::shape::{find_call, has_exit, has_jump, has_loop, loops_in, size};
+use crate::cost::footprint;
 use crate::transform::context::{Context, Order};
 use crate::transform::edit::{all_of, branch};
 use crate::transform::version::Assumptions;
@@ -54,6 +55,9 @@ fn schedule(nest: &Stmt, span: Span, live_after: &Vars, cx: &mut Context) -> Opt
     let original = std::slice::from_ref(nest);
     cx.trips.guess(original);
     cx.confined = loops_in(original).iter().map(|inner| (inner.counter, cx.confined_to(&inner.body))).collect();
+    let mut out = Vec::new();
+    let capacity = Expr::index(cx.machine.second_cache_bytes as i64);
+    cx.is_large = cx.bind("large", footprint(original, &cx.facts).compare(Comparison::Gt, &capacity), &mut out, span);
     let (mut general, mut assumed) = (vec![nest.clone()], Assumptions::default());
     if cx.enables(Pass::Version) {
         assumed.unit_strides(&mut general, cx);
@@ -64,8 +68,9 @@ fn schedule(nest: &Stmt, span: Span, live_after: &Vars, cx: &mut Context) -> Opt
     let fast = (!has_jump(original) || choice.is_vectorized())
         .then(|| with_special_version(&general[0], choice, live_after, cx));
     cx.facts.apart.clear();
-    let fast = fast?;
-    Some(guard(&assumed, fast, |cx| cx.quietly(|cx| search::modest(nest, live_after, cx).apply(cx)).0, span, cx))
+    let slow = |cx: &mut Context| cx.quietly(|cx| search::modest(nest, live_after, cx).apply(cx)).0;
+    out.extend(guard(&assumed, fast?, slow, span, cx));
+    Some(out)
 }
 
 fn with_special_version(nest: &Stmt, general: Choice, live_after: &Vars, cx: &mut Context) -> Vec<Stmt> {

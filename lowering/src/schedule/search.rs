@@ -18,6 +18,8 @@ const GAIN: f64 = 0.93;
 const MODEST_GAIN: f64 = 0.7;
 /// A plan this many times slower than the best is not refined.
 const HOPELESS: f64 = 2.5;
+/// Cache misses matter to a nest once they take this share of the time that its arithmetic does.
+const MEMORY_BOUND: f64 = 0.9;
 const JAM_FACTORS: [i64; 4] = [2, 4, 6, 8];
 const MAX_JAMS: usize = 3;
 /// The most registers that one vector fills.
@@ -215,7 +217,7 @@ impl<'a> Tuner<'a> {
         loops_in(&self.nest).into_iter().find(|inner| inner.counter == counter)
     }
 
-    fn score(&self, plan: Plan, cx: &mut Context) -> Option<Scored> {
+    fn score(&self, mut plan: Plan, cx: &mut Context) -> Option<Scored> {
         let compute = cx.tentatively(|cx| {
             let (sketch, is_legal) = plan.apply(&self.nest, self.live_after, Detail::Sketch, cx);
             is_legal.then(|| compute_cycles(&sketch, &cx.facts.locals, cx.machine, cx.options.floats, &cx.trips))
@@ -233,6 +235,7 @@ impl<'a> Tuner<'a> {
                 total(compute, memory)
             );
         }
+        plan.vectors.values_mut().for_each(|shape| shape.is_memory_bound = memory > MEMORY_BOUND * compute);
         Some(Scored { cycles: total(compute, memory), plan })
     }
 

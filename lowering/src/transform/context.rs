@@ -26,6 +26,8 @@ pub struct Context<'a> {
     /// The counters of loops that should rarely run, and that are left to LLVM.
     pub cold: Vars,
     pub trips: Trips,
+    /// The condition that the data of the nest being scheduled outgrows the second cache.
+    pub is_large: Expr,
     /// For each counter in the nest being scheduled, the private objects that only its loop uses.
     pub confined: FxHashMap<VarId, Vec<ObjectId>>,
 }
