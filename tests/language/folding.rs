@@ -8,7 +8,7 @@ use crate::support::{Platform, Sandbox};
 const EXPRESSIONS: &str = "
     x + y; x - y; x*y; x/y; x*y + x; abs(x)**y; x**j; x**(-j); x**2; x**3; x**7; x**(-2); x*i; real(i, k)/j
     z*w; z/w; w/z; z*x; z/x; x/z; z + i; z**j; z**(-3); z**2; abs(z); conjg(z)*z; cmplx(x, i, k)
-    mod(x, y); modulo(x, y); sign(x, y); dim(x, y); max(x, y, -x); min(x, -y); aint(x); anint(x); real(x, 4)
+    mod(x, y); modulo(x, y); modulo(2*x, -x); sign(x, y); dim(x, y); max(x, y, -x); min(x, -y); aint(x); anint(x); real(x, 4)
     nint(x); floor(x); ceiling(x); int(x); sqrt(abs(x)); exp(y); log(abs(x)); log10(abs(x)); hypot(x, y)
     sin(x); cos(x); tan(x); asin(y/9); acos(y/9); atan(x); atan2(x, y); sinh(y); cosh(y); tanh(y)
     exponent(x); fraction(x); spacing(x); rrspacing(x); scale(x, j); set_exponent(x, j); nearest(x, y)

@@ -60,7 +60,7 @@ pub enum ExprKind {
     Structure(Vec<Expr>),
     /// A procedure as an actual argument or a pointer's target.
     Procedure(ProcId),
-    /// A statement function: assigns each value to its scalar temporary, then yields `value`.
+    /// A statement function: evaluates the bindings, gives each to its scalar temporary, then yields `value`.
     /// The temporaries are among the procedure's variables.
     Let {
         bindings: Vec<(VarId, Expr)>,

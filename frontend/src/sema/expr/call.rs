@@ -171,11 +171,7 @@ impl<'a> Analyzer<'a> {
         };
         let declared = &self.program[result].declared;
         self.require_typed(declared, span)?;
-        match (&declared.unsupported, declared.ty) {
-            (Some(construct), _) => return unsupported(span, construct),
-            (_, Type::Procedure(_)) => return unsupported(span, "a function that returns a procedure pointer"),
-            _ => {}
-        }
+        declared.unsupported.as_ref().map_or(Ok(()), |construct| unsupported(span, construct))?;
         let (ty, rank) = (declared.ty, declared.rank());
         let (call, elementwise_rank) = self.call(callee, interface, actuals, span)?;
         Ok(Expr { kind: ExprKind::Call(Box::new(call)), ty, rank: rank.max(elementwise_rank), span })

@@ -153,7 +153,7 @@ impl Expr {
                 ArrayItem::Loop { .. } => None,
             },
             ExprKind::ArrayFunction(ArrayFunction::Trim | ArrayFunction::Repeat | ArrayFunction::Transfer, _) => None,
-            ExprKind::Unary(..) | ExprKind::Elemental(..) | ExprKind::ArrayFunction(..) => {
+            ExprKind::Unary(..) | ExprKind::Elemental(..) | ExprKind::ArrayFunction(..) | ExprKind::Reduce(_) => {
                 self.children().first()?.static_length(program)
             }
             _ => None,

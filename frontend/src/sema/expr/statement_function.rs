@@ -97,7 +97,8 @@ impl<'a> Analyzer<'a> {
         self.require_scalar(&value)?;
         if ty == Type::Character {
             let result = self.temporary(&ast::Name { text: "result".to_owned(), span }, function.result.clone());
-            bindings.push((result, std::mem::replace(&mut value, variable_expr(&self.program, result, span))));
+            let held = Box::new(variable_expr(&self.program, result, span));
+            value = Expr { kind: ExprKind::Let { bindings: vec![(result, value)], value: held }, ty, rank: 0, span };
         }
         Ok(Expr { kind: ExprKind::Let { bindings, value: Box::new(value) }, ty, rank: 0, span })
     }

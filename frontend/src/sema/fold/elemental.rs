@@ -108,7 +108,8 @@ impl Call {
                     0.0
                 }
             }
-            Elemental::Modulo if x % y != 0.0 && (x < 0.0) != (y < 0.0) => x % y + y,
+            Elemental::Modulo if x % y == 0.0 => 0f64.copysign(y),
+            Elemental::Modulo if (x < 0.0) != (y < 0.0) => x % y + y,
             Elemental::Mod | Elemental::Modulo => x % y,
             Elemental::Aint => x.trunc(),
             Elemental::Anint | Elemental::Nint => x.round(),

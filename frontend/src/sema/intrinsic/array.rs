@@ -44,7 +44,9 @@ impl Analyzer<'_> {
     }
 
     pub(super) fn reduction(&self, op: Reduction, class: Class, arguments: &mut Arguments) -> Result<Expr> {
-        let mut array = self.whole_array(arguments.next()?, class)?;
+        let array = arguments.next()?;
+        let orders_text = class == Class::Ordered && array.ty == Type::Character;
+        let mut array = self.whole_array(array, if orders_text { Class::Character } else { class })?;
         let mut value = arguments.named("value").map(|value| self.scalar_of(value, Class::Any)).transpose()?;
         if let Some(sought) = value.take() {
             let (widened, sought) = self.in_common_type(array, sought)?;
@@ -167,12 +169,12 @@ impl Analyzer<'_> {
                 .map(|given| self.typed_like(self.conforming(&lines, given, Class::Any)?, ty));
             let boundary = match (given.transpose()?, ty) {
                 (None, Type::Record(_)) => return error(span, "EOSHIFT of a derived type needs a boundary"),
-                (Some(given), Type::Character) if self.may_be_absent(&given) => {
-                    return unsupported(given.span, "an OPTIONAL string as a boundary");
+                (Some(given), Type::Record(_)) if self.may_be_absent(&given) => {
+                    return unsupported(given.span, "an OPTIONAL boundary of a derived type");
                 }
-                (given, Type::Character | Type::Record(_)) => given,
-                (given, Type::Logical(_)) => Some(self.or_default(given, scalar(Value::Logical(false), ty, span))?),
-                (given, _) => Some(self.or_default(given, self.converted(integer(0, span), ty)?)?),
+                (None, Type::Logical(_)) => Some(scalar(Value::Logical(false), ty, span)),
+                (None, _) if ty.is_numeric() => Some(self.converted(integer(0, span), ty)?),
+                (given, _) => given,
             };
             operands.insert(2, boundary);
         }

@@ -70,12 +70,15 @@ impl Analyzer<'_> {
         }
         let first = arguments.next()?;
         let first_type = first.ty;
+        if first_type == Type::Character && matches!(function, Elemental::Max | Elemental::Min) {
+            return unsupported(span, "MAX or MIN of characters");
+        }
         let wanted = self.result_type(self.yielded(yields, first_type, span)?, arguments)?;
         let others: Vec<_> = arguments.rest().collect();
         if let Some(optional) = others.iter().skip(1).find(|other| self.may_be_absent(other))
-            && others.iter().any(|other| other.ty != first_type)
+            && (optional.rank > 0 || others.iter().any(|other| other.ty != first_type))
         {
-            return unsupported(optional.span, "an OPTIONAL dummy among arguments of different kinds");
+            return unsupported(optional.span, "an OPTIONAL array, or an OPTIONAL dummy of another kind, in MAX or MIN");
         }
         let has_one = others.is_empty();
         let operands = self.unified(std::iter::once(first).chain(others), class)?;
@@ -119,6 +122,9 @@ impl Analyzer<'_> {
         let span = arguments.span;
         let is_boz = arguments.slots[0].as_ref().is_some_and(|actual| actual.is_boz);
         let operand = self.of_class(arguments.next()?, class)?;
+        if is_boz && class != Class::Numeric {
+            return unsupported(span, "a BOZ constant in this place");
+        }
         let keeps_kind = matches!(operand.ty, Type::Complex(_));
         let yields = if yields == Yields::Magnitude && !keeps_kind { Yields::Real } else { yields };
         let ty = self.result_type(self.yielded(yields, operand.ty, span)?, arguments)?;

@@ -196,7 +196,6 @@ impl<'a> Analyzer<'a> {
         let expr = self.data_value(expr)?;
         match expr.ty {
             ty if class.admits(ty) => Ok(expr),
-            Type::Character if class == Class::Ordered => unsupported(expr.span, "this intrinsic on characters"),
             _ => self.wrong_type(&expr, class.description()),
         }
     }
