@@ -4,6 +4,7 @@ mod cases;
 mod driver;
 mod language;
 mod openmp;
+mod index_arithmetic;
 mod optimizer;
 mod random;
 mod reports;

@@ -14,7 +14,7 @@ pub use crate::emit::has_vector_math;
 use crate::llvm::{self, FileKind, Machine};
 pub use crate::llvm::{Jit, LlvmRemark, LlvmRemarkKind};
 use crate::pipeline::CompilerBug;
-use crate::{Options, emit, offset};
+use crate::{Level, Options, Pass, emit, offset};
 
 /// Where compilation stops.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -111,6 +111,9 @@ fn generate(mut module: llvm::Module, options: &Options, stage: Stage) -> Result
     }
     module.verify()?;
     machine.run(&mut module, &llvm::pipeline(options))?;
+    if stage > Stage::Llvm && options.level > Level::O0 && options.enables(Pass::Reassociate) {
+        module.seal_row_addresses();
+    }
     if options.line_tables && stage != Stage::Obj {
         module.name_blocks();
     }

@@ -10,7 +10,8 @@ use melior::ir::r#type::IntegerType;
 use melior::ir::{self, Attribute, BlockLike, Identifier, Location, ValueLike};
 use rustc_hash::FxHashMap;
 
-use super::{Block, Operation, Value, ValueId};
+use super::inspect::{blocks, home};
+use super::{Block, BlockId, Operation, Value, ValueId};
 use crate::loops::{Scalar, Type};
 
 pub(super) type Named<'c> = (&'static str, Attribute<'c>);
@@ -23,6 +24,8 @@ pub struct Builder<'c> {
     entry: Cell<Option<Block<'c>>>,
     point: Cell<Option<(Block<'c>, Option<Operation<'c>>)>>,
     location: Cell<Location<'c>>,
+    /// The position of each block, while pure operations are hoisted.
+    positions: RefCell<Option<FxHashMap<BlockId, usize>>>,
     types: RefCell<FxHashMap<Type, ir::Type<'c>>>,
     known_types: RefCell<FxHashMap<ir::Type<'c>, Type>>,
     parsed_types: RefCell<FxHashMap<String, ir::Type<'c>>>,
@@ -52,6 +55,7 @@ impl<'c> Builder<'c> {
             entry: Cell::new(None),
             point: Cell::new(None),
             location: Cell::new(Location::unknown(context)),
+            positions: RefCell::default(),
             types: RefCell::default(),
             known_types: RefCell::default(),
             parsed_types: RefCell::default(),
@@ -69,11 +73,21 @@ impl<'c> Builder<'c> {
     pub fn enter(&self, entry: Block<'c>) {
         self.entry.set(Some(entry));
         self.constants.take();
+        self.positions.take();
         self.append_to(entry);
     }
 
+    /// For the rest of a finished function, builds each pure operation once, in the earliest block that has its
+    /// operands. Blocks must follow their dominators.
+    pub fn hoist(&self) {
+        let all = self.entry.get().into_iter().flat_map(blocks);
+        self.positions.replace(Some(all.map(BlockId::of).zip(0..).collect()));
+    }
+
     pub fn append_to(&self, block: Block<'c>) {
-        self.numbered.take();
+        if self.positions.borrow().is_none() {
+            self.numbered.take();
+        }
         self.point.set(Some((block, None)));
     }
 
@@ -175,8 +189,21 @@ impl<'c> Builder<'c> {
     ) -> Value<'c> {
         let ids = operands.iter().copied().map(ValueId::of).collect();
         let key = Key { name, operands: ids, result, attributes: attributes.to_vec() };
-        let build = || result_of(self.finish(self.start(name, operands, attributes).add_results(&[result])));
-        *self.numbered.borrow_mut().entry(key).or_insert_with(build)
+        *self.numbered.borrow_mut().entry(key).or_insert_with(|| {
+            let operation = built(self.start(name, operands, attributes).add_results(&[result]));
+            result_of(match self.earlier_block(operands).and_then(|block| Some((block, block.terminator()?))) {
+                Some((block, end)) => block.insert_operation_before(end, operation),
+                None => self.insert(operation),
+            })
+        })
+    }
+
+    /// Where an operation on these operands is hoisted to.
+    fn earlier_block(&self, operands: &[Value<'c>]) -> Option<Block<'c>> {
+        let (positions, (current, _)) = (self.positions.borrow(), self.point.get()?);
+        let positions = positions.as_ref()?;
+        let homes = operands.iter().filter_map(|operand| home(*operand));
+        homes.max_by_key(|block| positions[&BlockId::of(*block)]).filter(|latest| *latest != current)
     }
 
     /// An operation with no operands, built once for each function.

@@ -5,7 +5,7 @@ use std::iter::successors;
 use melior::IrRewriter;
 use melior::ir::attribute::{DenseI32ArrayAttribute, IntegerAttribute};
 use melior::ir::operation::{OperationLike, OperationMutLike, OperationResult};
-use melior::ir::{BlockLike, Module, RegionLike};
+use melior::ir::{BlockLike, Module, RegionLike, ValueLike};
 
 use super::arithmetic::NO_SIGNED_WRAP;
 use super::builder::result_of;
@@ -41,9 +41,13 @@ pub fn operations(block: Block) -> impl Iterator<Item = Operation> {
 }
 
 pub(super) fn producer(value: Value) -> Option<Operation> {
-    use melior::ir::ValueLike;
     // Asking first is much faster: a failed conversion prints the value into its error.
     value.is_operation_result().then(|| OperationResult::try_from(value).expect("it is a result").owner())
+}
+
+/// The block that defines the value.
+pub(super) fn home(value: Value) -> Option<Block> {
+    producer(value).map_or_else(|| raw::argument_owner(value), |operation| operation.block())
 }
 
 fn with_name<T>(operation: Operation, f: impl FnOnce(&str) -> T) -> T {

@@ -20,13 +20,15 @@ pub enum Bounds {
 #[derive(Clone, Copy)]
 pub struct MemoryFacts<'c> {
     pub align: i64,
+    /// Whether it bypasses the caches.
+    pub streams: bool,
     pub alias_tag: Option<Attribute<'c>>,
     pub access_groups: Option<Attribute<'c>>,
 }
 
 impl<'c> MemoryFacts<'c> {
     pub fn aligned(align: i64) -> Self {
-        Self { align, alias_tag: None, access_groups: None }
+        Self { align, streams: false, alias_tag: None, access_groups: None }
     }
 
     fn metadata(&self) -> impl Iterator<Item = Named<'c>> {
@@ -114,6 +116,7 @@ impl<'c> Builder<'c> {
     }
 
     fn plain(&self, facts: MemoryFacts<'c>) -> Vec<Named<'c>> {
-        facts.metadata().chain([("alignment", self.number(facts.align))]).collect()
+        let streams = facts.streams.then(|| ("nontemporal", self.unit()));
+        facts.metadata().chain([("alignment", self.number(facts.align))]).chain(streams).collect()
     }
 }

@@ -15,6 +15,8 @@ pub struct AliasClass(pub Vec<String>);
 pub struct LoopFacts {
     /// LLVM should neither vectorize nor unroll it.
     pub scheduled: bool,
+    /// LLVM should not vectorize it.
+    pub scalar: bool,
     pub parallel: bool,
 }
 
@@ -35,8 +37,9 @@ impl<'c> Builder<'c> {
 
     pub fn loop_metadata(&self, facts: LoopFacts) -> LoopMetadata<'c> {
         const GROUP: &str = "#llvm.access_group<id = distinct[0]<>>";
-        let scheduled = if facts.scheduled { ", unroll = <disable = true>, isVectorized = true" } else { "" };
-        let annotation = |groups| format!("#llvm.loop_annotation<mustProgress = true{scheduled}{groups}>");
+        let unroll = if facts.scheduled { ", unroll = <disable = true>" } else { "" };
+        let vectorize = if facts.scheduled || facts.scalar { ", isVectorized = true" } else { "" };
+        let annotation = |groups| format!("#llvm.loop_annotation<mustProgress = true{unroll}{vectorize}{groups}>");
         if !facts.parallel {
             return LoopMetadata { annotation: self.parsed(&annotation(String::new())), group: None };
         }

@@ -41,6 +41,16 @@ impl ValueId {
     }
 }
 
+/// A block's identity, for use as a key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct BlockId(usize);
+
+impl BlockId {
+    pub fn of(block: Block) -> Self {
+        Self(melior::ir::BlockLike::to_raw(&block).ptr as usize)
+    }
+}
+
 /// A context in which `fir`, `arith` and `llvm` are registered.
 pub fn context() -> Context {
     let registry = DialectRegistry::new();

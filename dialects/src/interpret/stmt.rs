@@ -91,7 +91,7 @@ impl<'m, 'a> Frame<'m, 'a> {
             }
             StmtKind::Loop(inner) => return self.counted_loop(inner),
             StmtKind::While { head, condition, body } => return self.while_loop(head, condition, body),
-            StmtKind::Label(_) => {}
+            StmtKind::Label(_) | StmtKind::Prefetch(_) | StmtKind::StoreFence => {}
             StmtKind::Goto(label) => return Ok(Flow::Goto(*label)),
             StmtKind::Call(call) => self.call(call)?,
             StmtKind::Reserve(object, bytes) => {

@@ -47,6 +47,9 @@ pub struct Access {
     pub role: Role,
     /// Vectors only. An inactive lane touches no memory and loads as zero.
     pub mask: Option<Expr>,
+    /// For an unmasked store of consecutive lanes: it bypasses the caches, and its address is a multiple of its size
+    /// or of 64. A `StoreFence` must follow.
+    pub streams: bool,
     pub origin: Origin,
 }
 
@@ -95,7 +98,16 @@ impl View {
 impl Access {
     /// An unmasked access to the data at the start of an element.
     pub fn new(view: Rc<View>, subscripts: Vec<Expr>, ty: impl Into<Type>) -> Self {
-        Self { view, subscripts, offset: 0, ty: ty.into(), role: Role::Data, mask: None, origin: Origin::default() }
+        Self {
+            view,
+            subscripts,
+            offset: 0,
+            ty: ty.into(),
+            role: Role::Data,
+            mask: None,
+            streams: false,
+            origin: Origin::default(),
+        }
     }
 
     pub fn object(&self) -> ObjectId {

@@ -16,6 +16,10 @@ pub struct Stmt {
 pub enum StmtKind {
     Assign(VarId, Expr),
     Store(Access, Expr),
+    /// Asks for the cache line of an element that will soon be read. Its subscripts are scalars, and may be out of bounds.
+    Prefetch(Access),
+    /// Orders the streaming stores before it with all stores after it, as other threads see them.
+    StoreFence,
     If {
         condition: Expr,
         then: Vec<Stmt>,

@@ -118,10 +118,15 @@ impl Stmt {
             StmtKind::Assign(_, value) | StmtKind::Reserve(_, value) => f(value),
             StmtKind::If { condition, .. } | StmtKind::While { condition, .. } => f(condition),
             StmtKind::Store(access, value) => std::iter::once(value).chain(access.operands()).for_each(f),
+            StmtKind::Prefetch(access) => access.operands().for_each(f),
             StmtKind::Loop(inner) => [&inner.start, &inner.end, &inner.step].into_iter().for_each(f),
             StmtKind::Call(call) => std::iter::once(&call.callee).chain(&call.arguments).for_each(f),
             StmtKind::Return(values) => values.iter().for_each(f),
-            StmtKind::Label(_) | StmtKind::Goto(_) | StmtKind::Release(_) | StmtKind::Unreachable => {}
+            StmtKind::Label(_)
+            | StmtKind::Goto(_)
+            | StmtKind::Release(_)
+            | StmtKind::StoreFence
+            | StmtKind::Unreachable => {}
         }
     }
 
@@ -135,10 +140,15 @@ impl Stmt {
                 update(value);
                 *access = access.map(f);
             }
+            StmtKind::Prefetch(access) => *access = access.map(f),
             StmtKind::Loop(inner) => [&mut inner.start, &mut inner.end, &mut inner.step].into_iter().for_each(update),
             StmtKind::Call(call) => std::iter::once(&mut call.callee).chain(&mut call.arguments).for_each(update),
             StmtKind::Return(values) => values.iter_mut().for_each(update),
-            StmtKind::Label(_) | StmtKind::Goto(_) | StmtKind::Release(_) | StmtKind::Unreachable => {}
+            StmtKind::Label(_)
+            | StmtKind::Goto(_)
+            | StmtKind::Release(_)
+            | StmtKind::StoreFence
+            | StmtKind::Unreachable => {}
         }
     }
 }

@@ -1,14 +1,27 @@
 //! Emission of loads and stores.
 
-use fhoist_dialects::fir::{Axis, Bounds, Coordinate, Effects, MemoryFacts, Overflow, Triplet, Value};
+use fhoist_dialects::fir::{Axis, Bounds, Coordinate, Effects, MemoryFacts, Overflow, RealFlags, Triplet, Value};
 use fhoist_dialects::loops::{Access, Dim, Expr, Op, Role, Scalar, Type};
+use fhoist_frontend::Span;
 
 use super::procedure::Emitter;
 use super::symbols::direct;
+use crate::Architecture;
 
 impl<'c> Emitter<'_, 'c> {
+    /// A load keeps its own place in the source, which after fusion may be all that is left of its statement.
     pub(super) fn load(&mut self, access: &Access) -> Value<'c> {
-        let (address, facts) = (self.address(access), self.facts(access));
+        let statement = self.builder.location();
+        if access.origin.0 != Span::default() {
+            self.unit.locate(access.origin.0);
+        }
+        let value = self.loaded(access);
+        self.builder.set_location(statement);
+        value
+    }
+
+    fn loaded(&mut self, access: &Access) -> Value<'c> {
+        let (address, facts) = (self.address(access, access.mask.is_some()), self.facts(access));
         let Some(mask) = self.mask(access) else { return self.builder.load(access.ty, address, facts) };
         let kind = if access.is_gather() { "gather" } else { "load" };
         let operands = [address, mask, self.builder.zero(access.ty)];
@@ -16,9 +29,29 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     pub(super) fn store(&mut self, access: &Access, value: &Expr) {
-        let (value, address, facts) = (self.value(value), self.address(access), self.facts(access));
+        let (value, address, facts) =
+            (self.value(value), self.address(access, access.mask.is_some()), self.facts(access));
         let Some(mask) = self.mask(access) else { return self.builder.store(value, address, facts) };
         self.masked(if access.is_gather() { "scatter" } else { "store" }, access, &[value, address, mask], 1, None);
+    }
+
+    pub(super) fn prefetch(&mut self, access: &Access) {
+        let [for_reading, into_all_caches, as_data] = [0, 3, 1].map(|setting| self.builder.int(Scalar::I32, setting));
+        let address = self.address(access, true);
+        self.effect("llvm.prefetch.p0", &[address, for_reading, into_all_caches, as_data]);
+    }
+
+    /// On AArch64 the barriers that threads use anyway order streaming stores too.
+    pub(super) fn store_fence(&self) {
+        if self.unit.options.target.architecture() == Architecture::X86_64 {
+            self.effect("llvm.x86.sse.sfence", &[]);
+        }
+    }
+
+    fn effect(&self, intrinsic: &str, arguments: &[Value<'c>]) {
+        let signature = direct(arguments.iter().map(|argument| self.builder.type_of(*argument)), []);
+        let callee = self.unit.symbols.callee(intrinsic, &signature, Effects::Any);
+        self.builder.call(callee, &signature, arguments, RealFlags::Strict);
     }
 
     /// A gather or scatter always has one.
@@ -44,14 +77,21 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     fn facts(&self, access: &Access) -> MemoryFacts<'c> {
+        let scalar = access.ty.scalar.bytes();
         MemoryFacts {
-            align: if access.role == Role::Bytes { 1 } else { access.ty.scalar.bytes() },
+            align: match access.role {
+                _ if access.streams => (scalar * i64::from(access.ty.lanes.count)).min(64),
+                Role::Bytes => 1,
+                _ => scalar,
+            },
+            streams: access.streams,
             alias_tag: self.alias_tags[access.object().0 as usize],
             access_groups: self.access_groups,
         }
     }
 
-    fn address(&mut self, access: &Access) -> Value<'c> {
+    /// The subscripts of a `masked` access may be out of bounds.
+    fn address(&mut self, access: &Access, masked: bool) -> Value<'c> {
         let base = self.value(&access.view.base);
         match (access.subscripts.len(), access.offset) {
             (0, 0) => base,
@@ -59,7 +99,7 @@ impl<'c> Emitter<'_, 'c> {
             (_, component) => {
                 let axes =
                     access.view.dims.iter().zip(&access.subscripts).map(|(dim, at)| self.axis(dim, at)).collect();
-                self.builder.xarray_coor(&Coordinate { base, axes, component, masked: access.mask.is_some() })
+                self.builder.xarray_coor(&Coordinate { base, axes, component, masked })
             }
         }
     }

@@ -2,6 +2,7 @@
 
 mod access;
 mod alias;
+mod counted;
 mod expr;
 mod graph;
 mod math;
@@ -69,7 +70,7 @@ impl Unit<'_, '_> {
         let (path, line, column) = if span == Span::default() {
             (self.sources.path(FileId(0)), 0, 0)
         } else {
-            let place = self.sources.locate(span);
+            let place = self.sources.locate_original(span);
             (place.path, place.line as usize, place.column as usize)
         };
         self.builder.set_location(Location::new(self.builder.context(), &path.to_string_lossy(), line, column));

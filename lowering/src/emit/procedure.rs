@@ -1,20 +1,18 @@
 //! Emission of one procedure: its blocks, statements and counted loops.
 
 use fhoist_dialects::fir::{
-    Arithmetic, Block, Builder, Callee, Edge, Effects, FunctionFacts, LoopFacts, LoopMetadata, Overflow, RealFlags,
-    Value, ValueId,
+    Block, Builder, Callee, Edge, Effects, FunctionFacts, LoopMetadata, Overflow, RealFlags, Value, ValueId,
 };
-use fhoist_dialects::loops::{
-    Call, Comparison, Expr, ExprKind, Loop, Procedure, Scalar, Stmt, StmtKind, Storage, VarId,
-};
+use fhoist_dialects::loops::{Call, Expr, ExprKind, Procedure, Scalar, Stmt, StmtKind, Storage, VarId};
 use melior::ir::{Attribute, Region};
 use rustc_hash::FxHashMap;
 
 use super::Unit;
+use super::counted::{OpenLoop, loop_state};
 use super::graph::{Exit, Graph, NodeId};
 use super::scratch::Scratch;
 use super::ssa::Ssa;
-use crate::{Pass, VectorIsa};
+use crate::VectorIsa;
 
 /// Alias tags hold within one call of a procedure, so LLVM may inline only those that have none.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,13 +28,13 @@ pub(super) struct Emitter<'a, 'c> {
     graph: &'a Graph<'a>,
     ssa: &'a Ssa,
     /// Each node's block, whose arguments are its loop's state and then its merged variables.
-    blocks: Vec<(Block<'c>, Vec<Value<'c>>)>,
+    pub blocks: Vec<(Block<'c>, Vec<Value<'c>>)>,
     /// Where every return leads, so that scratch objects are released in one place.
     exit: Block<'c>,
     variables: Vec<Option<Value<'c>>>,
     /// Earlier values of variables, for when emission goes back up the dominator tree.
     overwritten: Vec<(VarId, Option<Value<'c>>)>,
-    loops: FxHashMap<NodeId, OpenLoop<'c>>,
+    pub loops: FxHashMap<NodeId, OpenLoop<'c>>,
     /// The counters whose values fit a narrower type.
     pub counter_types: FxHashMap<ValueId, Scalar>,
     /// What the current statement has computed.
@@ -45,14 +43,8 @@ pub(super) struct Emitter<'a, 'c> {
     pub scratch: Scratch<'c>,
     pub alias_tags: Vec<Option<Attribute<'c>>>,
     pub access_groups: Option<Attribute<'c>>,
-}
-
-#[derive(Clone, Copy)]
-struct OpenLoop<'c> {
-    step: Value<'c>,
-    /// The counter's last value. Without it, the loop counts down the iterations that are left.
-    last: Option<Value<'c>>,
-    metadata: LoopMetadata<'c>,
+    /// The size of the largest value so far.
+    pub widest_bytes: i64,
 }
 
 pub(super) fn emit<'a>(unit: &'a Unit<'a, '_>, procedure: &'a Procedure, inlining: Inlining) {
@@ -90,36 +82,30 @@ pub(super) fn emit<'a>(unit: &'a Unit<'a, '_>, procedure: &'a Procedure, inlinin
         scratch: Scratch::new(builder, procedure),
         alias_tags: super::alias::tags(unit, procedure),
         access_groups: None,
+        widest_bytes: 0,
     };
     emitter.nodes();
     emitter.finish(&results);
     unit.locate(procedure.span);
-    let facts = function_facts(unit, procedure, inlining);
+    let facts = function_facts(unit, procedure, inlining, emitter.widest_bytes);
     builder.define_function(unit.symbols.output, &procedure.symbol, &procedure.signature, &facts, body);
 }
 
-fn function_facts(unit: &Unit, procedure: &Procedure, inlining: Inlining) -> FunctionFacts {
+fn function_facts(unit: &Unit, procedure: &Procedure, inlining: Inlining, widest_bytes: i64) -> FunctionFacts {
     let target = &unit.options.target;
     let mut settings = Vec::from_iter(target.tune.clone().map(|cpu| ("tune-cpu", cpu)));
     if target.vectors == VectorIsa::Avx512 {
         settings.push(("prefer-vector-width", "512".into()));
+    }
+    // Without a frame pointer LLVM aligns spills to only 16 bytes, and a wider reload then straddles cache lines.
+    if widest_bytes > 16 && matches!(target.vectors, VectorIsa::Avx | VectorIsa::Avx2 | VectorIsa::Avx512) {
+        settings.push(("frame-pointer", "all".into()));
     }
     FunctionFacts {
         linkage: procedure.linkage,
         always_inline: inlining == Inlining::Always,
         scalable_vectors: target.vectors == VectorIsa::Sve,
         settings,
-    }
-}
-
-/// The types of what a loop carries: its counter and, unless the counter can tell the end, the iterations left.
-///
-/// Neither form computes a value beyond the end that it then uses, so a loop may run up to the largest integer.
-fn loop_state(unit: &Unit, inner: &Loop) -> Vec<Scalar> {
-    match inner.hints.source_type.filter(|_| !unit.options.enables(Pass::Promote)) {
-        Some(narrow) => vec![narrow, Scalar::I64],
-        None if inner.step.as_int().is_some() => vec![Scalar::I64],
-        None => vec![Scalar::I64, Scalar::I64],
     }
 }
 
@@ -175,6 +161,8 @@ impl<'a, 'c> Emitter<'a, 'c> {
                 self.assign(*var, value);
             }
             StmtKind::Store(access, value) => self.store(access, value),
+            StmtKind::Prefetch(access) => self.prefetch(access),
+            StmtKind::StoreFence => self.store_fence(),
             StmtKind::Call(call) => self.call(call),
             StmtKind::Reserve(object, bytes) => self.reserve(*object, bytes, stmt.span),
             StmtKind::Release(object) => self.release(*object),
@@ -219,41 +207,14 @@ impl<'a, 'c> Emitter<'a, 'c> {
         Edge { target: self.blocks[target].0, arguments: state.iter().copied().chain(variables).collect() }
     }
 
-    fn branch(&self, condition: Value<'c>, to: &[NodeId], state: &[Value<'c>], closes: Option<LoopMetadata<'c>>) {
+    pub(super) fn branch(
+        &self,
+        condition: Value<'c>,
+        to: &[NodeId],
+        state: &[Value<'c>],
+        closes: Option<LoopMetadata<'c>>,
+    ) {
         self.builder.branch(condition, &self.edge(to[0], state), &self.edge(to[1], &[]), closes);
-    }
-
-    fn enter(&mut self, inner: &Loop, successors: &[NodeId]) {
-        let builder = self.builder;
-        let [start, end, step] = [&inner.start, &inner.end, &inner.step].map(|bound| self.exact(bound));
-        let further = || builder.wrapping(Arithmetic::UnsignedDiv, builder.wrapping(Arithmetic::Sub, end, start), step);
-        let types = loop_state(self.unit, inner);
-        let narrowed = |value| builder.resize(value, types[0], Overflow::Wraps);
-        let (state, last) = if types.len() > 1 {
-            (vec![narrowed(start), further()], None)
-        } else if inner.step.as_int() == Some(1) {
-            (vec![start], Some(end))
-        } else {
-            (
-                vec![start],
-                Some(builder.wrapping(Arithmetic::Add, start, builder.wrapping(Arithmetic::Mul, further(), step))),
-            )
-        };
-        let metadata =
-            builder.loop_metadata(LoopFacts { scheduled: inner.hints.scheduled, parallel: inner.hints.parallel });
-        self.loops.insert(successors[0], OpenLoop { step: narrowed(step), last, metadata });
-        self.branch(builder.compare(Comparison::Le, start, end, RealFlags::Strict), successors, &state, None);
-    }
-
-    fn repeat(&self, successors: &[NodeId]) {
-        let builder = self.builder;
-        let (OpenLoop { step, last, metadata }, carried) = (self.loops[&successors[0]], &self.blocks[successors[0]].1);
-        let mut state = vec![builder.integer(Arithmetic::Add, carried[0], step, Overflow::Never)];
-        let (now, end) = last.map(|last| (carried[0], last)).unwrap_or_else(|| {
-            state.push(builder.wrapping(Arithmetic::Sub, carried[1], builder.index(1)));
-            (carried[1], builder.index(0))
-        });
-        self.branch(builder.compare(Comparison::Ne, now, end, RealFlags::Strict), successors, &state, Some(metadata));
     }
 
     fn finish(&mut self, results: &[Value<'c>]) {

@@ -93,7 +93,7 @@ impl<'c> Emitter<'_, 'c> {
     pub(super) fn reserve(&mut self, object: ObjectId, bytes: &Expr, span: Span) {
         let (builder, slots, bytes) = (self.builder, self.scratch.0[&object], self.value(bytes));
         self.release(object);
-        let place = (span != Span::default()).then(|| format!("{}: ", self.unit.sources.locate(span)));
+        let place = (span != Span::default()).then(|| format!("{}: ", self.unit.sources.locate_original(span)));
         let name = &self.procedure.locals[object].name;
         let message =
             format!("{}not enough memory for `{name}` in {}\n", place.unwrap_or_default(), self.procedure.name);

@@ -36,6 +36,31 @@ impl Module {
         }
     }
 
+    /// Hides from strength reduction how the addresses that were hoisted out of a loop came about.
+    ///
+    /// It would take them apart and give each a new induction variable in every outer loop, beside the values that the
+    /// loop's remainder uses. A `freeze` is opaque to it and costs no instruction.
+    pub(crate) fn seal_row_addresses(&mut self) {
+        // SAFETY: all handles belong to this module, and each query suits its instruction.
+        unsafe {
+            let builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(self.raw()));
+            for block in self.blocks() {
+                for step in list(LLVMGetFirstInstruction(block), LLVMGetNextInstruction) {
+                    if variable_step(step) == Some(step)
+                        && let Some(row) = variable_step(LLVMGetOperand(step, 0))
+                        && LLVMGetInstructionParent(row) != block
+                    {
+                        LLVMPositionBuilderBefore(builder, LLVMGetNextInstruction(row));
+                        let sealed = LLVMBuildFreeze(builder, row, c"".as_ptr());
+                        LLVMReplaceAllUsesWith(row, sealed);
+                        LLVMSetOperand(sealed, 0, row);
+                    }
+                }
+            }
+            LLVMDisposeBuilder(builder);
+        }
+    }
+
     /// Replaces each operation on reals that can raise an exception with its constrained form, which LLVM does not run
     /// where the program would not.
     pub(crate) fn constrain_reals(&mut self) {
@@ -78,6 +103,21 @@ impl Module {
             LLVMInstructionEraseFromParent(old);
             Some(new)
         }
+    }
+}
+
+/// The last address step by a variable amount, if only steps by constants lead from it to `address`.
+unsafe fn variable_step(mut address: LLVMValueRef) -> Option<LLVMValueRef> {
+    // SAFETY: the caller gives a live value.
+    unsafe {
+        while !LLVMIsAGetElementPtrInst(address).is_null() {
+            if (1..LLVMGetNumOperands(address) as u32).any(|index| LLVMIsConstant(LLVMGetOperand(address, index)) == 0)
+            {
+                return Some(address);
+            }
+            address = LLVMGetOperand(address, 0);
+        }
+        None
     }
 }
 

@@ -14,11 +14,14 @@ use super::{Module, c_string, check, take_message};
 use crate::{Architecture, Level, Target};
 
 /// LLVM's process-wide options, after the program's name.
-const OPTIONS: [&CStr; 6] = [
+const OPTIONS: [&CStr; 8] = [
     c"fhoist",
     // Otherwise a loop hint lets the vectorizer reorder a sum of reals.
     c"-hints-allow-reordering=false",
     c"-sve-prefer-fixed-over-scalable-if-equal=false",
+    // Only the smallest scalar loops gain from unrolling; the others gain spills.
+    c"-unroll-partial-threshold=24",
+    c"-unroll-max-count=4",
     c"-pass-remarks=loop-vectorize",
     c"-pass-remarks-missed=loop-vectorize|regalloc",
     c"-pass-remarks-analysis=loop-vectorize",
@@ -54,10 +57,7 @@ pub(super) fn initialize() {
         LLVMInitializeAArch64Target();
         LLVMInitializeAArch64TargetMC();
         LLVMInitializeAArch64AsmPrinter();
-        let mut options = OPTIONS.map(CStr::as_ptr).to_vec();
-        for o in std::env::var("FHOIST_LLVM").unwrap_or_default().split_whitespace() {
-            options.push(c_string(o).into_raw());
-        }
+        let options = OPTIONS.map(CStr::as_ptr);
         LLVMParseCommandLineOptions(options.len() as i32, options.as_ptr(), null());
     });
 }

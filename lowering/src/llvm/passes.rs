@@ -11,9 +11,6 @@ const MERGE_BRANCHES: &str = "simplifycfg<forward-switch-cond;switch-range-to-ic
 
 /// The pipeline, written as for `opt -passes=`.
 pub(crate) fn pipeline(options: &Options) -> String {
-    if let Ok(text) = std::env::var("FHOIST_PASSES") {
-        return text;
-    }
     if options.level == Level::O0 {
         return "always-inline".into();
     }
@@ -44,6 +41,8 @@ pub(crate) fn pipeline(options: &Options) -> String {
         ("loop-unroll<O2>", unroll),
         (COMBINE, thorough),
         ("loop-mssa(licm<allowspeculation>)", thorough),
+        // The lowering of offsets computes everything as early as it can.
+        ("sink", true),
         ("div-rem-pairs", true),
         (TIDY_BRANCHES, thorough),
     ];

@@ -2,7 +2,7 @@
 //!
 //! It only orders terms, so an inexact answer costs speed and never correctness.
 
-use fhoist_dialects::fir::{Block, Builder, Operation, Value, ValueId, blocks};
+use fhoist_dialects::fir::{Block, BlockId, Builder, Operation, Value, ValueId, blocks};
 use melior::ir::BlockLike;
 use melior::ir::operation::OperationLike;
 use rustc_hash::FxHashMap;
@@ -11,6 +11,8 @@ use rustc_hash::FxHashMap;
 pub(super) struct Depths {
     /// For a block that opens a loop, the last block that branches back to it.
     loop_ends: Vec<Option<usize>>,
+    /// The blocks that open loops, in order.
+    openers: Vec<usize>,
     /// The first and last blocks of the loops around the current block, outermost first.
     open_loops: Vec<(usize, usize)>,
     entered: usize,
@@ -20,16 +22,16 @@ pub(super) struct Depths {
 
 impl Depths {
     pub(super) fn new(entry: Block) -> Self {
-        let identity = |block: Block| block.to_raw().ptr as usize;
-        let positions: FxHashMap<_, _> = blocks(entry).map(identity).zip(0..).collect();
+        let positions: FxHashMap<_, _> = blocks(entry).map(BlockId::of).zip(0..).collect();
         let mut loop_ends = vec![None; positions.len()];
         for (position, block) in blocks(entry).enumerate() {
             let targets = (0..block.successor_count()).filter_map(|index| block.successor(index).ok());
-            for target in targets.map(|target| positions[&identity(target)]).filter(|target| *target <= position) {
+            for target in targets.map(|target| positions[&BlockId::of(target)]).filter(|target| *target <= position) {
                 loop_ends[target] = Some(position);
             }
         }
-        Self { loop_ends, open_loops: Vec::new(), entered: 0, origins: FxHashMap::default() }
+        let openers = (0..loop_ends.len()).filter(|position| loop_ends[*position].is_some()).collect();
+        Self { loop_ends, openers, open_loops: Vec::new(), entered: 0, origins: FxHashMap::default() }
     }
 
     /// Moves on to the next block.
@@ -59,6 +61,14 @@ impl Depths {
     pub(super) fn of(&self, value: Value) -> usize {
         let origin = self.origin(value);
         self.open_loops.partition_point(|(first, _)| *first <= origin)
+    }
+
+    /// Whether the innermost loop around the current block has other loops inside it.
+    pub(super) fn is_between_loops(&self) -> bool {
+        self.open_loops.last().is_some_and(|(first, last)| {
+            self.openers.partition_point(|opener| opener <= first)
+                < self.openers.partition_point(|opener| opener <= last)
+        })
     }
 
     fn origin(&self, value: Value) -> usize {

@@ -61,6 +61,9 @@ pub(crate) fn lower<'c>(builder: &Builder<'c>, module: &Module<'c>, switches: Sw
 
 fn lower_function<'c>(builder: &Builder<'c>, entry: Block<'c>, switches: Switches) {
     builder.enter(entry);
+    if switches.reassociate {
+        builder.hoist();
+    }
     let mut depths = Depths::new(entry);
     for block in blocks(entry) {
         builder.append_to(block);

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use fhoist_dialects::fir::{Arithmetic, Axis, Bounds, Coordinate, Overflow, Value};
+use fhoist_dialects::fir::{Arithmetic, Axis, Bounds, Coordinate, Definition, Overflow, Value};
 use fhoist_dialects::loops::Scalar;
 
 use super::Lowering;
@@ -15,7 +15,12 @@ use super::number::{Number, OBJECT_BYTES, UNBOUNDED};
 /// When a part of the offset is added.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Turn {
-    Varying { depth: usize, is_neighbour: bool },
+    Varying {
+        depth: usize,
+        is_neighbour: bool,
+    },
+    /// The place within a row, outside the loop along it: its remainder then uses that loop's row addresses.
+    AlongRow,
     Constant,
 }
 
@@ -36,8 +41,18 @@ impl<'c> Lowering<'_, 'c> {
         steps.retain(|step| self.builder.as_constant(step.value) != Some(0));
         // Between two steps the address may lie outside the array.
         let bounds = if steps.len() == 1 && parts.vectors.is_empty() { Bounds::Inside } else { Bounds::Anywhere };
-        let base = steps.into_iter().fold(coordinate.base, |pointer, bytes| self.step(pointer, bytes, bounds));
+        let base = steps.into_iter().fold(coordinate.base, |pointer, bytes| self.scaled_step(pointer, bytes, bounds));
         self.with_lanes(base, &parts.vectors)
+    }
+
+    /// A step by a multiple of a constant is written as an index, which is how the machine will take it.
+    fn scaled_step(&self, pointer: Value<'c>, bytes: Number<'c>, bounds: Bounds) -> Value<'c> {
+        if let Definition::Arithmetic(Arithmetic::Mul, index, factor, _) = self.builder.definition(bytes.value)
+            && let Some(scale @ (2 | 4 | 8 | 16)) = self.builder.as_constant(factor)
+        {
+            return self.builder.scaled_offset(pointer, index, scale as u32);
+        }
+        self.step(pointer, bytes, bounds)
     }
 
     fn take_apart(&self, axis: &Axis<'c>, parts: &mut Parts<'c>) {
@@ -45,12 +60,17 @@ impl<'c> Lowering<'_, 'c> {
         let position = subscript.clone().plus(-1, &self.linear(axis.lower));
         let (mut groups, mut lanes) = (BTreeMap::<Turn, Linear>::new(), Linear::default());
         let varying = |depth: usize| Turn::Varying { depth: depth.max(stride.depth), is_neighbour: false };
-        for term in &position.terms {
-            let group = if self.is_vector(term.number) {
-                &mut lanes
+        let is_scale = matches!(self.builder.as_constant(axis.stride), Some(1 | 2 | 4 | 8));
+        let turn = |term: &Term| {
+            let is_of_subscript = subscript.terms.iter().any(|own| own.number.value == term.number.value);
+            if is_scale && is_of_subscript && self.depths.is_between_loops() {
+                Turn::AlongRow
             } else {
-                groups.entry(varying(term.number.depth)).or_default()
-            };
+                varying(term.number.depth)
+            }
+        };
+        for term in &position.terms {
+            let group = if self.is_vector(term.number) { &mut lanes } else { groups.entry(turn(term)).or_default() };
             group.terms.push(*term);
         }
         let mut add_constant = |turn, constant: i64| {

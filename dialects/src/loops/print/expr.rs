@@ -105,6 +105,9 @@ impl<'a> ExprPrinter<'a> {
         if let Some(mask) = &access.mask {
             text += &format!("{{{}}}", self.expr(mask));
         }
+        if access.streams {
+            text += " streaming";
+        }
         text
     }
 

@@ -99,6 +99,8 @@ impl<'a> StmtPrinter<'a> {
                 self.clause(heading, body);
                 "end while".to_owned()
             }
+            StmtKind::Prefetch(access) => format!("prefetch {}", names.access(access)),
+            StmtKind::StoreFence => "store fence".to_owned(),
             StmtKind::Label(label) => format!("L{}:", label.0),
             StmtKind::Goto(label) => format!("goto L{}", label.0),
             StmtKind::Call(call) => self.call(call),
@@ -136,6 +138,7 @@ fn hints(hints: Hints) -> String {
     notes([
         (hints.claim != Claim::Nothing).then(|| word(hints.claim)),
         hints.parallel.then(|| "parallel".to_owned()),
+        hints.scalar.then(|| "scalar".to_owned()),
         hints.scheduled.then(|| "scheduled".to_owned()),
     ])
 }

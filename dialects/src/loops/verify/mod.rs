@@ -80,7 +80,10 @@ impl Verifier<'_> {
                 let types = values.iter().map(Expr::ty);
                 require(types.eq(self.procedure.signature.results.iter().copied()), "the results break the signature")
             }
-            StmtKind::Label(_) | StmtKind::Unreachable => Ok(()),
+            StmtKind::Prefetch(access) => {
+                self.access(access).and_then(|()| require(!access.is_gather(), "a prefetch has several addresses"))
+            }
+            StmtKind::Label(_) | StmtKind::StoreFence | StmtKind::Unreachable => Ok(()),
         }
     }
 
@@ -151,6 +154,8 @@ impl Verifier<'_> {
             require(ty.scalar.is_integer(), "a subscript is not an integer")?;
             require(!ty.is_vector() || ty.lanes == lanes, "a subscript has other lanes than its access")?;
         }
+        let is_plain_vector = access.ty.is_vector() && access.mask.is_none() && !access.is_gather();
+        require(is_plain_vector || !access.streams, "only a whole vector can stream")?;
         let Some(mask) = &access.mask else { return Ok(()) };
         require(access.ty.is_vector(), "a scalar access has a mask")?;
         expect(mask, Scalar::Bool.with(lanes), "the mask")
