@@ -119,12 +119,21 @@ pub(crate) fn nested_blocks(statement: &ast::Statement) -> Vec<&ast::Block> {
     }
 }
 
+/// `if (.false.) then`, as in the macros that some projects use to mark a variable as used.
+fn is_never_run(statement: &ast::Statement) -> bool {
+    let StatementKind::If(ast::If { branches, .. }) = &statement.kind else { return false };
+    let is_false = |condition: &ast::Expr| matches!(condition.kind, ast::ExprKind::Logical { value: false, .. });
+    branches.iter().all(|branch| branch.condition.as_ref().is_some_and(is_false))
+}
+
 /// The span and the DO statement of each innermost loop.
 fn nests(file: &ast::File) -> Vec<(Span, Span)> {
     fn collect(block: &ast::Block, nests: &mut Vec<(Span, Span)>) {
         for statement in block {
             let before = nests.len();
-            nested_blocks(statement).into_iter().for_each(|body| collect(body, nests));
+            if !is_never_run(statement) {
+                nested_blocks(statement).into_iter().for_each(|body| collect(body, nests));
+            }
             if let (StatementKind::Do(looped), true) = (&statement.kind, nests.len() == before) {
                 nests.push((statement.span, looped.header));
             }

@@ -121,7 +121,7 @@ impl Planner<'_> {
         };
         for (part, references) in self.parts()? {
             let argument = self.argument(part, &references)?;
-            for guard in self.guards(&argument) {
+            for guard in self.guards(&argument).into_iter().filter(|_| argument.passing != Passing::Nothing) {
                 if !plan.guards.contains(&guard) {
                     plan.guards.push(guard);
                 }
@@ -218,12 +218,6 @@ impl Planner<'_> {
                 declared.unsupported.as_deref().or(record).unwrap_or("this type")
             ));
         }
-        // A record crosses the call without its type, and so without its allocation status.
-        let is_record = matches!(declared.ty, Type::Record(_));
-        let is_used_whole = references.iter().any(|reference| reference.path.len() == part.components.len());
-        if is_record && is_used_whole && declared.indirection != Indirection::Direct {
-            return refuse("it uses an allocatable or pointer of derived type as a whole");
-        }
         if matches!(declared.shape, Shape::AssumedSize { .. }) && travels_as_class(self.program, declared) {
             return refuse("it uses an assumed-size array of a type with type-bound procedures");
         }
@@ -232,9 +226,14 @@ impl Planner<'_> {
             // Each thread makes the call, and they may hand each other values through this variable.
             _ if self.threaded && self.references.synchronizes && !is_counter => Passing::Reference,
             Some(Lifetime::Inside) => Passing::Nothing,
-            Some(Lifetime::FlowsIn) if declared.rank() == 0 => Passing::Value,
+            Some(Lifetime::FlowsIn) if declared.rank() == 0 && declared.indirection == Indirection::Direct => {
+                Passing::Value
+            }
             _ => Passing::Reference,
         };
+        if passing != Passing::Nothing && self.may_move(&part) {
+            return refuse("it needs the status of an allocatable or pointer of derived type");
+        }
         let written = references.iter().any(|reference| reference.written);
         if self.threaded && passing == Passing::Reference && is_counter {
             return refuse("its counter would no longer be private to a thread");
@@ -243,6 +242,18 @@ impl Planner<'_> {
             variable.captured || (variable.storage == Storage::Saved && self.program[self.procedure].recursive);
         let target = self.is_pointed_at(&part) || (is_reached_by_calls && self.calls_impure());
         Ok(Argument { optional: self.is_optional(&part), part, passing, written, target })
+    }
+
+    /// The call passes a record where it is at the time, without its type and so without its descriptor.
+    fn may_move(&self, part: &Part) -> bool {
+        let is_followed =
+            |declared: &Declared| matches!(declared.ty, Type::Record(_)) && declared.indirection != Indirection::Direct;
+        let is_the_part =
+            |used: &&Designator| part.starts(used.base, &used.path) && used.path.len() == part.components.len();
+        let declarations = part.declarations(self.program);
+        let callee_may_move_it = || self.calls_impure() && self.is_pointed_at(&part.prefix(part.components.len() - 1));
+        (is_followed(part.declared(self.program)) && self.references.descriptors.iter().any(is_the_part))
+            || (declarations[1..].iter().any(|declared| is_followed(declared)) && callee_may_move_it())
     }
 
     fn calls_impure(&self) -> bool {

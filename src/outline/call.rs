@@ -45,7 +45,7 @@ pub fn bounds_of(program: &Program, argument: &Argument, all: &[Argument]) -> Op
             leading.iter().map(explicit).chain([(bound(last_lower), None)]).collect()
         }
         Shape::Assumed(lower) => lower.iter().map(|lower| (bound(lower), None)).collect(),
-        Shape::Deferred(_) if keeps_descriptor(declared) => return None,
+        Shape::Deferred(_) if keeps_descriptor(declared) || argument.passing == Passing::Nothing => return None,
         Shape::Deferred(rank) => {
             let upper =
                 || (declared.indirection == Indirection::Allocatable && !is_polymorphic).then_some(Bound::Passed);

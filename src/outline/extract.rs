@@ -98,7 +98,7 @@ impl Extractor<'_> {
     fn add_stand_in(&mut self, argument: &Argument) -> VarId {
         let part = &argument.part;
         let mut declared = part.declared(self.program).clone();
-        if matches!(declared.ty, Type::Record(_)) {
+        if matches!(declared.ty, Type::Record(_)) && argument.passing != Passing::Nothing {
             let is_contiguous =
                 declared.indirection == Indirection::Allocatable || matches!(declared.shape, Shape::Explicit(_));
             declared.contiguous |= is_contiguous && declared.rank() > 0;
@@ -155,6 +155,7 @@ impl Extractor<'_> {
         {
             return *statement = leave(exit, number, statement.span);
         }
+        declared_variables(statement).into_iter().for_each(|variable| self.variable(variable));
         statement.named_variables_mut().into_iter().for_each(|variable| self.variable(variable));
         statement.expressions_mut().into_iter().for_each(|expression| self.expression(expression));
         statement.blocks_mut().into_iter().flatten().for_each(|nested| self.statement(nested));
@@ -177,6 +178,18 @@ impl Extractor<'_> {
         if let Some(parts) = self.parts.get(variable) {
             *variable = parts[0].1;
         }
+    }
+}
+
+fn declared_variables(statement: &mut Stmt) -> Vec<&mut VarId> {
+    match &mut statement.kind {
+        StmtKind::Block { variables, .. } => variables.iter_mut().collect(),
+        StmtKind::Associate { names, .. } => names.iter_mut().map(|(name, _)| name).collect(),
+        StmtKind::Loop(looped) => match &mut looped.control {
+            LoopControl::Concurrent { locality, .. } => locality.locals.iter_mut().collect(),
+            _ => Vec::new(),
+        },
+        _ => Vec::new(),
     }
 }
 

@@ -169,8 +169,17 @@ impl<'a> Flow<'a> {
                 read = target.expressions();
                 read.push(&assignment.value);
                 self.mention(target.base, node);
-                if target.path.is_empty() && (assignment.target.rank == 0 || !self.masked) {
+                if self.is_pointer(target.base) {
+                    self.read(target.base, node);
+                } else if target.path.is_empty() && (assignment.target.rank == 0 || !self.masked) {
                     self.kills.insert(node, target.base);
+                }
+            }
+            StmtKind::PointerAssign { pointer, .. } => {
+                if let Some(pointer) = pointer.as_variable() {
+                    read.remove(0);
+                    self.mention(pointer, node);
+                    self.kills.insert(node, pointer);
                 }
             }
             StmtKind::Loop(looped) => {
@@ -195,6 +204,10 @@ impl<'a> Flow<'a> {
             _ => {}
         }
         read.into_iter().for_each(|expression| self.add_reads(expression, node));
+    }
+
+    fn is_pointer(&self, variable: VarId) -> bool {
+        self.program[variable].declared.indirection == Indirection::Pointer
     }
 
     fn add_reads(&mut self, expression: &Expr, node: Node) {
@@ -262,13 +275,17 @@ impl<'a> Flow<'a> {
         let is_local = variable.storage == Storage::Local || (is_main && variable.storage == Storage::Saved);
         let has_other_names = variable.target || variable.captured || self.associated.contains(&id);
         let may_be_kept = self.escaped.contains(&id) && !self.counters.contains(&id);
+        let declared = &variable.declared;
+        let is_plain = declared.indirection == Indirection::Direct
+            && (declared.ty.is_numeric() || matches!(declared.ty, Type::Logical(_)))
+            && !may_be_kept;
+        // What is tracked of a pointer is where it points.
+        let is_plain_pointer = self.is_pointer(id) && declared.length.is_none();
         is_local
             && variable.owner == Some(self.procedure)
             && variable.initial.is_empty()
-            && variable.declared.indirection == Indirection::Direct
-            && (variable.declared.ty.is_numeric() || matches!(variable.declared.ty, Type::Logical(_)))
+            && (is_plain || is_plain_pointer)
             && !has_other_names
-            && !may_be_kept
     }
 
     /// The nodes on entry to which the variable is live.

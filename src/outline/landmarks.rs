@@ -49,6 +49,7 @@ impl<'a> Landmarks<'a> {
     pub fn new(scope: &'a ast::Scope) -> Self {
         let mut landmarks = Self::default();
         landmarks.survey(&scope.body, Context::default(), &mut { scope.header });
+        landmarks.bind_overlapping(&scope.body);
         landmarks
     }
 
@@ -65,6 +66,7 @@ impl<'a> Landmarks<'a> {
             let inner = inner_context(statement, context);
             for body in nested_blocks(statement) {
                 self.survey(body, inner, latest);
+                self.bind_shared_text(body, statement);
             }
             if let StatementKind::OpenMp(construct) = &statement.kind {
                 self.bind_associated(construct);
@@ -87,6 +89,31 @@ impl<'a> Landmarks<'a> {
         }
     }
 
+    fn bind(&mut self, span: Span) {
+        self.statements.entry(span).and_modify(|(_, context)| context.bound = true);
+    }
+
+    /// A macro may stand for several statements, and its name cannot be replaced for only some of them.
+    fn bind_shared_text(&mut self, body: &[ast::Statement], construct: &ast::Statement) {
+        let ends_with_body = matches!(&construct.kind, StatementKind::Do(looped) if looped.terminal.is_some());
+        for ast::Statement { span, .. } in body {
+            if span.start == construct.span.start || (span.end == construct.span.end && !ends_with_body) {
+                self.bind(*span);
+            }
+        }
+        self.bind_overlapping(body);
+    }
+
+    fn bind_overlapping(&mut self, body: &[ast::Statement]) {
+        for pair in body.windows(2).filter(|pair| pair[1].kind != StatementKind::EndLabel) {
+            let (before, after) = (pair[0].span, pair[1].span);
+            if before.file == after.file && after.start < before.end {
+                self.bind(before);
+                self.bind(after);
+            }
+        }
+    }
+
     /// The loops that a worksharing directive governs must stay loops.
     fn bind_associated(&mut self, construct: &'a ast::OpenMp) {
         if !matches!(construct.kind, OpenMpKind::Do { .. } | OpenMpKind::ParallelDo { .. }) {
@@ -95,7 +122,7 @@ impl<'a> Landmarks<'a> {
         let collapses = construct.clauses.iter().any(|clause| matches!(clause.kind, ClauseKind::Collapse(_)));
         let mut block = &construct.body;
         while let Some(ast::Statement { kind: StatementKind::Do(looped), span, .. }) = block.first() {
-            self.statements.entry(*span).and_modify(|(_, context)| context.bound = true);
+            self.bind(*span);
             if !collapses {
                 break;
             }

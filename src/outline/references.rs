@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashSet};
 
 use fhoist_frontend::Span;
 use fhoist_frontend::typed::{
-    Call, Callee, Construct, Designator, Expr, ExprKind, Intent, Label, LoopControl, LoopId, ProcId, Program, Selector,
-    Stmt, StmtKind, Storage, VarId,
+    Call, Callee, Construct, Designator, Expr, ExprKind, Indirection, Inquiry, Intent, Label, LoopControl, LoopId,
+    ProcId, Program, Selector, Stmt, StmtKind, Storage, VarId,
 };
 
 use crate::coverage::Obstacle;
@@ -30,6 +30,8 @@ pub struct References<'a> {
     pub calls: Vec<(ProcId, Span)>,
     /// Whether it holds an OpenMP construct.
     pub synchronizes: bool,
+    /// Pointers and allocatables that it allocates, points, asks the status of, or passes on as such.
+    pub descriptors: Vec<&'a Designator>,
     /// The first thing that cannot be moved to another procedure.
     pub obstacle: Option<Obstacle>,
     jumps: Vec<&'a Stmt>,
@@ -71,6 +73,13 @@ impl<'a> Collector<'a> {
 
     fn statement(&mut self, statement: &'a Stmt) {
         let written = self.effects(statement);
+        let keeps_allocation = match &statement.kind {
+            StmtKind::Assign(assignment) => !assignment.reallocate,
+            other => matches!(other, StmtKind::Associate { .. }),
+        };
+        if !keeps_allocation {
+            self.found.descriptors.extend(written.iter().filter_map(|target| target.as_designator()));
+        }
         statement.expressions().into_iter().for_each(|expression| self.expression(expression));
         written.into_iter().for_each(|target| self.write(target));
 
@@ -160,6 +169,9 @@ impl<'a> Collector<'a> {
         expression.walk(&mut |part| match &part.kind {
             ExprKind::Designator(designator) => self.refer(designator, part.span, false),
             ExprKind::Call(call) => self.call(call, part.span),
+            ExprKind::Inquiry(Inquiry::Allocated | Inquiry::Associated, operands) => {
+                self.found.descriptors.extend(operands[0].as_designator());
+            }
             ExprKind::Procedure(_) => self.refuse(part.span, "it passes a procedure"),
             ExprKind::Let { .. } | ExprKind::Array { .. } => self.found.temporaries.extend(part.named_variables()),
             _ => {}
@@ -173,10 +185,13 @@ impl<'a> Collector<'a> {
         }
         let interface = &self.program[call.interface];
         for (position, actual) in call.arguments.iter().enumerate() {
-            let only_reads = interface.dummies.get(position).is_some_and(
-                |&dummy| matches!(self.program[dummy].storage, Storage::Dummy(d) if d.intent == Intent::In || d.value),
-            );
-            if let Some(actual) = actual.as_ref().filter(|_| !only_reads) {
+            let Some(actual) = actual else { continue };
+            let dummy = interface.dummies.get(position).map(|&dummy| &self.program[dummy]);
+            if dummy.is_some_and(|dummy| dummy.declared.indirection != Indirection::Direct) {
+                self.found.descriptors.extend(actual.as_designator());
+            }
+            let storage = dummy.map(|dummy| dummy.storage);
+            if !matches!(storage, Some(Storage::Dummy(dummy)) if dummy.intent == Intent::In || dummy.value) {
                 self.write(actual);
             }
         }

@@ -1,7 +1,8 @@
 ! The preprocessor's directives in and around a nest keep their effect.
-! nests: 2 of 2
+! nests: 2 of 3
 ! flags: -DLONG
 #define TWICE(x) (2 * (x))
+#define SOMETIMES(c) if (c) then; print *, 0; do i = 1, 64; a(i) = 0; end do; end if
 program preprocessed
   integer :: a(64), i
   print *, __LINE__
@@ -25,4 +26,6 @@ program preprocessed
 #endif
   end do
   print *, __LINE__, a(64)
+  SOMETIMES(a(1) == 0)
+  print *, a(64)
 end program

@@ -1,5 +1,5 @@
 ! Nests reach the components of records, polymorphic or not, and associate names.
-! nests: 11 of 11
+! nests: 13 of 14
 module meshes
   implicit none
   type cell
@@ -75,6 +75,28 @@ contains
     end do
   end subroutine
 
+  subroutine walk(cells)
+    type(cell), allocatable, target :: cells(:)
+    type(cell), pointer :: each, heaviest
+    real, pointer :: speed(:)
+    integer :: i
+    do i = lbound(cells, 1), size(cells)
+      each => cells(i)
+      speed => each%speed(2:)
+      speed = each%mass + i
+    end do
+    print *, cells(9)
+    heaviest => cells(2)
+    do i = 3, ubound(cells, 1)
+      if (cells(i)%mass > heaviest%mass) heaviest => cells(i)
+    end do
+    print *, heaviest%mass
+    do i = 2, size(cells)
+      heaviest%mass = heaviest%mass + cells(i)%mass
+    end do
+    print *, heaviest%mass
+  end subroutine
+
   pure integer function cells_in(one)
     type(level), intent(in) :: one
     cells_in = one%n - 1
@@ -112,6 +134,7 @@ program records
     top%n = cells_in(top) + levels(i)%n
   end do
   print *, levels(1)%n, levels(2)%n, top%n
+  call walk(fine%cells)
   block
     type holder
       type(cell), pointer :: some(:)
