@@ -69,10 +69,6 @@ impl Frame<'_, '_> {
         // Consecutive lanes start where the subscripts say, which may be out of bounds if lane 0 is inactive.
         let bounds = if mask.lane(0) == 0 { Bounds::Free } else { Bounds::Checked };
         let first = (!access.is_gather()).then(|| self.element(access, 0, bounds)).transpose()?;
-        let alignment = (self.lanes(access.ty) as u64 * access.ty.scalar.bytes() as u64).min(64);
-        if access.streams && first.is_some_and(|first| first % alignment != 0) {
-            return Err(Fault::BrokenRule("a streaming store is not aligned"));
-        }
         let mut addresses = vec![None; self.lanes(access.ty)];
         for lane in (0..addresses.len()).filter(|lane| mask.lane(*lane) != 0) {
             let address = match first {

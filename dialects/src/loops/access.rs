@@ -47,8 +47,7 @@ pub struct Access {
     pub role: Role,
     /// Vectors only. An inactive lane touches no memory and loads as zero.
     pub mask: Option<Expr>,
-    /// For an unmasked store of consecutive lanes: it bypasses the caches, and its address is a multiple of its size
-    /// or of 64. A `StoreFence` must follow.
+    /// For an unmasked store to consecutive addresses: it bypasses the caches. A `StoreFence` must follow.
     pub streams: bool,
     pub origin: Origin,
 }

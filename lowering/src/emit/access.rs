@@ -77,13 +77,8 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     fn facts(&self, access: &Access) -> MemoryFacts<'c> {
-        let scalar = access.ty.scalar.bytes();
         MemoryFacts {
-            align: match access.role {
-                _ if access.streams => (scalar * i64::from(access.ty.lanes.count)).min(64),
-                Role::Bytes => 1,
-                _ => scalar,
-            },
+            align: if access.role == Role::Bytes { 1 } else { access.ty.scalar.bytes() },
             streams: access.streams,
             alias_tag: self.alias_tags[access.object().0 as usize],
             access_groups: self.access_groups,

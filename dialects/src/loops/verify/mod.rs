@@ -154,8 +154,8 @@ impl Verifier<'_> {
             require(ty.scalar.is_integer(), "a subscript is not an integer")?;
             require(!ty.is_vector() || ty.lanes == lanes, "a subscript has other lanes than its access")?;
         }
-        let is_plain_vector = access.ty.is_vector() && access.mask.is_none() && !access.is_gather();
-        require(is_plain_vector || !access.streams, "only a whole vector can stream")?;
+        let is_plain = access.mask.is_none() && !access.is_gather();
+        require(is_plain || !access.streams, "a masked or scattered store streams")?;
         let Some(mask) = &access.mask else { return Ok(()) };
         require(access.ty.is_vector(), "a scalar access has a mask")?;
         expect(mask, Scalar::Bool.with(lanes), "the mask")

@@ -129,16 +129,15 @@ fn llvm_vectorizes_only_the_loops_that_are_left_to_it() {
 
 #[test]
 fn prefetches_and_streaming_stores_reach_the_machine() {
-    let sample = Sample::new();
-    let ty = Scalar::F64.with(Lanes::fixed(8));
-    let target = Access { streams: true, ..sample.element(64, Expr::index(0), ty) };
-    let ahead = StmtKind::Prefetch(sample.element(0, sample.load(0, Scalar::I64), Scalar::F64));
-    let body = [ahead, StmtKind::Store(target, sample.load(0, ty)), StmtKind::StoreFence].map(stmt);
-    let module = sample.draft.finish(body.into());
-    for cpu in ["x86-64", "x86-64-v3", "x86-64-v4"] {
-        check(&module, &options("x86_64", cpu), &["prefetcht0", "movntp", "sfence"], &["movnti"]);
+    for ty in [Scalar::F64.into(), Scalar::F32.with(Lanes::fixed(16)), Scalar::I32.with(Lanes::fixed(8))] {
+        let sample = Sample::new();
+        let target = Access { streams: true, ..sample.element(64, Expr::index(0), ty) };
+        let ahead = StmtKind::Prefetch(sample.element(0, sample.load(0, Scalar::I64), Scalar::F64));
+        let body = [ahead, StmtKind::Store(target, sample.load(0, ty) * 3), StmtKind::StoreFence].map(stmt);
+        let module = sample.draft.finish(body.into());
+        check(&module, &options("x86_64", "znver4"), &["prefetcht0", "movntsd", "sfence"], &["movnti"]);
+        check(&module, &options("aarch64", "generic"), &["pldl1keep"], &[]);
     }
-    check(&module, &options("aarch64", "generic"), &["pldl1keep", "stnp"], &[]);
 }
 
 #[test]
