@@ -241,7 +241,7 @@ impl Builder<'_> {
             b.free_if_allocated(handle);
             b.allocate_data(handle, element, &axes, None);
         };
-        if !self.reads_through(value, handle) {
+        if !self.depends_on(value, handle.data) {
             self.when(&fits.not(), reallocate);
             return self.store_elements(&target, value, &[], Claim::Disjoint);
         }
@@ -253,14 +253,14 @@ impl Builder<'_> {
         self.branch(&fits, |b| b.assign_array(&target, value), replace);
     }
 
-    /// Whether the elements of `value` depend on the data of `handle`, or on anything that the data owns.
-    fn reads_through(&mut self, value: &Array, handle: &Handle) -> bool {
+    /// Whether the elements of `value` depend on `object`, or on anything that it owns.
+    pub fn depends_on(&mut self, value: &Array, object: ObjectId) -> bool {
         let counters = self.counters(&value.extents);
         let (code, operands) = self.detached(|b| operands_of(&value.at(b, &counters)));
         let footprint = Footprint::of(&code, &operands);
         let reached =
-            |load: &Access| self.objects.lineage(load.object()).any(|holder| self.may_overlap(holder, handle.data));
-        self.calls_can_reach(&footprint, handle.data) || footprint.loads.iter().any(reached)
+            |load: &Access| self.objects.lineage(load.object()).any(|holder| self.may_overlap(holder, object));
+        self.calls_can_reach(&footprint, object) || footprint.loads.iter().any(reached)
     }
 }
 

@@ -175,7 +175,7 @@ impl Builder<'_> {
                 self.staged_assignment(sweep, &assignment.target, &assignment.value, control)
             }
             typed::StmtKind::Call { call, .. } if sweep.levels.is_empty() => {
-                let call = self.elemental_call(call);
+                let call = self.elemental_subroutine(call);
                 self.each_controlled(&call.extents.clone(), control, |b, at| drop(call.at(b, at)));
             }
             _ => self.unsupported("a pointer or defined assignment in a FORALL that may read what it assigns"),

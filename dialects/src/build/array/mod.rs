@@ -28,6 +28,8 @@ pub(super) struct Array {
     pub element: Element,
     /// Stores to memory do not change them.
     pub extents: Vec<Expr>,
+    /// Empty if they are all one.
+    lower_bounds: Vec<Expr>,
     pub source: Source,
     pub cost: Cost,
 }
@@ -94,7 +96,8 @@ pub(super) fn common_extents<'x>(shapes: impl IntoIterator<Item = &'x [Expr]>) -
 impl Array {
     pub fn stored(reference: Reference) -> Self {
         let (element, extents) = (reference.element.clone(), reference.extents());
-        Self { element, extents, source: Source::Stored(reference), cost: Cost::Free }
+        let lower_bounds = reference.axes.iter().map(|axis| axis.lower.clone()).collect();
+        Self { element, extents, lower_bounds, source: Source::Stored(reference), cost: Cost::Free }
     }
 
     pub fn located(
@@ -102,7 +105,7 @@ impl Array {
         extents: Vec<Expr>,
         recipe: impl Fn(&mut Builder, &[Expr]) -> Reference + 'static,
     ) -> Self {
-        Self { element, extents, source: Source::Located(Rc::new(recipe)), cost: Cost::Free }
+        Self { element, extents, lower_bounds: Vec::new(), source: Source::Located(Rc::new(recipe)), cost: Cost::Free }
     }
 
     pub fn computed(
@@ -110,7 +113,7 @@ impl Array {
         extents: Vec<Expr>,
         recipe: impl Fn(&mut Builder, &[Expr]) -> Value + 'static,
     ) -> Self {
-        Self { element, extents, source: Source::Computed(Rc::new(recipe)), cost: Cost::Free }
+        Self { element, extents, lower_bounds: Vec::new(), source: Source::Computed(Rc::new(recipe)), cost: Cost::Free }
     }
 
     pub fn uniform(value: Value, ty: Type) -> Self {
@@ -132,10 +135,9 @@ impl Array {
     }
 
     pub fn axes(&self) -> Vec<Axis> {
-        match &self.source {
-            Source::Stored(reference) => reference.axes.clone(),
-            _ => self.extents.iter().map(Axis::from_one).collect(),
-        }
+        let mut axes: Vec<_> = self.extents.iter().map(Axis::from_one).collect();
+        axes.iter_mut().zip(&self.lower_bounds).for_each(|(axis, lower)| axis.lower = lower.clone());
+        axes
     }
 
     pub fn size(&self) -> Expr {
@@ -248,6 +250,9 @@ impl Builder<'_> {
         let own =
             if matches!(operation, Operation::Intrinsic(Elemental::Math(_))) { Cost::High } else { Cost::Arithmetic };
         let cost = operands.iter().map(|operand| operand.cost).fold(own, Cost::max);
+        // A conversion that the source does not spell out leaves the bounds as they are.
+        let is_implicit = operation == Operation::Convert && expr.children()[0].span == span;
+        let lower_bounds = if is_implicit { operands[0].lower_bounds.clone() } else { Vec::new() };
         let element = move |b: &mut Builder, at: &[Expr]| {
             if let (Operation::Intrinsic(Elemental::Merge), [then, otherwise, mask]) = (operation, &operands[..]) {
                 let mask = mask.at(b, at).number();
@@ -262,7 +267,7 @@ impl Builder<'_> {
             b.span = outer;
             value
         };
-        Array::computed(Element { ty, length }, extents, element).costing(cost)
+        Array { lower_bounds, cost, ..Array::computed(Element { ty, length }, extents, element) }
     }
 
     /// Under `-fcheck=bounds`, stops the program unless the extents are equal.

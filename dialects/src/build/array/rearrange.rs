@@ -14,7 +14,9 @@ impl Builder<'_> {
         let swapped = |list: &[Expr]| list.iter().rev().cloned().collect::<Vec<_>>();
         let extents = swapped(&matrix.extents);
         match matrix.source {
-            Source::Stored(reference) => Array { extents, source: Source::Stored(reference.transposed()), ..matrix },
+            Source::Stored(reference) => {
+                Array { extents, element: matrix.element, ..Array::stored(reference.transposed()) }
+            }
             _ => matrix.rearranged(extents, move |_, at| swapped(at)),
         }
     }

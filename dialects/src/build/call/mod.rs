@@ -9,8 +9,9 @@ mod inline;
 mod invoke;
 mod library;
 
-use typed::{Call, Callee, Label};
+use typed::{Call, Callee, Intent, Label};
 
+use self::actual::Usage;
 pub(super) use self::host::HostLink;
 pub(super) use self::inline::choose_inlined;
 pub(super) use self::library::touching;
@@ -130,6 +131,29 @@ impl Builder<'_> {
         ElementalCall { target, actuals, extents }
     }
 
+    /// Like `elemental_call`, but an input expression that reads an output is evaluated beforehand.
+    pub fn elemental_subroutine(&mut self, call: &Call) -> ElementalCall {
+        let mut prepared = self.elemental_call(call);
+        let program = self.file.program;
+        let mut outputs = Vec::new();
+        for (actual, &dummy) in prepared.actuals.iter().zip(&program[call.interface].dummies) {
+            if let Some((_, Some(Array { source: Source::Stored(output), .. }))) = actual
+                && Usage::of(Some(&program[dummy]), false).intent != Intent::In
+            {
+                outputs.push(output.object());
+            }
+        }
+        for (actual, expr) in prepared.actuals.iter_mut().zip(&call.arguments) {
+            if let (Some((_, Some(array))), Some(expr)) = (actual, expr)
+                && (expr.as_designator().is_none() || matches!(array.source, Source::Located(_)))
+                && outputs.iter().any(|&output| self.depends_on(array, output))
+            {
+                *array = Array::stored(self.materialize(array));
+            }
+        }
+        prepared
+    }
+
     fn is_elemental_over_arrays(&self, call: &Call) -> bool {
         self.file.program[call.interface].elemental && call.arguments.iter().flatten().any(|actual| actual.rank > 0)
     }
@@ -165,7 +189,7 @@ impl Builder<'_> {
 
     pub fn call_statement(&mut self, call: &Call, alternate_returns: &[Label]) {
         if self.is_elemental_over_arrays(call) {
-            let call = self.elemental_call(call);
+            let call = self.elemental_subroutine(call);
             return self.nest(&call.extents, |b, at| drop(call.at(b, at)));
         }
         let target = Target { branches: !alternate_returns.is_empty(), ..self.target(call) };

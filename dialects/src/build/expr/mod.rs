@@ -114,23 +114,18 @@ impl Builder<'_> {
     }
 
     fn statement_function(&mut self, bindings: &[(typed::VarId, typed::Expr)], value: &typed::Expr) -> Value {
-        let argument = |(id, bound): &(typed::VarId, typed::Expr)| {
-            let bound = self.scalar(bound);
-            let declared = &self.file.program[*id].declared;
-            if declared.ty != Type::Character {
-                return Place::Value(self.pin_value(&bound));
-            }
-            let element = self.declared_element(declared, Some(bound.memory().length()));
-            let text = self.temporary(&element, &[]);
-            self.store(&text, &bound);
-            Place::Memory(text)
-        };
-        let arguments: Vec<_> = bindings.iter().map(argument).collect();
-        let ids: Vec<_> = bindings.iter().map(|(id, _)| *id).collect();
-        self.rebinding(&ids, |b| {
-            ids.iter().zip(arguments).for_each(|(id, argument)| b.bind(*id, argument));
-            b.scalar(value)
-        })
+        for (id, bound) in bindings {
+            let (declared, bound) = (&self.file.program[*id].declared, self.scalar(bound));
+            let place = if declared.ty == Type::Character {
+                let element = self.declared_element(declared, Some(bound.memory().length()));
+                Place::Memory(self.temporary(&element, &[]))
+            } else {
+                self.scalar_temporary(&self.file.program[*id].name, &declared.ty.into())
+            };
+            self.write(&place, &bound);
+            self.bind(*id, place);
+        }
+        self.scalar(value)
     }
 
     fn scalar_operation(&mut self, operation: Operation, expr: &typed::Expr) -> Value {
