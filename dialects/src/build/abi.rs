@@ -114,6 +114,7 @@ pub struct Piece {
 /// A C structure or a complex number.
 #[derive(Clone, Debug)]
 pub struct Aggregate {
+    pub is_complex: bool,
     pub bytes: i64,
     /// Empty if it has more than [`Aggregate::LARGEST_IN_REGISTERS`] bytes.
     pub fields: Vec<Piece>,

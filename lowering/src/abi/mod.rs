@@ -10,7 +10,7 @@ use fhoist_dialects::build::HostAbi;
 use fhoist_dialects::build::abi::{CConvention, Piece};
 use fhoist_dialects::loops::{Parameter, Passing, Scalar};
 
-use crate::{Target, VectorIsa};
+use crate::{Architecture, Target};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Abi {
@@ -31,9 +31,10 @@ pub enum Underscoring {
 }
 
 pub fn host_abi(abi: Abi, target: &Target, underscoring: Underscoring) -> Box<dyn HostAbi> {
-    let c_convention: &dyn CConvention = match target.vectors {
-        VectorIsa::Neon | VectorIsa::Sve => &aarch64::Aapcs,
-        VectorIsa::Sse2 | VectorIsa::Avx | VectorIsa::Avx2 | VectorIsa::Avx512 => &x86_64::SystemV,
+    let c_convention: &dyn CConvention = match (target.architecture(), abi) {
+        (Architecture::AArch64, _) => &aarch64::Aapcs,
+        (Architecture::X86_64, Abi::Gfortran) => &x86_64::SystemV { splits_complex: false },
+        (Architecture::X86_64, Abi::Flang) => &x86_64::SystemV { splits_complex: true },
     };
     match abi {
         Abi::Gfortran => Box::new(gfortran::Gfortran { c_convention, underscoring }),

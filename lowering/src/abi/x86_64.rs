@@ -5,7 +5,10 @@ use fhoist_dialects::loops::{Parameter, Passing, Scalar};
 
 use super::{eightbytes, registers_wanted};
 
-pub struct SystemV;
+pub struct SystemV {
+    /// flang passes the parts of a complex one by one, even if only the first gets a register.
+    pub splits_complex: bool,
+}
 
 const GENERAL_REGISTERS: usize = 6;
 const REAL_REGISTERS: usize = 8;
@@ -18,7 +21,8 @@ impl CConvention for SystemV {
             let wanted = pieces.iter().filter(|piece| piece.scalar.is_real() == real).count();
             wanted == 0 || registers_wanted(earlier, real) + wanted <= registers
         };
-        if fits(false, GENERAL_REGISTERS - usize::from(result_address)) && fits(true, REAL_REGISTERS) {
+        let all_fit = fits(false, GENERAL_REGISTERS - usize::from(result_address)) && fits(true, REAL_REGISTERS);
+        if all_fit || aggregate.is_complex && self.splits_complex {
             AggregatePassing::Pieces { padding: Vec::new(), pieces }
         } else {
             AggregatePassing::Stack

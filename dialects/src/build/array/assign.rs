@@ -65,7 +65,14 @@ impl Builder<'_> {
             let place = self.place(target);
             self.assign_scalar(&place, value);
         } else {
-            let (values, elements) = (self.array(value), self.array(target));
+            let elements = self.array(target);
+            let place = match (&value.kind, &elements.source) {
+                (typed::ExprKind::Call(call), Source::Stored(destination)) => {
+                    self.array_function_into(call, value, destination)
+                }
+                _ => Some(self.place(value)),
+            };
+            let Some(values) = place.map(|place| self.array_of(place, value.ty)) else { return };
             if matches!(elements.source, Source::Located(_)) && self.depends_on_itself(&elements) {
                 let values = Array::stored(self.materialize(&values));
                 return self.scatter_through_addresses(&elements, &values);

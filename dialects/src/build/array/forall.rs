@@ -266,10 +266,15 @@ impl Builder<'_> {
 
     pub(super) fn staged_where(&mut self, sweep: &Sweep, arms: &Arms, outer: Option<Control>) {
         let first = arms[0].0.as_ref().expect("the first arm has a mask");
-        let tape = self.tape_like(sweep, ARM_NUMBER, first);
+        // Outside FORALL a mask may have side effects, so it is evaluated once.
+        let mut evaluated = sweep.levels.is_empty().then(|| self.array(first));
+        let tape = match &evaluated {
+            Some(mask) => Tape { storage: self.temporary(&ARM_NUMBER.into(), &mask.extents), cursor: None },
+            None => self.tape_like(sweep, ARM_NUMBER, first),
+        };
         let tapes: Vec<_> = outer.iter().map(|outer| outer.tape).chain([&tape]).collect();
         self.pass(sweep, &tapes, &mut |b| {
-            let extents = if sweep.levels.is_empty() { tape.storage.extents() } else { b.array(first).extents };
+            let extents = evaluated.clone().unwrap_or_else(|| b.array(first)).extents;
             let (states, outer) =
                 (tape.next(b, &extents), outer.map(|outer| (outer.tape.next(b, &extents), outer.arm)));
             b.nest(&extents, |b, at| {
@@ -281,7 +286,11 @@ impl Builder<'_> {
         });
         for ((mask, body), number) in arms.iter().zip(1..) {
             if let Some(mask) = mask {
-                self.claim_elements(sweep, &tape, mask, number);
+                let evaluated = evaluated.take();
+                self.pass(sweep, &[&tape], &mut |b| {
+                    let mask = evaluated.clone().unwrap_or_else(|| b.array(mask));
+                    b.claim_elements(&tape, &mask, number);
+                });
             }
             let control = Control { tape: &tape, arm: if mask.is_some() { number } else { PENDING } };
             body.iter().for_each(|stmt| self.at_statement(stmt.span, |b| b.staged(sweep, stmt, Some(control))));
@@ -289,16 +298,13 @@ impl Builder<'_> {
     }
 
     /// Gives arm `number` the pending elements at which its mask is true.
-    fn claim_elements(&mut self, sweep: &Sweep, tape: &Tape, mask: &typed::Expr, number: i64) {
-        self.pass(sweep, &[tape], &mut |b| {
-            let mask = b.array(mask);
-            let states = tape.next(b, &mask.extents);
-            b.nest(&mask.extents, |b, at| {
-                let state = b.element_in(&states, at);
-                b.when(&b.load(&state).number().compare(Eq, &arm_number(PENDING)), |b| {
-                    let claimed = mask.at(b, at).number().select(&arm_number(number), &arm_number(PENDING));
-                    b.store(&state, &claimed.into());
-                });
+    fn claim_elements(&mut self, tape: &Tape, mask: &Array, number: i64) {
+        let states = tape.next(self, &mask.extents);
+        self.nest(&mask.extents, |b, at| {
+            let state = b.element_in(&states, at);
+            b.when(&b.load(&state).number().compare(Eq, &arm_number(PENDING)), |b| {
+                let claimed = mask.at(b, at).number().select(&arm_number(number), &arm_number(PENDING));
+                b.store(&state, &claimed.into());
             });
         });
     }

@@ -15,16 +15,26 @@ impl Builder<'_> {
         let (program, procedure) = (self.file.program, &self.file.program[id]);
         let declared = &program[procedure.result.expect("it is a function")].declared;
         let mut needed = Vec::new();
-        list_dependencies(program, declared, &procedure.dummies, &mut needed);
+        list_dependencies(self.file, declared, id, &mut needed);
         self.rebinding(&needed.clone(), |b| {
             b.scope(|b| {
-                for dummy in needed {
-                    let at = procedure.dummies.iter().position(|other| *other == dummy).expect("it is a dummy");
-                    b.associate_dummy(dummy, actuals[at].as_ref(), Intent::In);
+                for variable in needed {
+                    match procedure.dummies.iter().position(|&dummy| dummy == variable) {
+                        Some(at) => b.associate_dummy(variable, actuals[at].as_ref(), Intent::In),
+                        None => b.bind_shape_only(variable),
+                    }
                 }
                 (b.declared_element(declared, None), b.declared_axes(&declared.shape))
             })
         })
+    }
+
+    /// A local variable, about which a declaration can only inquire.
+    fn bind_shape_only(&mut self, id: VarId) {
+        let variable = &self.file.program[id];
+        let object = self.dummy_object(variable, Intent::Unspecified);
+        let place = self.declared_at(&variable.declared, object, null(), |b| b.words("length", 8));
+        self.bind(id, place);
     }
 
     /// `intent` is what the procedure may do with it.
@@ -117,16 +127,16 @@ impl Builder<'_> {
     }
 }
 
-/// Lists the dummies that a declaration depends on, each after those that it depends on.
-fn list_dependencies(program: &typed::Program, declared: &Declared, dummies: &[VarId], found: &mut Vec<VarId>) {
+/// Lists the variables of `owner` that a declaration depends on, each after those that it depends on.
+fn list_dependencies(file: File, declared: &Declared, owner: ProcId, found: &mut Vec<VarId>) {
     for expr in declared.expressions() {
         expr.walk(&mut |inner| {
-            if let Some(base) = inner.as_designator().map(|designator| designator.base)
-                && dummies.contains(&base)
-                && !found.contains(&base)
-            {
-                list_dependencies(program, &program[base].declared, dummies, found);
-                found.push(base);
+            for &id in inner.named_variables() {
+                let is_own = file.program[id].owner == Some(owner) || file.program[owner].dummies.contains(&id);
+                if is_own && !file.is_static(id) && !found.contains(&id) {
+                    list_dependencies(file, &file.program[id].declared, owner, found);
+                    found.push(id);
+                }
             }
         });
     }

@@ -3,8 +3,8 @@
 
 use typed::{Body, Intent, Linkage, Storage};
 
-use super::Actual;
 use super::actual::Usage;
+use super::{Actual, Target};
 use crate::build::survey::{all_variables, direct_callee, visit_calls, visit_expressions, visit_statements};
 use crate::build::*;
 use crate::remark::Pass;
@@ -100,8 +100,33 @@ impl Chooser<'_> {
 }
 
 impl Builder<'_> {
-    pub(super) fn inline(&mut self, id: ProcId, reason: &str, actuals: &[Option<Actual>]) -> Option<Place> {
+    /// A callee knows that its dummies do not overlap. Its loops would forget that here if they worked on two
+    /// pointers, or on two parts of one array.
+    pub(super) fn inlining_hides_independence(&mut self, id: ProcId, actuals: &[Option<Actual>]) -> bool {
         let (program, procedure) = (self.file.program, &self.file.program[id]);
+        let array = |(&dummy, actual): (&typed::VarId, &Option<Actual>)| {
+            let Place::Memory(data) = actual.as_ref()?.place.clone().followed(self) else { return None };
+            let (declared, usage) = (&program[dummy].declared, Usage::of(Some(&program[dummy]), false));
+            let is_long = declared.shape.constant_bounds().is_none() && declared.indirection == Indirection::Direct;
+            is_long.then(|| (data.object(), usage.intent != Intent::In))
+        };
+        let arrays: Vec<_> = procedure.dummies.iter().zip(actuals).filter_map(array).collect();
+        let clashes = |(index, &(object, written)): (usize, &(ObjectId, bool))| {
+            arrays[..index]
+                .iter()
+                .any(|&(other, also_written)| (written || also_written) && self.may_overlap(object, other))
+        };
+        let hides = !matches!(procedure.linkage, Linkage::Internal { .. }) && arrays.iter().enumerate().any(clashes);
+        if hides {
+            let message =
+                format!("kept the call of `{}`, which knows that its arguments do not overlap", procedure.name);
+            self.output.remarks.push(Remark::declined(Pass::Inline, self.span, message));
+        }
+        hides
+    }
+
+    pub(super) fn inline(&mut self, target: &Target, reason: &str, actuals: &[Option<Actual>]) -> Option<Place> {
+        let (program, procedure) = (self.file.program, &self.file.program[target.interface]);
         let body = procedure.body.as_ref().expect("only a procedure with a body is inlined");
         self.output.remarks.push(Remark::applied(
             Pass::Inline,
@@ -120,7 +145,7 @@ impl Builder<'_> {
                             b.reset_output(variable);
                         }
                     } else if Some(variable) == procedure.result {
-                        outliving = b.taking_cleanups(|b| b.declare(variable)).0;
+                        outliving = b.taking_cleanups(|b| b.declare_result(variable, target.destination.as_ref())).0;
                     } else {
                         b.declare(variable);
                     }
@@ -132,5 +157,11 @@ impl Builder<'_> {
         self.cleanups.extend(outliving);
         self.jumps = outer;
         result
+    }
+
+    fn declare_result(&mut self, result: typed::VarId, destination: Option<&Reference>) {
+        let Some(destination) = destination else { return self.declare(result) };
+        let axes = self.declared_axes(&self.file.program[result].declared.shape);
+        self.bind(result, Place::Memory(Reference { axes, ..destination.clone() }));
     }
 }

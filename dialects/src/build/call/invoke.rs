@@ -37,7 +37,7 @@ impl Builder<'_> {
         if let (Some(at), Some(chain)) = (convention.chain, chain) {
             out.arguments[at] = chain;
         }
-        let room = self.make_room_for_result(&mut out, &convention, target.interface, actuals);
+        let room = self.make_room_for_result(&mut out, &convention, target, actuals);
         let results = self.scope(|b| {
             for (index, (slot, actual)) in convention.slots.iter().zip(actuals).enumerate() {
                 let dummy = procedure.dummies.get(index).map(|&dummy| &program[dummy]);
@@ -77,13 +77,15 @@ impl Builder<'_> {
         &mut self,
         out: &mut Outgoing,
         convention: &Convention,
-        id: ProcId,
+        target: &Target,
         actuals: &[Option<Actual>],
     ) -> Option<Place> {
         let Returned::Argument(slot) = &convention.returned else { return None };
-        let (element, axes) = self.result_shape(id, actuals);
-        let place = if let Mode::Handle(format) = slot.mode {
-            let declared = &self.file.program[self.file.program[id].result?].declared;
+        let (element, axes) = self.result_shape(target.interface, actuals);
+        let place = if let Some(destination) = &target.destination {
+            Place::Memory(destination.clone())
+        } else if let Mode::Handle(format) = slot.mode {
+            let declared = &self.file.program[self.file.program[target.interface].result?].declared;
             let handle = self
                 .temporary_handle(format, element.length.filter(|_| declared.length != Some(typed::Length::Deferred)));
             self.clear(&handle);

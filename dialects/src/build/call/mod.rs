@@ -12,6 +12,7 @@ mod library;
 use typed::{Call, Callee, Intent, Label};
 
 use self::actual::Usage;
+use self::convention::attributes;
 pub(super) use self::host::HostLink;
 pub(super) use self::inline::choose_inlined;
 pub(super) use self::library::touching;
@@ -37,6 +38,8 @@ struct Target {
     address: Option<Expr>,
     /// The call names alternate returns.
     branches: bool,
+    /// Where an array result goes, if not to a temporary.
+    destination: Option<Reference>,
     span: Span,
 }
 
@@ -70,57 +73,113 @@ impl Builder<'_> {
                 Some(self.pin(&self.read(&place).number()))
             }
         };
-        Target { interface: direct_callee(call).unwrap_or(call.interface), address, branches: false, span: self.span }
+        Target {
+            interface: direct_callee(call).unwrap_or(call.interface),
+            address,
+            branches: false,
+            destination: None,
+            span: self.span,
+        }
     }
 
     fn actuals(&mut self, call: &Call) -> Vec<Option<Actual>> {
-        let dummies = &self.file.program[call.interface].dummies;
-        let actual = |(index, expr): (usize, &Option<typed::Expr>)| {
-            let expr = expr.as_ref()?;
-            let dummy = dummies.get(index).map(|&dummy| &self.file.program[dummy]);
-            let optional =
-                dummy.filter(|dummy| matches!(dummy.storage, typed::Storage::Dummy(dummy) if dummy.optional));
-            let (place, mut present) = (self.place(expr), Expr::bool(true));
-            if let Some(dummy) = optional {
-                present = self.presence(expr);
-                // So is a null pointer or an unallocated allocatable absent, unless the dummy is one too.
-                if dummy.declared.indirection == Indirection::Direct {
-                    present = self.value_if(&present, &Expr::bool(false), |b| b.has_value(&place));
-                }
-            }
-            (present.as_int() != Some(0)).then(|| Actual { place, ty: expr.ty, present: self.pin(&present) })
-        };
+        let actual = |(index, expr): (usize, &Option<typed::Expr>)| self.actual(call, index, expr.as_ref()?);
         call.arguments.iter().enumerate().map(actual).collect()
+    }
+
+    /// `None` if it is certainly absent.
+    fn actual(&mut self, call: &Call, index: usize, expr: &typed::Expr) -> Option<Actual> {
+        let (program, callee) = (self.file.program, &self.file.program[call.interface]);
+        let first_new = self.next_object();
+        // A value is taken now, before the callee or another argument can change what it comes from.
+        let place = match self.place(expr) {
+            place if self.is_elemental_over_arrays(call) && expr.rank > 0 => place,
+            Place::Value(number @ (Value::Number(_) | Value::Complex(..))) => Place::Value(self.pin_value(&number)),
+            Place::Array(array) => Place::Memory(self.stored(&array).counted_from_one()),
+            place => place,
+        };
+        let place = match place.clone().followed(self) {
+            // TRIM, TRANSPOSE and RESHAPE leave the data where it is.
+            Place::Memory(data)
+                if matches!(expr.kind, typed::ExprKind::ArrayFunction(..))
+                    && !(callee.pure && callee.result.is_some())
+                    && self.is_shared(data.object(), first_new)
+                    && !self.locals[data.object()].read_only =>
+            {
+                Place::Memory(self.materialize(&Array::stored(data)))
+            }
+            _ => place,
+        };
+        let mut present = Expr::bool(true);
+        if let Some(dummy) =
+            callee.dummies.get(index).map(|&id| &program[id]).filter(|dummy| attributes(dummy).optional)
+        {
+            present = self.presence(expr);
+            // So is a null pointer or an unallocated allocatable absent, unless the dummy is one too.
+            if dummy.declared.indirection == Indirection::Direct {
+                present = self.value_if(&present, &Expr::bool(false), |b| b.has_value(&place));
+            }
+        }
+        (present.as_int() != Some(0)).then(|| Actual { place, ty: expr.ty, present: self.pin(&present) })
     }
 
     /// Returns the result of a function, or the number of an alternate return.
     fn call(&mut self, target: &Target, actuals: &[Option<Actual>]) -> Option<Place> {
         let outer = std::mem::replace(&mut self.span, target.span);
-        let result = match self.file.survey.inlined.get(&target.interface) {
-            Some(reason) if target.address.is_none() => self.inline(target.interface, reason, actuals),
+        let reason = self.file.survey.inlined.get(&target.interface).filter(|_| target.address.is_none());
+        let result = match reason {
+            Some(reason) if !self.inlining_hides_independence(target.interface, actuals) => {
+                self.inline(target, reason, actuals)
+            }
             _ => self.invoke(target, actuals),
         };
         self.span = outer;
         result
     }
 
+    /// The value of an array function. Returns `None` if the function could be let store it in `destination` itself.
+    pub fn array_function_into(&mut self, call: &Call, expr: &typed::Expr, destination: &Reference) -> Option<Place> {
+        let (program, callee) = (self.file.program, &self.file.program[call.interface]);
+        let result = &program[callee.result.expect("it is a function")].declared;
+        let is_plain = result.rank() > 0 && result.indirection == Indirection::Direct && result.ty.is_numeric();
+        let options = self.file.options;
+        if !is_plain || options.check_bounds || options.always_copy {
+            return Some(self.place(expr));
+        }
+        let (mut target, actuals) = (self.target(call), self.actuals(call));
+        let holders: Vec<_> = self.objects.lineage(destination.object()).collect();
+        let is_passed = |actual: &Actual| match &actual.place {
+            Place::Memory(data) | Place::Value(Value::Memory(data)) => holders.contains(&data.object()),
+            Place::Handle(handle) => holders.contains(&handle.data) || holders.contains(&handle.cell.object()),
+            _ => false,
+        };
+        let is_unreachable = !matches!(callee.linkage, typed::Linkage::Internal { .. })
+            && holders.iter().all(|&holder| !self.locals[holder].visible_to_calls)
+            && !actuals.iter().flatten().any(is_passed);
+        let takes_strides = self.file.abi.conventions().describes_array_results;
+        if is_unreachable && (destination.packed || takes_strides) {
+            target.destination = Some(self.freeze(destination));
+        }
+        self.call(&target, &actuals).filter(|_| target.destination.is_none())
+    }
+
     pub fn elemental_call(&mut self, call: &Call) -> ElementalCall {
         let (target, actuals) = (self.target(call), self.actuals(call));
-        let prepare = |(actual, expr): (Option<Actual>, &Option<typed::Expr>)| {
+        let (program, interface) = (self.file.program, &self.file.program[call.interface]);
+        let prepare = |((actual, expr), &dummy): ((Option<Actual>, &Option<typed::Expr>), &typed::VarId)| {
             let (mut actual, expr) = (actual?, expr.as_ref()?);
-            let is_certain = actual.present.as_int() == Some(1);
             if expr.rank > 0 {
                 let mut array = None;
                 self.provided(&actual.present, |b| array = Some(b.array_of(actual.place.clone(), actual.ty)));
                 return Some((actual, array));
             }
-            // A scalar is read before any element is stored.
-            if is_certain && !matches!(actual.ty, Type::Procedure(_)) {
+            // An input is read before any element is stored.
+            if actual.present.as_int() == Some(1) && Usage::of(Some(&program[dummy]), false).intent == Intent::In {
                 actual.place = Place::Value(self.array_of(actual.place, actual.ty).at(self, &[]));
             }
             Some((actual, None))
         };
-        let actuals: Vec<_> = actuals.into_iter().zip(&call.arguments).map(prepare).collect();
+        let actuals: Vec<_> = actuals.into_iter().zip(&call.arguments).zip(&interface.dummies).map(prepare).collect();
         let arrays = actuals
             .iter()
             .flatten()

@@ -132,7 +132,8 @@ impl RecordLayout {
 impl File<'_> {
     /// A record or a complex number as C sees it.
     pub fn aggregate(self, ty: Type) -> Aggregate {
-        let mut aggregate = Aggregate { bytes: self.layouts.bytes(ty), fields: Vec::new() };
+        let mut aggregate =
+            Aggregate { is_complex: matches!(ty, Type::Complex(_)), bytes: self.layouts.bytes(ty), fields: Vec::new() };
         if aggregate.bytes <= Aggregate::LARGEST_IN_REGISTERS {
             self.list_fields(ty, 0, aggregate.bytes, &mut aggregate.fields);
         }
