@@ -28,6 +28,8 @@ pub enum Pass {
     Jam,
     Vectorize,
     Reuse,
+    Prefetch,
+    Stream,
     Parallel,
     Reassociate,
     Nsw,

@@ -79,6 +79,15 @@ pub fn stride_cost(counter: VarId, body: &[Stmt]) -> f64 {
     cost
 }
 
+/// Whether an access runs along its rows with the outer counter, and across them with the inner one.
+pub fn crosses_rows(outer: VarId, inner: VarId, body: &[Stmt]) -> bool {
+    let mut crosses = false;
+    visit_accesses(body, &mut |access, _| {
+        crosses |= matches!(motion(access, outer), Motion::Along(_)) && motion(access, inner) == Motion::Across
+    });
+    crosses
+}
+
 /// Neighbours in a stencil are one stream: the first to arrive fetches for the rest.
 fn stream(access: &Access) -> impl Eq + std::hash::Hash + use<> {
     let without_offset = |index| {

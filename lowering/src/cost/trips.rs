@@ -1,9 +1,10 @@
 //! Guesses at how many iterations loops have.
 
-use fhoist_dialects::loops::{Loop, Op, Stmt, VarId};
+use fhoist_dialects::loops::{Expr, Loop, Op, Stmt, StmtKind, VarId, visit_stmts};
 use rustc_hash::FxHashMap;
 
 use crate::analysis::constraints::alternatives;
+use crate::analysis::liveness::Vars;
 use crate::analysis::poly::Poly;
 use crate::analysis::shape::{constant_length, loops_in, visit_accesses};
 
@@ -20,9 +21,17 @@ pub struct Trips(FxHashMap<VarId, f64>);
 
 impl Trips {
     pub fn guess(&mut self, nest: &[Stmt]) {
-        let loops = loops_in(nest);
+        let (loops, mut loaded) = (loops_in(nest), Vars::default());
+        visit_stmts(nest, &mut |stmt| match &stmt.kind {
+            StmtKind::Assign(var, value) if value.any(&mut |part| part.as_load().is_some()) => loaded.extend([*var]),
+            _ => {}
+        });
         for inner in &loops {
-            self.0.insert(inner.counter, guess(inner, &loops));
+            // Bounds that come from an index array are those of a sparse row.
+            let is_loaded =
+                |part: &Expr| part.as_load().is_some() || part.as_var().is_some_and(|var| loaded.contains(&var));
+            let is_sparse = [&inner.start, &inner.end].iter().any(|bound| bound.any(&mut |part| is_loaded(part)));
+            self.0.insert(inner.counter, guess(inner, &loops, is_sparse));
         }
     }
 
@@ -40,7 +49,7 @@ impl Trips {
     }
 }
 
-fn guess(inner: &Loop, nest: &[&Loop]) -> f64 {
+fn guess(inner: &Loop, nest: &[&Loop], is_sparse: bool) -> f64 {
     let (mut trips, mut is_offset, mut moves_store) = (EXTENT_BY_RANK[0], false, false);
     visit_accesses(&inner.body, &mut |access, writes| {
         for (index, dim) in
@@ -64,8 +73,6 @@ fn guess(inner: &Loop, nest: &[&Loop]) -> f64 {
     let ends = alternatives(&inner.end, &Op::Min);
     let limits =
         starts.iter().flat_map(|start| ends.iter().filter_map(|end| Poly::difference(end, start).as_constant()));
-    // Bounds that come from an index array are those of a sparse row.
-    let is_sparse = [&inner.start, &inner.end].iter().any(|bound| bound.any(&mut |part| part.as_load().is_some()));
     let most = if is_offset && !moves_store {
         OFFSETS
     } else if is_sparse {

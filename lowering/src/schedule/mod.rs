@@ -3,19 +3,20 @@
 //! Plans are ranked by applying the transforms themselves, without remainders, and estimating the result. So a plan
 //! that is not legal cannot be chosen, and the cost model never has to guess what a transform would do.
 
+mod large;
 mod order;
 mod plan;
 mod report;
 mod search;
 
-use fhoist_dialects::loops::{Comparison, Expr, Loop, Stmt};
+use fhoist_dialects::loops::{Loop, Stmt};
 use fhoist_frontend::Span;
 
 use self::search::Choice;
 use crate::Pass;
 use crate::analysis::liveness::Vars;
 use crate::analysis::shape::{find_call, has_exit, has_jump, has_loop, loops_in, size};
-use crate::cost::footprint;
+
 use crate::transform::context::{Context, Order};
 use crate::transform::edit::{all_of, branch};
 use crate::transform::version::Assumptions;
@@ -33,7 +34,7 @@ pub fn run(body: &mut Vec<Stmt>, cx: &mut Context) {
             return Some(vec![nest]);
         }
         let scheduled = is_unit(outer).then(|| schedule(&nest, span, live_after, cx)).flatten();
-        if scheduled.is_none() && !has_loop(&outer.body) {
+        if scheduled.is_none() && loops_in(&outer.body).is_empty() {
             report::why_scalar(&nest, live_after, &plan::Plan::default(), cx);
         }
         scheduled
@@ -55,9 +56,6 @@ fn schedule(nest: &Stmt, span: Span, live_after: &Vars, cx: &mut Context) -> Opt
     let original = std::slice::from_ref(nest);
     cx.trips.guess(original);
     cx.confined = loops_in(original).iter().map(|inner| (inner.counter, cx.confined_to(&inner.body))).collect();
-    let mut out = Vec::new();
-    let capacity = Expr::index(cx.machine.second_cache_bytes as i64);
-    cx.is_large = cx.bind("large", footprint(original, &cx.facts).compare(Comparison::Gt, &capacity), &mut out, span);
     let (mut general, mut assumed) = (vec![nest.clone()], Assumptions::default());
     if cx.enables(Pass::Version) {
         assumed.unit_strides(&mut general, cx);
@@ -69,8 +67,7 @@ fn schedule(nest: &Stmt, span: Span, live_after: &Vars, cx: &mut Context) -> Opt
         .then(|| with_special_version(&general[0], choice, live_after, cx));
     cx.facts.apart.clear();
     let slow = |cx: &mut Context| cx.quietly(|cx| search::modest(nest, live_after, cx).apply(cx)).0;
-    out.extend(guard(&assumed, fast?, slow, span, cx));
-    Some(out)
+    Some(guard(&assumed, fast?, slow, span, cx))
 }
 
 fn with_special_version(nest: &Stmt, general: Choice, live_after: &Vars, cx: &mut Context) -> Vec<Stmt> {
@@ -82,7 +79,7 @@ fn with_special_version(nest: &Stmt, general: Choice, live_after: &Vars, cx: &mu
     match special.filter(|special| special.cycles < SPECIAL_VERSION_GAIN * general.cycles) {
         Some(special) => {
             let fast = special.apply(cx);
-            guard(&assumed, fast, |cx| cx.quietly(|cx| general.apply(cx)).0, nest.span, cx)
+            guard(&assumed, fast, |cx| cx.quietly(|cx| general.in_one_version().apply(cx)).0, nest.span, cx)
         }
         None => general.apply(cx),
     }

@@ -6,7 +6,7 @@ use super::plan::Plan;
 use crate::Pass;
 use crate::analysis::liveness::Vars;
 use crate::analysis::obstacle::Obstacle;
-use crate::analysis::shape::has_loop;
+use crate::analysis::shape::loops_in;
 use crate::transform::context::{Context, Order};
 use crate::transform::vectorize::{analyze, prepare};
 
@@ -16,7 +16,7 @@ pub fn why_scalar(nest: &Stmt, live_after: &Vars, plan: &Plan, cx: &mut Context)
     cx.rewrite_loops(&mut block, live_after, Order::OuterFirst, &mut |cx, inner, span, live_after| {
         if plan.vectors.contains_key(&inner.counter) {
             return Some(Vec::new());
-        } else if !has_loop(&inner.body) {
+        } else if loops_in(&inner.body).is_empty() {
             let legal = cx.require(Pass::Vectorize).and_then(|()| analyze(&prepare(inner, cx), live_after, cx));
             cx.declined(Pass::Vectorize, span, "not vectorized", &legal.err().unwrap_or(Obstacle::NoGain));
         }

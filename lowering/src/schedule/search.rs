@@ -4,7 +4,7 @@ use fhoist_dialects::loops::{Lanes, Loop, Stmt, StmtKind, VarId, visit_stmts_mut
 
 use super::order::{Style, reorder};
 use super::plan::{Jam, Plan};
-use super::report;
+use super::{large, report};
 use crate::analysis::liveness::Vars;
 use crate::analysis::shape::{constant_length, has_jump, has_loop, loops_in, size};
 use crate::cost::{compute_cycles, memory_cycles, total};
@@ -19,7 +19,7 @@ const MODEST_GAIN: f64 = 0.7;
 /// A plan this many times slower than the best is not refined.
 const HOPELESS: f64 = 2.5;
 /// Cache misses matter to a nest once they take this share of the time that its arithmetic does.
-const MEMORY_BOUND: f64 = 0.9;
+const MEMORY_BOUND: f64 = 0.6;
 const JAM_FACTORS: [i64; 4] = [2, 4, 6, 8];
 const MAX_JAMS: usize = 3;
 /// The most registers that one vector fills.
@@ -35,15 +35,22 @@ pub struct Choice {
     remarks: Vec<Remark>,
 }
 
-struct Part {
-    nest: Vec<Stmt>,
-    live_after: Vars,
-    plan: Plan,
+pub struct Part {
+    pub nest: Vec<Stmt>,
+    pub live_after: Vars,
+    pub plan: Plan,
+    /// On large arrays, it would wait for memory about as long as it computes, or longer.
+    pub is_memory_bound: bool,
 }
 
 impl Choice {
     pub fn is_vectorized(&self) -> bool {
         self.parts.iter().any(|part| !part.plan.vectors.is_empty())
+    }
+
+    pub fn in_one_version(mut self) -> Self {
+        self.parts.iter_mut().for_each(|part| part.is_memory_bound = false);
+        self
     }
 
     pub fn apply(self, cx: &mut Context) -> Vec<Stmt> {
@@ -56,9 +63,9 @@ impl Choice {
             }
         };
         let mut out = self.reserves.clone();
-        for Part { nest, live_after, plan } in self.parts {
-            nest.iter().for_each(|stmt| report::why_scalar(stmt, &live_after, &plan, cx));
-            out.extend(plan.apply(&nest, &live_after, Detail::Full, cx).0);
+        for part in self.parts {
+            part.nest.iter().for_each(|stmt| report::why_scalar(stmt, &part.live_after, &part.plan, cx));
+            out.extend(large::realize(&part, part.nest[0].span, cx));
         }
         out.extend(self.reserves.iter().filter_map(release));
         out
@@ -82,7 +89,7 @@ pub fn modest(nest: &Stmt, live_after: &Vars, cx: &mut Context) -> Choice {
         plan.vectors.insert(candidate.counter, Shape { is_compact: true, ..Shape::of(candidate.lanes) });
         best = tuner.score(plan, cx).filter(|scored| scored.cycles < MODEST_GAIN * best.cycles).unwrap_or(best);
     }
-    tuner.into_choice(best)
+    tuner.into_choice(best).in_one_version()
 }
 
 fn best_distributed(nest: &Stmt, live_after: &Vars, cx: &mut Context) -> Option<Choice> {
@@ -158,6 +165,8 @@ fn best_order(nest: &Stmt, orders: Orders, live_after: &Vars, cx: &mut Context) 
 struct Scored {
     plan: Plan,
     cycles: f64,
+    compute: f64,
+    memory: f64,
 }
 
 /// A loop that can be vectorized, with the fewest lanes worth trying.
@@ -201,7 +210,7 @@ impl<'a> Tuner<'a> {
         Self { nest, remarks, live_after, candidates }
     }
 
-    fn into_choice(mut self, Scored { plan, cycles }: Scored) -> Choice {
+    fn into_choice(mut self, Scored { plan, cycles, compute, memory }: Scored) -> Choice {
         // LLVM would use gathers where they are slow.
         let is_refused = |counter| {
             self.candidates.iter().any(|candidate| candidate.counter == counter) && !plan.vectors.contains_key(&counter)
@@ -209,7 +218,12 @@ impl<'a> Tuner<'a> {
         visit_stmts_mut(&mut self.nest, &mut |stmt| {
             stmt.as_loop_mut().into_iter().for_each(|inner| inner.hints.scalar = is_refused(inner.counter))
         });
-        let parts = vec![Part { nest: self.nest, live_after: self.live_after.clone(), plan }];
+        let parts = vec![Part {
+            nest: self.nest,
+            live_after: self.live_after.clone(),
+            plan,
+            is_memory_bound: memory > MEMORY_BOUND * compute,
+        }];
         Choice { cycles, reserves: Vec::new(), parts, remarks: self.remarks }
     }
 
@@ -217,7 +231,7 @@ impl<'a> Tuner<'a> {
         loops_in(&self.nest).into_iter().find(|inner| inner.counter == counter)
     }
 
-    fn score(&self, mut plan: Plan, cx: &mut Context) -> Option<Scored> {
+    fn score(&self, plan: Plan, cx: &mut Context) -> Option<Scored> {
         let compute = cx.tentatively(|cx| {
             let (sketch, is_legal) = plan.apply(&self.nest, self.live_after, Detail::Sketch, cx);
             is_legal.then(|| compute_cycles(&sketch, &cx.facts.locals, cx.machine, cx.options.floats, &cx.trips))
@@ -235,8 +249,8 @@ impl<'a> Tuner<'a> {
                 total(compute, memory)
             );
         }
-        plan.vectors.values_mut().for_each(|shape| shape.is_memory_bound = memory > MEMORY_BOUND * compute);
-        Some(Scored { cycles: total(compute, memory), plan })
+
+        Some(Scored { cycles: total(compute, memory), plan, compute, memory })
     }
 
     /// Whether the plan keeps the largest body within bounds.
@@ -261,7 +275,10 @@ impl<'a> Tuner<'a> {
     /// Makes the plan the best if it is clearly better.
     fn improve(&self, best: &mut Scored, plan: Plan, cx: &mut Context) -> bool {
         let scored = self.is_small(&plan).then(|| self.score(plan, cx)).flatten();
-        scored.filter(|scored| scored.cycles < GAIN * best.cycles).map(|scored| *best = scored).is_some()
+        let is_better = |scored: &Scored| {
+            scored.cycles < GAIN * best.cycles || scored.compute < GAIN * best.compute && scored.memory <= best.memory
+        };
+        scored.filter(is_better).map(|scored| *best = scored).is_some()
     }
 
     /// The plan with one more loop vectorized, as wide as pays.

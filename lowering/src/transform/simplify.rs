@@ -36,6 +36,9 @@ pub fn run(body: &mut Vec<Stmt>, cx: &mut Context) {
 #[derive(Default)]
 struct Known {
     values: FxHashMap<VarId, Expr>,
+    /// The same, for values that are not substituted. They still show that a second variable is a copy.
+    kept: FxHashMap<VarId, Expr>,
+    holders: FxHashMap<Expr, VarId>,
     /// The variables whose values mention a variable.
     users: FxHashMap<VarId, Vec<VarId>>,
     /// The variables in the order that they became known.
@@ -43,25 +46,36 @@ struct Known {
 }
 
 impl Known {
-    fn learn(&mut self, var: VarId, value: Expr) {
+    fn learn(&mut self, var: VarId, value: Expr, is_substituted: bool) {
         value.visit(&mut |part| {
             part.as_var().into_iter().for_each(|used| self.users.entry(used).or_default().push(var))
         });
-        self.values.insert(var, value);
         self.log.push(var);
+        if is_substituted {
+            self.values.insert(var, value);
+        } else {
+            self.holders.insert(value.clone(), var);
+            self.kept.insert(var, value);
+        }
+    }
+
+    fn holder(&self, value: &Expr) -> Option<Expr> {
+        let var = self.holders.get(value).filter(|var| self.kept.get(var) == Some(value))?;
+        Some(Expr::var(*var, value.ty()))
+    }
+
+    fn drop_value(&mut self, var: VarId) {
+        self.values.remove(&var);
+        self.kept.remove(&var);
     }
 
     fn forget(&mut self, var: VarId) {
-        self.values.remove(&var);
-        for user in self.users.remove(&var).unwrap_or_default() {
-            self.values.remove(&user);
-        }
+        self.drop_value(var);
+        self.users.remove(&var).unwrap_or_default().into_iter().for_each(|user| self.drop_value(user));
     }
 
     fn forget_since(&mut self, mark: usize) {
-        for var in self.log.drain(mark..) {
-            self.values.remove(&var);
-        }
+        self.log.split_off(mark.min(self.log.len())).into_iter().for_each(|var| self.drop_value(var));
     }
 }
 
@@ -113,8 +127,11 @@ impl Simplifier<'_, '_> {
         assigned_by(&stmt).iter().for_each(|&var| self.known.forget(var));
         match &mut stmt.kind {
             StmtKind::Assign(var, value) if value.as_var() == Some(*var) => return,
-            StmtKind::Assign(var, value) if self.is_worth_substituting(value) && !value.mentions(*var) => {
-                self.known.learn(*var, value.clone());
+            StmtKind::Assign(var, value)
+                if (is_simple(value) || is_index_arithmetic(value)) && !value.mentions(*var) =>
+            {
+                *value = self.known.holder(value).unwrap_or_else(|| value.clone());
+                self.known.learn(*var, value.clone(), self.is_worth_substituting(value));
             }
             StmtKind::If { condition, then, otherwise } if condition.as_int().is_some() => {
                 let taken = if condition.as_int() == Some(0) { otherwise } else { then };
@@ -187,13 +204,13 @@ impl Simplifier<'_, '_> {
     fn is_worth_substituting(&self, value: &Expr) -> bool {
         let is_linear = |part: &Expr| match part.as_op() {
             Some((Op::Mul, operands)) => operands.iter().any(|operand| operand.as_int().is_some()),
+            Some((Op::Select, _)) => !self.counters.is_empty(),
             Some((op, _)) => matches!(op, Op::Add | Op::Sub | Op::Neg | Op::Convert),
             None => true,
         };
         is_simple(value)
-            || is_index_arithmetic(value)
-                && (!value.any(&mut |part| !is_linear(part))
-                    || self.counters.iter().any(|&counter| value.mentions(counter)))
+            || !value.any(&mut |part| !is_linear(part))
+            || self.counters.iter().any(|&counter| value.mentions(counter))
     }
 
     /// Turns conditionals that only choose subscripts into selections, which can then be substituted.

@@ -14,7 +14,7 @@ use rustc_hash::FxHashSet;
 use super::context::Context;
 use super::edit::{assign, when};
 use crate::Pass;
-use crate::analysis::effects::can_trap;
+
 use crate::analysis::shape::is_loop;
 
 /// Each jump nests the rest one level deeper, so a list with more labels or jumps than this is left alone.
@@ -68,13 +68,10 @@ fn remove_labels(block: &mut Vec<Stmt>, exits: Exits, cx: &mut Context) {
     for label in labels {
         let Some(end) = block.iter().position(|stmt| label_of(stmt) == Some(label)) else { continue };
         let start = block[..end].iter().position(|stmt| jumps_to(stmt, label)).unwrap_or(end);
-        let leaves =
-            |test: fn(&Stmt) -> bool| any_stmt(&block[start..end], &mut |stmt| test(stmt) && jumps_to(stmt, label));
-        // After the jump, a WHILE would evaluate its condition once more.
-        let may_trap = |stmt: &Stmt| matches!(&stmt.kind, StmtKind::While { condition, .. } if can_trap(condition));
+        let leaves_loop = any_stmt(&block[start..end], &mut |stmt| is_loop(stmt) && jumps_to(stmt, label));
         if block[end..].iter().any(|stmt| jumps_to(stmt, label))
             || any_stmt(&block[start..end], &mut |stmt| label_of(stmt).is_some())
-            || leaves(if exits == Exits::Keep { is_loop } else { may_trap })
+            || leaves_loop && exits == Exits::Keep
         {
             continue;
         }
@@ -83,7 +80,7 @@ fn remove_labels(block: &mut Vec<Stmt>, exits: Exits, cx: &mut Context) {
         skipped.pop();
         let flag = cx.new_var("jumped", Scalar::Bool);
         let mut structured = vec![assign(flag, Expr::bool(false), span)];
-        structured.extend(Jump { label, flag }.remove(skipped));
+        structured.extend(Jump { label, flag, repeats: cx.new_var("repeats", Scalar::Bool) }.remove(skipped));
         block.splice(start..start, structured);
         if exits == Exits::Keep {
             cx.applied(Pass::Structure, span, "a jump became a conditional");
@@ -107,6 +104,8 @@ fn always_jumps(block: &[Stmt]) -> bool {
 struct Jump {
     label: LabelId,
     flag: VarId,
+    /// Holds the condition of a WHILE loop, which is not evaluated after the jump.
+    repeats: VarId,
 }
 
 impl Jump {
@@ -130,7 +129,10 @@ impl Jump {
             StmtKind::Loop(inner) => inner.body = when(going.clone(), std::mem::take(&mut inner.body), span),
             StmtKind::While { head, condition, .. } => {
                 *head = when(going.clone(), std::mem::take(head), span);
-                *condition = going.and(condition);
+                let test =
+                    assign(self.repeats, std::mem::replace(condition, Expr::var(self.repeats, Scalar::Bool)), span);
+                head.push(assign(self.repeats, Expr::bool(false), span));
+                head.extend(when(going.clone(), vec![test], span));
             }
             _ => {}
         }

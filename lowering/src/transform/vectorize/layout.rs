@@ -129,7 +129,7 @@ impl Layout<'_, '_> {
     fn suits(&self, ending: Ending, range: &Range) -> Expr {
         let width = lane_count(self.narrow());
         let is_wide = i64::from(self.narrow().count) * self.legal.element.bytes() > 32;
-        let is_cached = if self.shape.is_memory_bound && is_wide { self.cx.is_large.not() } else { Expr::bool(true) };
+        let is_cached = if is_wide { self.cx.is_large.not() } else { Expr::bool(true) };
         match ending {
             Ending::Overlapped => is_cached.and(&range.count.compare(Comparison::Ge, &width)),
             Ending::Masked if self.legal.carried.is_empty() => is_cached,

@@ -72,7 +72,7 @@ impl Legal {
         match &self.limit {
             Some((limit, obstacle)) if most > *limit => Err(obstacle.clone()),
             _ if most > MAX_LANES => Err(Obstacle::TooLarge),
-            _ if self.uniformity.diverges && cx.options.floats.trapping => {
+            _ if (self.uniformity.diverges || lanes.scalable) && cx.options.floats.trapping => {
                 Err(Obstacle::Form("an inactive lane could trap"))
             }
             _ if lanes.scalable

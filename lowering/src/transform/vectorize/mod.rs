@@ -30,13 +30,11 @@ pub struct Shape {
     pub packs: bool,
     /// The iterations that are left over run in a scalar loop, which takes the least code.
     pub is_compact: bool,
-    /// On large arrays, the nest would wait for memory more than it computes.
-    pub is_memory_bound: bool,
 }
 
 impl Shape {
     pub fn of(lanes: Lanes) -> Self {
-        Self { lanes, packs: false, is_compact: false, is_memory_bound: false }
+        Self { lanes, packs: false, is_compact: false }
     }
 }
 

@@ -1,0 +1,81 @@
+//! Fetches ahead for a nest that goes through its arrays from start to end, but not in the order of their addresses,
+//! which the processor's own prefetchers do not follow: rows that are jammed, and records that are transposed.
+//!
+//! The rows are taken to lie end to end. Where they do not, the prefetches are useless and harmless.
+
+use fhoist_dialects::loops::{Access, Expr, Loop, Stmt, StmtKind, VarId, visit_stmts_mut};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::context::Context;
+use super::edit::with_value;
+use crate::Pass;
+use crate::analysis::effects::{Effects, can_trap};
+use crate::analysis::place::{Place, Step, apparent_step};
+use crate::analysis::sites::{Site, sites_in};
+use crate::cost::Blocking;
+
+const LINE_BYTES: i64 = 64;
+/// Far enough to cover the latency of memory at its full bandwidth.
+const AHEAD_BYTES: i64 = 2048;
+/// More in one iteration would only wait for each other.
+const MAX_LINES: i64 = 48;
+
+/// For the counter of each innermost loop, what its iterations should fetch.
+pub type Prefetches = FxHashMap<VarId, Vec<Access>>;
+
+/// For a nest whose loops are yet to be blocked.
+pub fn plan(nest: &[Stmt], blocking: &Blocking, cx: &Context) -> Prefetches {
+    let (mut prefetches, mut seen, effects) = (Prefetches::default(), FxHashSet::default(), Effects::of(nest));
+    for site in sites_in(nest).iter().filter(|_| cx.enables(Pass::Prefetch)) {
+        let is_counter = |part: &Expr| site.loops.iter().any(|around| part.as_var() == Some(around.counter));
+        let is_regular = site.access.operands().all(|operand| {
+            !can_trap(operand) && !operand.any(&mut |part| !is_counter(part) && effects.changes_node(part, &cx.facts))
+        });
+        let Some(innermost) = site.loops.last().filter(|_| is_regular) else { continue };
+        if seen.insert((innermost.counter, Place::of(site.access).family)) {
+            prefetches
+                .entry(innermost.counter)
+                .or_default()
+                .extend(lines_ahead(site, innermost, blocking).unwrap_or_default());
+        }
+    }
+    prefetches.retain(|_, lines| (1..=MAX_LINES).contains(&(lines.len() as i64)));
+    prefetches
+}
+
+fn lines_ahead(site: &Site, innermost: &Loop, blocking: &Blocking) -> Option<Vec<Access>> {
+    let block = |around: &Loop| blocking.get(&around.counter).map_or(1, |block| *block as i64);
+    let moves = |around: &&Loop| site.access.subscripts.iter().any(|index| index.mentions(around.counter));
+    let Step::Bytes(step) = apparent_step(site.access, innermost.counter) else { return None };
+    let rows = site.loops.iter().rev().nth(1).map_or(1, |around| block(around));
+    let is_shuffled = rows > 1 || block(innermost) > 1 && step > LINE_BYTES;
+    if !is_shuffled || step <= 0 || !site.loops.iter().all(moves) {
+        return None;
+    }
+    // While the rows advance together, the prefetches run through as many rows one after the other.
+    let position = &innermost.start + (innermost.index() - &innermost.start) * rows;
+    let mut access = site.access.map(&mut |operand| with_value(operand, innermost.counter, &position));
+    if let Some(around) = site.loops.iter().rev().nth(1).filter(|_| rows > 1) {
+        access = access.map(&mut |operand| with_value(operand, around.counter, &(around.index() + rows)));
+    }
+    let bytes = step.checked_mul(rows * block(innermost)).filter(|bytes| *bytes <= MAX_LINES * LINE_BYTES)?;
+    Some(
+        (0..bytes)
+            .step_by(LINE_BYTES as usize)
+            .map(|line| Access { offset: AHEAD_BYTES + line, ..access.clone() })
+            .collect(),
+    )
+}
+
+/// Puts the prefetches into the loops that take whole blocks, leaving out the remainders.
+pub fn apply(block: &mut [Stmt], prefetches: &Prefetches, blocking: &Blocking, cx: &mut Context) {
+    visit_stmts_mut(block, &mut |stmt| {
+        let span = stmt.span;
+        let Some(inner) = stmt.as_loop_mut() else { return };
+        let is_main = inner.step.as_int() == Some(blocking.get(&inner.counter).map_or(1, |block| *block as i64));
+        if let Some(lines) = prefetches.get(&inner.counter).filter(|_| is_main) {
+            inner.body.splice(0..0, lines.iter().map(|line| StmtKind::Prefetch(line.clone()).at(span)));
+            cx.applied(Pass::Prefetch, span, "large arrays are fetched ahead of their use");
+        }
+    });
+}
