@@ -35,6 +35,10 @@ impl Trips {
         }
     }
 
+    pub fn set(&mut self, counter: VarId, trips: f64) {
+        self.0.insert(counter, trips);
+    }
+
     pub fn inherit(&mut self, original: VarId, copy: VarId) {
         match self.0.get(&original) {
             Some(&trips) => self.0.insert(copy, trips),

@@ -10,7 +10,7 @@ use crate::analysis::shape::{constant_length, has_jump, has_loop, loops_in, size
 use crate::cost::{compute_cycles, memory_cycles, total};
 use crate::transform::context::{Context, Detail, Order};
 use crate::transform::vectorize::{self, Shape};
-use crate::transform::{distribute, reuse};
+use crate::transform::{collapse, distribute, fission, reuse};
 use crate::{Outcome, Pass, Remark};
 
 /// A plan must take this share of the time of a simpler one, or less, to replace it.
@@ -74,10 +74,25 @@ impl Choice {
 
 pub fn best(nest: &Stmt, live_after: &Vars, cx: &mut Context) -> Choice {
     let whole = best_order(nest, orders(nest, live_after, cx), live_after, cx);
-    if has_jump(std::slice::from_ref(nest)) || !cx.enables(Pass::Distribute) {
+    if has_jump(std::slice::from_ref(nest)) {
         return whole;
     }
-    best_distributed(nest, live_after, cx).filter(|pieces| pieces.cycles < GAIN * whole.cycles).unwrap_or(whole)
+    let rivals = [best_distributed(nest, live_after, cx), with_fission(nest, live_after, &whole, cx)];
+    rivals.into_iter().flatten().fold(whole, |best, rival| if rival.cycles < GAIN * best.cycles { rival } else { best })
+}
+
+/// For a nest that nothing else gets into vectors.
+fn with_fission(nest: &Stmt, live_after: &Vars, rival: &Choice, cx: &mut Context) -> Option<Choice> {
+    let mut block = vec![nest.clone()];
+    cx.require(Pass::Fission).ok().filter(|()| !rival.is_vectorized())?;
+    let ((), remarks) = cx.quietly(|cx| {
+        cx.rewrite_loops(&mut block, live_after, Order::OuterFirst, &mut |cx, inner, span, live_after| {
+            Some(vec![fission::split(inner, live_after, span, cx)?])
+        })
+    });
+    (block[0] != *nest)
+        .then(|| best_order(&block[0], Orders { variants: Vec::new(), remarks }, live_after, cx))
+        .filter(Choice::is_vectorized)
 }
 
 /// For a version that rarely runs: inner loops get one vector each, where that gains much, and no more code.
@@ -93,6 +108,7 @@ pub fn modest(nest: &Stmt, live_after: &Vars, cx: &mut Context) -> Choice {
 }
 
 fn best_distributed(nest: &Stmt, live_after: &Vars, cx: &mut Context) -> Option<Choice> {
+    cx.require(Pass::Distribute).ok()?;
     let (distributed, remarks) = cx.quietly(|cx| distribute::fully(nest, live_after, cx));
     if distributed.pieces == std::slice::from_ref(nest) {
         return None;
@@ -116,11 +132,12 @@ fn best_distributed(nest: &Stmt, live_after: &Vars, cx: &mut Context) -> Option<
     Some(all)
 }
 
-/// The other orders of a nest, and why it cannot have memory order if it cannot.
+/// The other orders of a nest.
 #[derive(Default)]
 struct Orders {
     variants: Vec<(Stmt, Vec<Remark>)>,
-    refusals: Vec<Remark>,
+    /// About the nest in the order that it has, such as why it cannot have memory order.
+    remarks: Vec<Remark>,
 }
 
 fn orders(nest: &Stmt, live_after: &Vars, cx: &mut Context) -> Orders {
@@ -132,7 +149,7 @@ fn orders(nest: &Stmt, live_after: &Vars, cx: &mut Context) -> Orders {
         let (variant, remarks) = cx.quietly(|cx| reorder(nest, style, live_after, cx));
         let (applied, refused) = remarks.into_iter().partition(|remark| remark.outcome == Outcome::Applied);
         if style == Style::Memory {
-            orders.refusals = refused;
+            orders.remarks = refused;
         }
         if variant != *nest && orders.variants.iter().all(|(known, _)| *known != variant) {
             orders.variants.push((variant, applied));
@@ -142,7 +159,7 @@ fn orders(nest: &Stmt, live_after: &Vars, cx: &mut Context) -> Orders {
 }
 
 fn best_order(nest: &Stmt, orders: Orders, live_after: &Vars, cx: &mut Context) -> Choice {
-    let mut tuners: Vec<_> = std::iter::once((nest.clone(), orders.refusals))
+    let mut tuners: Vec<_> = std::iter::once((nest.clone(), orders.remarks))
         .chain(orders.variants)
         .map(|(variant, remarks)| Tuner::new(variant, remarks, live_after, cx))
         .collect();
@@ -182,6 +199,8 @@ struct Tuner<'a> {
     remarks: Vec<Remark>,
     live_after: &'a Vars,
     candidates: Vec<Candidate>,
+    /// The loops that probably run once, as their rows have been joined.
+    collapsed: Vec<VarId>,
 }
 
 impl<'a> Tuner<'a> {
@@ -189,6 +208,10 @@ impl<'a> Tuner<'a> {
         let mut nest = vec![nest];
         if !has_jump(&nest) && cx.enables(Pass::Reuse) {
             remarks.extend(cx.quietly(|cx| reuse::in_nest(&mut nest, cx)).1);
+        }
+        let mut collapsed = Vec::new();
+        if !has_jump(&nest) && cx.enables(Pass::Collapse) {
+            remarks.extend(cx.quietly(|cx| collapsed = collapse::in_nest(&mut nest, cx)).1);
         }
         let mut candidates = Vec::new();
         cx.rewrite_loops(&mut nest, live_after, Order::InnerFirst, &mut |cx, inner, _, live_after| {
@@ -207,7 +230,8 @@ impl<'a> Tuner<'a> {
             }));
             None
         });
-        Self { nest, remarks, live_after, candidates }
+        candidates.retain(|candidate| !collapsed.contains(&candidate.counter));
+        Self { nest, remarks, live_after, candidates, collapsed }
     }
 
     fn into_choice(mut self, Scored { plan, cycles, compute, memory }: Scored) -> Choice {
@@ -336,6 +360,7 @@ impl<'a> Tuner<'a> {
         let is_free = |outer: &&Loop| {
             (has_loop(&outer.body) || inside.contains(&outer.counter))
                 && !has_jump(&self.nest)
+                && !self.collapsed.contains(&outer.counter)
                 && !best.plan.vectors.contains_key(&outer.counter)
         };
         let mut outers: Vec<_> = loops_in(&self.nest).into_iter().filter(is_free).collect();

@@ -1,11 +1,13 @@
 //! Transforms from loop IR to loop IR. `pipeline` knows their order, and `schedule` which of them pay for a nest.
 
 pub mod carry;
+pub mod collapse;
 pub mod context;
 pub mod contract;
 pub mod dead_code;
 pub mod distribute;
 pub mod edit;
+pub mod fission;
 pub mod fuse;
 pub mod hoist;
 pub mod induction;

@@ -3,7 +3,7 @@
 //!
 //! The rows are taken to lie end to end. Where they do not, the prefetches are useless and harmless.
 
-use fhoist_dialects::loops::{Access, Expr, Loop, Stmt, StmtKind, VarId, visit_stmts_mut};
+use fhoist_dialects::loops::{Access, Expr, Loop, Stmt, StmtKind, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::Context;
@@ -20,8 +20,8 @@ const AHEAD_BYTES: i64 = 2048;
 /// More in one iteration would only wait for each other.
 const MAX_LINES: i64 = 48;
 
-/// For the counter of each innermost loop, what its iterations should fetch.
-pub type Prefetches = FxHashMap<VarId, Vec<Access>>;
+/// For each innermost loop, named by the counters around it and its own, what its iterations should fetch.
+pub type Prefetches = FxHashMap<Vec<VarId>, Vec<Access>>;
 
 /// For a nest whose loops are yet to be blocked.
 pub fn plan(nest: &[Stmt], blocking: &Blocking, cx: &Context) -> Prefetches {
@@ -34,7 +34,7 @@ pub fn plan(nest: &[Stmt], blocking: &Blocking, cx: &Context) -> Prefetches {
         let Some(innermost) = site.loops.last().filter(|_| is_regular) else { continue };
         if seen.insert((innermost.counter, Place::of(site.access).family)) {
             prefetches
-                .entry(innermost.counter)
+                .entry(site.loops.iter().map(|around| around.counter).collect())
                 .or_default()
                 .extend(lines_ahead(site, innermost, blocking).unwrap_or_default());
         }
@@ -69,13 +69,26 @@ fn lines_ahead(site: &Site, innermost: &Loop, blocking: &Blocking) -> Option<Vec
 
 /// Puts the prefetches into the loops that take whole blocks, leaving out the remainders.
 pub fn apply(block: &mut [Stmt], prefetches: &Prefetches, blocking: &Blocking, cx: &mut Context) {
-    visit_stmts_mut(block, &mut |stmt| {
+    in_block(block, &mut Vec::new(), prefetches, blocking, cx);
+}
+
+fn in_block(block: &mut [Stmt], path: &mut Vec<VarId>, prefetches: &Prefetches, blocking: &Blocking, cx: &mut Context) {
+    for stmt in block {
         let span = stmt.span;
-        let Some(inner) = stmt.as_loop_mut() else { return };
-        let is_main = inner.step.as_int() == Some(blocking.get(&inner.counter).map_or(1, |block| *block as i64));
-        if let Some(lines) = prefetches.get(&inner.counter).filter(|_| is_main) {
-            inner.body.splice(0..0, lines.iter().map(|line| StmtKind::Prefetch(line.clone()).at(span)));
-            cx.applied(Pass::Prefetch, span, "large arrays are fetched ahead of their use");
+        match stmt.as_loop_mut() {
+            Some(inner)
+                if inner.step.as_int() == Some(blocking.get(&inner.counter).map_or(1, |block| *block as i64)) =>
+            {
+                path.push(inner.counter);
+                in_block(&mut inner.body, path, prefetches, blocking, cx);
+                if let Some(lines) = prefetches.get(path) {
+                    inner.body.splice(0..0, lines.iter().map(|line| StmtKind::Prefetch(line.clone()).at(span)));
+                    cx.applied(Pass::Prefetch, span, "large arrays are fetched ahead of their use");
+                }
+                path.pop();
+            }
+            Some(_) => {}
+            None => stmt.blocks_mut().for_each(|arm| in_block(arm, path, prefetches, blocking, cx)),
         }
-    });
+    }
 }

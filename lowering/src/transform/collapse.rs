@@ -1,0 +1,120 @@
+//! Runs a nest over whole rows as one long row, when the rows turn out to lie end to end.
+//!
+//! ```text
+//! do j = 1, m              do j = 1, merge(1, m, whole)
+//!   do i = 1, n      =>      do i = 1, merge(n*m, n, whole)
+//!     a(i,j) = 0               a(i,j) = 0
+//! ```
+//!
+//! Only the bounds change, so one piece of code serves both cases, and the iterations keep their order.
+
+use std::rc::Rc;
+
+use fhoist_dialects::loops::{Access, Claim, Comparison, Expr, Loop, Stmt, VarId, View, visit_stmts_mut};
+
+use super::context::Context;
+use super::edit::{all_of, replace_accesses};
+use crate::Pass;
+use crate::analysis::effects::{Effects, can_trap};
+use crate::analysis::poly::Poly;
+use crate::analysis::shape::{count_reads, has_unit_step, length, loops_in, visit_accesses};
+
+/// Collapses what it can of a nest that is free of jumps and calls, and returns the counters of the outer loops.
+pub fn in_nest(nest: &mut [Stmt], cx: &mut Context) -> Vec<VarId> {
+    let mut collapsed = Vec::new();
+    visit_stmts_mut(nest, &mut |stmt| {
+        let span = stmt.span;
+        let Some(outer) = stmt.as_loop_mut().filter(|outer| !collapsed.contains(&outer.counter)) else { return };
+        let Some(rows) = Rows::of(outer, cx) else { return };
+        collapsed.extend(rows.loops[1..].iter().map(|(counter, _)| *counter));
+        rows.join(stmt);
+        cx.applied(Pass::Collapse, span, "its rows run as one, when they lie end to end");
+    });
+    collapsed
+}
+
+/// A perfect nest whose loops walk the first dimensions of each array that they walk at all.
+struct Rows {
+    /// The counters and lengths, innermost first.
+    loops: Vec<(VarId, Expr)>,
+    views: Vec<Rc<View>>,
+    are_joined: Expr,
+}
+
+impl Rows {
+    fn of(outer: &Loop, cx: &Context) -> Option<Self> {
+        let mut chain = loops_in(&outer.body);
+        chain.reverse();
+        chain.push(outer);
+        let (body, mut effects) = (&chain[0].body, Effects::of(&outer.body));
+        effects.assigned.insert(outer.counter);
+        let is_fixed = |expr: &Expr| !can_trap(expr) && !effects.changes(expr, &cx.facts);
+        let is_perfect = chain.len() > 1
+            && chain[1..].iter().all(|around| matches!(&around.body[..], [only] if only.as_loop().is_some()));
+        if !is_perfect
+            || !chain.iter().all(|inner| has_unit_step(inner) && is_fixed(&inner.start) && is_fixed(&inner.end))
+        {
+            return None;
+        }
+        let mut accesses = Vec::new();
+        visit_accesses(body, &mut |access, _| accesses.push(access));
+        let moves = |access: &&Access| {
+            chain.iter().any(|inner| access.subscripts.iter().any(|index| index.mentions(inner.counter)))
+        };
+        let walkers: Vec<_> = accesses.iter().copied().filter(moves).collect();
+        let walks = |access: &Access, dim: usize| {
+            let split = access.subscripts.get(dim).and_then(|index| Poly::of(index).linear_in(chain[dim].counter));
+            split.is_some_and(|(factor, rest)| factor == 1 && rest.unknowns().all(is_fixed))
+        };
+        // Once rows are joined, different subscripts can name one element.
+        let is_alone = |access: &Access| {
+            accesses.iter().all(|other| {
+                other.view != access.view || other.subscripts[..chain.len()] == access.subscripts[..chain.len()]
+            })
+        };
+        let is_regular =
+            |access: &&Access| (0..chain.len()).all(|dim| walks(access, dim)) && access.view.operands().all(is_fixed);
+        let are_only_subscripts = chain.iter().all(|inner| count_reads(body, inner.counter) == walkers.len());
+        if walkers.is_empty()
+            || !are_only_subscripts
+            || !walkers.iter().all(is_regular)
+            || !walkers.iter().all(|access| is_alone(access))
+        {
+            return None;
+        }
+        let loops: Vec<_> = chain.iter().map(|inner| (inner.counter, length(inner))).collect();
+        let mut views: Vec<_> = Vec::new();
+        walkers.iter().for_each(|access| views.extend((!views.contains(&access.view)).then(|| access.view.clone())));
+        let follows = |view: &Rc<View>, dim: usize| {
+            view.dims[dim].stride.compare(Comparison::Eq, &(&view.dims[dim - 1].stride * &loops[dim - 1].1))
+        };
+        let tests: Vec<_> = views.iter().flat_map(|view| (1..loops.len()).map(move |dim| follows(view, dim))).collect();
+        let are_joined = all_of(&tests);
+        (are_joined.as_int() != Some(0)).then_some(Self { loops, views, are_joined })
+    }
+
+    fn join(&self, nest: &mut Stmt) {
+        let total = self.loops.iter().fold(Expr::index(1), |total, (_, length)| total * length);
+        let nest = std::slice::from_mut(nest);
+        let mut are_disjoint = true;
+        visit_stmts_mut(nest, &mut |stmt| {
+            let Some(inner) = stmt.as_loop_mut() else { return };
+            let count = if inner.counter == self.loops[0].0 { total.clone() } else { Expr::index(1) };
+            inner.end = self.are_joined.select(&(&inner.start + count - 1), &inner.end);
+            inner.hints.source_type = None;
+            are_disjoint &= matches!(inner.hints.claim, Claim::AnyOrder | Claim::Disjoint);
+            if !are_disjoint {
+                inner.hints.claim = Claim::Nothing;
+            }
+        });
+        replace_accesses(nest, &|access| {
+            self.views.contains(&access.view).then(|| {
+                let (mut view, mut subscripts) = (View::clone(&access.view), access.subscripts.clone());
+                // The first subscript runs on through the rows that follow, past what its kind can hold.
+                view.dims[0].extent = view.dims[0].extent.as_ref().map(|extent| self.are_joined.select(&total, extent));
+                subscripts[0] = Poly::of(&subscripts[0]).to_expr();
+                Access { view: Rc::new(view), subscripts, mask: None, ..*access }
+            })
+        });
+    }
+}

@@ -1,0 +1,134 @@
+//! Computes ahead, a strip at a time, the part of a serial loop that depends on no earlier iteration, so that this
+//! part can be vectorized.
+//!
+//! ```text
+//! do p = 1, n                            do first = 1, n, 128
+//!   i = int(x(p)/h)               =>       do p = first, …; cell(p - first) = int(x(p)/h)
+//!   count(i) = count(i) + 1                do p = first, …; i = cell(p - first); count(i) = count(i) + 1
+//! ```
+//!
+//! Legal for values that every iteration computes, from memory that the loop does not write.
+
+use std::rc::Rc;
+
+use fhoist_dialects::loops::{Access, Expr, Loop, Op, Scalar, Stmt, StmtKind, View};
+use fhoist_frontend::Span;
+use rustc_hash::FxHashMap;
+
+use super::context::Context;
+use super::edit::{over, rename};
+use crate::Pass;
+use crate::analysis::effects::{Effects, assigned_in};
+use crate::analysis::liveness::Vars;
+use crate::analysis::scalars::Scalars;
+use crate::analysis::shape::{has_loop, has_unit_step, operations};
+
+/// Short enough for the buffers to stay in the first cache, and long enough for their stores to have landed.
+const STRIP: i64 = 128;
+const MAX_BUFFERS: usize = 12;
+
+/// The loop must be free of jumps and calls.
+pub fn split(original: &Loop, live_after: &Vars, span: Span, cx: &mut Context) -> Option<Stmt> {
+    let effects = Effects::of(&original.body);
+    if has_loop(&original.body) || !has_unit_step(original) || effects.changes(&original.end, &cx.facts) {
+        return None;
+    }
+    let private = Scalars::of(original, live_after).private;
+    let strips = cx.copy_of(original.counter);
+    let mut splitter = Splitter {
+        original,
+        effects,
+        first: cx.read(strips),
+        ahead: Vec::new(),
+        buffers: FxHashMap::default(),
+        moved: Vars::default(),
+        span,
+        cx,
+    };
+    let mut rest = Vec::new();
+    for (position, stmt) in original.body.iter().enumerate() {
+        let others = [&original.body[..position], &original.body[position + 1..]];
+        match &stmt.kind {
+            StmtKind::Assign(var, value)
+                if private.contains(var)
+                    && value.scalar() != Scalar::Bool
+                    && splitter.is_independent(value)
+                    && others.iter().all(|block| !assigned_in(block).contains(var)) =>
+            {
+                splitter.effects.assigned.remove(var);
+                splitter.moved.insert(*var);
+                splitter.ahead.push(stmt.clone());
+            }
+            _ => rest.push(splitter.serial(stmt.clone(), true)),
+        }
+    }
+    let Splitter { ahead, buffers, first, .. } = splitter;
+    if buffers.is_empty() || buffers.len() > MAX_BUFFERS {
+        return None;
+    }
+    let last = original.end.min(&(&first + (STRIP - 1)));
+    let mut body = [ahead, rest]
+        .map(|body| Loop { hints: Default::default(), ..over(original, first.clone(), last.clone(), body) }.at(span));
+    for part in &mut body {
+        let counter = cx.copy_of(original.counter);
+        cx.trips.set(counter, STRIP as f64);
+        rename(std::slice::from_mut(part), &[(original.counter, counter)].into_iter().collect());
+    }
+    cx.applied(Pass::Fission, span, "what depends on no earlier iteration is computed ahead, in a loop of its own");
+    Some(
+        Loop {
+            step: Expr::index(STRIP),
+            ..Loop::new(strips, original.start.clone(), original.end.clone(), body.into())
+        }
+        .at(span),
+    )
+}
+
+struct Splitter<'a, 'b> {
+    original: &'a Loop,
+    /// Those of the statements that stay serial.
+    effects: Effects,
+    /// The counter's first value in a strip.
+    first: Expr,
+    ahead: Vec<Stmt>,
+    buffers: FxHashMap<Expr, Access>,
+    /// The variables that only the first loop has.
+    moved: Vars,
+    span: Span,
+    cx: &'a mut Context<'b>,
+}
+
+impl Splitter<'_, '_> {
+    fn is_independent(&self, expr: &Expr) -> bool {
+        !self.effects.changes(expr, &self.cx.facts)
+    }
+
+    /// The statement, reading from buffers. What only some iterations compute stays where it is.
+    fn serial(&mut self, mut stmt: Stmt, is_certain: bool) -> Stmt {
+        stmt.map_operands(&mut |operand| operand.replace(&mut |part| self.buffered(part, is_certain)));
+        for block in stmt.blocks_mut() {
+            *block = std::mem::take(block).into_iter().map(|inner| self.serial(inner, false)).collect();
+        }
+        stmt
+    }
+
+    fn buffered(&mut self, part: &Expr, is_certain: bool) -> Option<Expr> {
+        let is_moved = |part: &Expr| part.as_var().is_some_and(|var| self.moved.contains(&var));
+        let is_slow = |part: &Expr| matches!(part.as_op(), Some((Op::Div | Op::Sqrt, _)));
+        let changes = part.any(&mut |inner| is_moved(inner) || inner.as_var() == Some(self.original.counter));
+        let is_worth_a_buffer =
+            part.scalar().is_real() && changes && (operations(part) >= 3 || part.any(&mut |inner| is_slow(inner)));
+        if !is_moved(part) && !(is_certain && is_worth_a_buffer && self.is_independent(part)) {
+            return None;
+        }
+        if !self.buffers.contains_key(part) {
+            let bytes = part.scalar().bytes();
+            let (object, _) = self.cx.new_scratch("ahead", Expr::index(STRIP * bytes), self.span);
+            let view = View::packed(object, Expr::address(object), bytes, [(Expr::index(0), Expr::index(STRIP))]);
+            let slot = Access::new(Rc::new(view), vec![self.original.index() - &self.first], part.ty());
+            self.ahead.push(StmtKind::Store(slot.clone(), part.clone()).at(self.span));
+            self.buffers.insert(part.clone(), slot);
+        }
+        Some(Expr::load(self.buffers[part].clone()))
+    }
+}
