@@ -3,6 +3,7 @@
 //! libomp exports libgomp's entry points too, so one set of calls serves both hosts.
 
 mod exclusion;
+mod frame;
 mod outline;
 mod share;
 
@@ -22,6 +23,8 @@ pub(super) struct Threads {
     pub shares: FxHashMap<typed::VarId, [Expr; 3]>,
     /// Inside a DO CONCURRENT, a condition: one thread runs it without starting a team.
     alone: Option<Expr>,
+    /// By the address of a region's body, the scalars that an earlier attempt saw it change.
+    changed: FxHashMap<*const typed::Stmt, Vec<typed::VarId>>,
     /// How many regions are being built.
     depth: usize,
     /// A construct outside any region lets the caller's team change the procedure's arguments.

@@ -7,6 +7,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use super::frame::Renumbering;
 use crate::build::builder::id_of;
 use crate::build::call::touching;
 use crate::build::*;
@@ -78,21 +79,24 @@ fn slot(context: &Reference, position: i64, scalar: Scalar) -> Access {
 
 impl Builder<'_> {
     /// Makes a procedure of `body`, which `run` calls.
+    ///
+    /// The scalars that threads change must be in memory. Only building the body shows which they are, through
+    /// inlined calls as well, so it may be built twice.
     pub(super) fn outlined(&mut self, body: &[typed::Stmt], run: impl FnOnce(&mut Self, &Launch)) {
-        let (variables, objects) = (self.locals.vars.len(), self.locals.objects.len());
-        let regions = self.threads.regions.len();
-        let code = self.region_code(body);
-        let changed = self.changed_scalars(&Uses::of(&code).assigned);
-        if changed.is_empty() {
-            let launch = self.cut_out(code, variables, objects);
-            return run(self, &launch);
-        }
-        // Only the first attempt shows which scalars the threads change, through inlined calls as well.
-        self.threads.regions.truncate(regions);
-        let ids: Vec<_> = changed.iter().map(|(id, _)| *id).collect();
-        self.rebinding(&ids, |b| {
-            let cells = b.move_to_memory(changed);
-            b.outlined(body, run);
+        let known = self.threads.changed.get(&body.as_ptr()).cloned().unwrap_or_default();
+        self.rebinding(&known, |b| {
+            let cells = b.move_to_memory(&known);
+            let (variables, objects, regions) = (b.locals.vars.len(), b.locals.objects.len(), b.threads.regions.len());
+            let code = b.region_code(body);
+            let changed = b.changed_scalars(&Uses::of(&code).assigned);
+            if changed.is_empty() {
+                let launch = b.cut_out(code, variables, objects);
+                run(b, &launch);
+            } else {
+                b.threads.regions.truncate(regions);
+                b.threads.changed.entry(body.as_ptr()).or_default().extend(changed);
+                b.outlined(body, run);
+            }
             cells.iter().for_each(|(variables, cell)| b.write(&Place::Variables(variables.clone()), &b.load(cell)));
         });
     }
@@ -107,22 +111,19 @@ impl Builder<'_> {
     }
 
     /// The names from outside the region whose values are held in any of `assigned`.
-    fn changed_scalars(&self, assigned: &BTreeSet<VarId>) -> Vec<(typed::VarId, Value)> {
-        let held = self.bindings.iter().filter_map(|(id, binding)| match &binding.place {
-            Place::Variables(value) if value.parts().iter().any(|part| assigned.contains(&id_of(part))) => {
-                Some((*id, value.clone()))
-            }
-            _ => None,
-        });
-        let mut changed: Vec<_> = held.collect();
-        changed.sort_by_key(|(id, _)| *id);
-        changed
+    fn changed_scalars(&self, assigned: &BTreeSet<VarId>) -> BTreeSet<typed::VarId> {
+        let is_changed = |binding: &Binding| match &binding.place {
+            Place::Variables(value) => value.parts().iter().any(|part| assigned.contains(&id_of(part))),
+            _ => false,
+        };
+        self.bindings.iter().filter(|(_, binding)| is_changed(binding)).map(|(id, _)| *id).collect()
     }
 
     /// An associate name and its selector share their variables, and then share a cell.
-    fn move_to_memory(&mut self, scalars: Vec<(typed::VarId, Value)>) -> Vec<(Value, Reference)> {
+    fn move_to_memory(&mut self, scalars: &[typed::VarId]) -> Vec<(Value, Reference)> {
         let mut cells: Vec<(Value, Reference)> = Vec::new();
-        for (id, value) in scalars {
+        for &id in scalars {
+            let Binding { place: Place::Variables(value), present } = self.binding(id) else { continue };
             let known = cells.iter().find(|(other, _)| other.parts() == value.parts()).map(|(_, cell)| cell.clone());
             let cell = known.unwrap_or_else(|| {
                 let cell = self.copy_of(&value, self.file.program[id].declared.ty);
@@ -130,7 +131,6 @@ impl Builder<'_> {
                 cells.push((value, cell.clone()));
                 cell
             });
-            let present = self.binding(id).present;
             self.bind(id, Binding { place: Place::Memory(cell), present });
         }
         cells
@@ -139,7 +139,8 @@ impl Builder<'_> {
     /// The first `variables` variables and `objects` objects are from outside the region.
     fn cut_out(&mut self, mut body: Vec<Stmt>, variables: usize, objects: usize) -> Launch {
         let mut uses = Uses::of(&body);
-        let outer_objects = (0..objects as u32).map(ObjectId);
+        let all = uses.addressed.iter().chain(&uses.read).chain(&uses.written).copied();
+        let outer_objects = all.filter(|object| (object.0 as usize) < objects);
         let borrowed: BTreeSet<_> = outer_objects.filter(|&object| is_in_frame(&self.locals[object])).collect();
         let mut passed: Vec<(Expr, Expr)> = (uses.read_variables.range(..VarId(variables as u32)))
             .map(|&variable| (self.locals.read(variable), self.locals.read(variable)))
@@ -216,9 +217,13 @@ impl Builder<'_> {
         let has_regions = !regions.is_empty();
         for Region { symbol, span, context, mut body, borrowed } in regions {
             self.complete_objects(&mut body);
-            let mut locals = self.locals.clone();
-            borrowed.into_iter().for_each(|object| locals[object].storage = Storage::Indirect);
-            trim_frame(&mut locals, &body);
+            let mut tables = Renumbering::new(&self.locals);
+            tables.block(&mut body);
+            let context = tables.variable(context);
+            let Renumbering { mut locals, objects, .. } = tables;
+            for object in borrowed.iter().filter_map(|object| objects.get(object)) {
+                locals[*object].storage = Storage::Indirect;
+            }
             expose_to_threads(&mut locals);
             let parameters = vec![Parameter { ty: Scalar::Ptr.into(), passing: Passing::Direct }];
             let signature = Rc::new(Signature { parameters, results: Vec::new() });
@@ -243,7 +248,7 @@ impl Builder<'_> {
     }
 }
 
-/// Leaves out of the frame what only other procedures use.
+/// Leaves out of the frame what only its regions use.
 fn trim_frame(locals: &mut Locals, body: &[Stmt]) {
     let addressed = Uses::of(body).addressed;
     for (id, object) in (0..).map(ObjectId).zip(&mut locals.objects) {

@@ -80,14 +80,12 @@ impl<'a> Analyzer<'a> {
             (Type::Procedure(a), Type::Procedure(b), _) => result_type(a) == result_type(b),
             (a, b, _) => self.same_type(a, b),
         };
-        let held = match (dummy.indirection, value.indirection(&self.program)) {
-            (Indirection::Allocatable, Indirection::Pointer) | (Indirection::Pointer, Indirection::Allocatable) => {
-                false
-            }
-            _ => true,
-        };
+        let differ = matches!(
+            (dummy.indirection, value.indirection(&self.program)),
+            (Indirection::Allocatable, Indirection::Pointer) | (Indirection::Pointer, Indirection::Allocatable)
+        );
         Ok(match dummy.rank() {
-            _ if !same || !held => Fit::None,
+            _ if !same || differ => Fit::None,
             rank if rank == value.rank => Fit::Exact,
             0 => Fit::Elementwise,
             _ => Fit::None,

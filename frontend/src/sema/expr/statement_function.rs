@@ -9,7 +9,7 @@ use crate::sema::names::{Attributes, Entity, ScopeKind, StatementFunction};
 use crate::sema::{Analyzer, Result, error};
 use crate::typed::{Declared, Expr, ExprKind, Storage, Type};
 
-/// How many uses of other statement functions one use may lead to. This also ends recursion.
+/// How many uses of other statement functions one use may lead to.
 const MAX_NESTED_USES: usize = 1000;
 
 impl<'a> Analyzer<'a> {
@@ -68,15 +68,15 @@ impl<'a> Analyzer<'a> {
             );
         }
         self.require_typed(&function.result, span)?;
-        let outermost = self.body.nested_uses == 0;
-        self.body.nested_uses += 1;
-        let expanded = match self.body.nested_uses {
-            MAX_NESTED_USES.. => error(span, "this statement function is recursive, or expands too far"),
-            _ => self.expand_once(function, actuals, span),
-        };
-        if outermost {
-            self.body.nested_uses = 0;
+        self.body.nested_uses = if self.body.expanding.is_empty() { 0 } else { self.body.nested_uses + 1 };
+        if self.body.nested_uses > MAX_NESTED_USES
+            || self.body.expanding.iter().any(|&open| std::ptr::eq(open, function.value))
+        {
+            return error(span, "this statement function is recursive, or expands too far");
         }
+        self.body.expanding.push(function.value);
+        let expanded = self.expand_once(function, actuals, span);
+        self.body.expanding.pop();
         expanded
     }
 

@@ -78,7 +78,10 @@ impl Analyzer<'_> {
         if let Some(optional) = others.iter().skip(1).find(|other| self.may_be_absent(other))
             && (optional.rank > 0 || others.iter().any(|other| other.ty != first_type))
         {
-            return unsupported(optional.span, "an OPTIONAL array, or an OPTIONAL dummy of another kind, in MAX or MIN");
+            return unsupported(
+                optional.span,
+                "an OPTIONAL array, or an OPTIONAL dummy of another kind, in MAX or MIN",
+            );
         }
         let has_one = others.is_empty();
         let operands = self.unified(std::iter::once(first).chain(others), class)?;

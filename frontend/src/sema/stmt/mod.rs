@@ -20,7 +20,9 @@ pub(super) use jump::flattened;
 #[derive(Default)]
 pub(super) struct BodyState<'a> {
     pub unsupported: Vec<Unsupported>,
-    /// How many statement functions the outermost one being expanded has led to, itself included.
+    /// The expressions of the statement functions that are being expanded.
+    pub expanding: Vec<&'a ast::Expr>,
+    /// How many further uses the outermost of them has led to.
     pub nested_uses: usize,
     /// The variables that the compiler has added to the procedure.
     pub temporaries: HashSet<VarId>,
