@@ -19,7 +19,8 @@ use crate::{Error, compile, driver, files};
 
 pub fn main() -> ExitCode {
     compile::keep_panics_quiet();
-    let outcome = compile::on_large_stack(|| run(std::env::args_os().skip(1)));
+    let outcome =
+        compile::on_large_stack(|| compile::guarded(|| run(std::env::args_os().skip(1)), || "fhoist".into())?);
     ExitCode::from(outcome.err().map_or(0, |error| {
         show(&error.render(coloring()));
         error.exit_status()

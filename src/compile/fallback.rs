@@ -4,10 +4,10 @@ use std::path::Path;
 
 use fhoist_dialects::loops::{Linkage, Module};
 use fhoist_frontend::source::Sources;
-use fhoist_frontend::{Diagnostic, Span};
+use fhoist_frontend::{Diagnostic, Span, ast};
 use fhoist_lowering::Level;
 
-use super::{Analyzed, Parsed, Unit, build_loops, file_name, guarded};
+use super::{Analyzed, Modules, Parsed, Unit, build_loops, file_name, guarded};
 use crate::cli::Fallback;
 use crate::coverage::{Coverage, Obstacle};
 use crate::settings::Settings;
@@ -39,7 +39,11 @@ impl Unit {
         if let Some(flag) = settings.host_only.first() {
             let cause =
                 Obstacle::new(Span { file: parsed.file, ..Span::default() }, format!("not supported: `{flag}`"));
-            return Ok(Self::for_host(parsed.sources, Coverage::of_nothing(&parsed.syntax, vec![cause])));
+            return Ok(Self::for_host(
+                parsed.sources,
+                &parsed.syntax,
+                Coverage::of_nothing(&parsed.syntax, vec![cause]),
+            ));
         }
         let file = parsed.analyze(settings)?;
         if file.diagnostics.iter().any(Diagnostic::is_fatal) {
@@ -58,7 +62,7 @@ impl Unit {
         for _ in 0..rounds {
             let division = guarded(|| outline::divide(&file, &refused), || file_name(&file.sources))?;
             if division.built.is_empty() {
-                return Ok(Self::for_host(file.sources, division.coverage));
+                return Ok(Self::for_host(file.sources, &file.syntax, division.coverage));
             }
             match build_loops(&division.program, Some(&division.built), &file.sources, settings)? {
                 Err(refusals) => refused.extend(Obstacle::all_in(&refusals)),
@@ -71,16 +75,20 @@ impl Unit {
             }
         }
         refused.splice(..0, Obstacle::all_in(&file.diagnostics));
-        Ok(Self::for_host(file.sources, Coverage::of_nothing(&file.syntax, refused)))
+        Ok(Self::for_host(file.sources, &file.syntax, Coverage::of_nothing(&file.syntax, refused)))
     }
 
     fn unread(Rejection { sources, diagnostics }: Rejection) -> Self {
-        Self::for_host(sources, Coverage { causes: Obstacle::all_in(&diagnostics), ..Coverage::default() })
+        Self::for_host(
+            sources,
+            &ast::File::default(),
+            Coverage { causes: Obstacle::all_in(&diagnostics), ..Coverage::default() },
+        )
     }
 
-    fn for_host(sources: Sources, coverage: Coverage) -> Self {
-        let (remarks, warnings, modules) = Default::default();
-        let remainder = Remainder::Everything;
+    fn for_host(sources: Sources, syntax: &ast::File, coverage: Coverage) -> Self {
+        let (remarks, warnings) = Default::default();
+        let (remainder, modules) = (Remainder::Everything, Modules::of(syntax));
         Self { sources, module: Module::default(), remarks, warnings, coverage, remainder, modules }
     }
 }

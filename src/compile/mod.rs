@@ -46,15 +46,17 @@ pub(crate) struct Modules {
 }
 
 impl Modules {
-    fn of(file: &Analyzed) -> Self {
-        let units = || file.syntax.units.iter();
+    fn of(syntax: &ast::File) -> Self {
+        let units = || syntax.units.iter();
         let names =
             units().filter_map(|unit| if let ast::Unit::Module { name, .. } = unit { Some(name) } else { None });
-        let mut homes = file.program.records.iter().filter_map(|record| record.module);
+        let is_type = |statement: &ast::Statement| matches!(&statement.kind, ast::StatementKind::Declaration(d) if matches!(**d, ast::Declaration::DerivedType(_)));
+        let mut scopes =
+            units().filter(|unit| matches!(unit, ast::Unit::Module { .. } | ast::Unit::Submodule { .. })).peekable();
         Self {
             names: names.map(|name| name.text.clone()).collect(),
-            any: units().any(|unit| matches!(unit, ast::Unit::Module { .. } | ast::Unit::Submodule { .. })),
-            have_types: homes.any(|module| file.program[module].defined_here),
+            any: scopes.peek().is_some(),
+            have_types: scopes.any(|unit| unit.scope().body.iter().any(is_type)),
         }
     }
 }
@@ -89,7 +91,7 @@ impl Unit {
     }
 
     fn whole(mut file: Analyzed, Built { module, remarks }: Built) -> Self {
-        let (coverage, modules) = (Coverage::of_whole(&file.syntax), Modules::of(&file));
+        let (coverage, modules) = (Coverage::of_whole(&file.syntax), Modules::of(&file.syntax));
         file.diagnostics.retain(|diagnostic| !diagnostic.is_fatal());
         let (sources, warnings) = (file.sources, file.diagnostics);
         Self { sources, module, remarks, warnings, coverage, remainder: Remainder::Nothing, modules }

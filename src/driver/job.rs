@@ -1,14 +1,15 @@
 //! One source file, from its name to its output.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use fhoist_frontend::source::Sources;
 use fhoist_lowering::backend::Stage;
 
-use super::objects::Workshop;
+use super::objects::{HostShare, Workshop};
 use crate::cli::{self, Emit, Fallback, HostKind, Request};
 use crate::compile::{Parsed, Remainder, Unit};
 use crate::error::render_all;
-use crate::host::{Purpose, capture};
+use crate::host::Purpose;
 use crate::settings::Settings;
 use crate::summary::Record;
 use crate::{Error, files, header};
@@ -23,12 +24,23 @@ pub struct Job<'a> {
     pub rule_target: &'a Path,
 }
 
-/// What the host made of a file that fhoist compiles all or some of.
-#[derive(Default)]
-struct HostWork {
-    /// Its warnings, if it read the file.
-    messages: Option<String>,
-    object: Option<PathBuf>,
+/// `-fsyntax-only` with no fallback.
+pub fn check(source: &Path, settings: &Settings) -> Result<(), Error> {
+    let unit = Unit::read(source, settings)?;
+    cli::show(&render_all(&unit.warnings, &unit.sources, cli::coloring()));
+    if unit.modules.any {
+        Workshop::new(source, settings).check().unwrap_or_else(|error| warn_of_module_files(source, &error));
+    }
+    Ok(())
+}
+
+fn warn_of_module_files<T: Default>(source: &Path, error: &Error) -> T {
+    cli::show(&format!(
+        "fhoist: warning: the host wrote no module file for {}: {}\n",
+        source.display(),
+        error.headline()
+    ));
+    T::default()
 }
 
 impl Job<'_> {
@@ -52,7 +64,7 @@ impl Job<'_> {
         self.show_stage(stage)
     }
 
-    fn write(&self, bytes: &[u8], sources: &fhoist_frontend::source::Sources) -> Result<(), Error> {
+    fn write(&self, bytes: &[u8], sources: &Sources) -> Result<(), Error> {
         files::protect(sources.paths(), self.output)?;
         files::write_whole(self.output, bytes)
     }
@@ -84,14 +96,14 @@ impl Job<'_> {
         files::protect(unit.sources.paths(), self.output)?;
         let record = Record::of(self.source, &unit);
         match (&unit.remainder, stage) {
-            (Remainder::Everything, _) => self.give_to_host(Some(&unit))?,
+            (Remainder::Everything, _) => self.give_to_host(&unit.sources, &unit.modules.names)?,
             (Remainder::Source(_), Stage::Asm) => {
-                self.give_to_host(Some(&unit))?;
+                self.give_to_host(&unit.sources, &unit.modules.names)?;
                 return self.log(record.given_up("-S takes a file whole"));
             }
             _ => match self.produce(&mut unit, stage) {
                 Ok(bytes) => {
-                    self.write_dependencies(&unit)?;
+                    self.write_rule(&unit.sources, &unit.modules.names)?;
                     files::write_whole(self.output, &bytes)?;
                 }
                 Err(error) => return self.recover(error, Some(&unit)),
@@ -108,7 +120,11 @@ impl Job<'_> {
         if !self.may_fall_back() || !self.source.is_file() {
             return Err(error);
         }
-        self.give_to_host(unit)?;
+        match (unit, &error) {
+            (Some(unit), _) => self.give_to_host(&unit.sources, &unit.modules.names)?,
+            (None, Error::Rejected(rejection)) => self.give_to_host(&rejection.sources, &[])?,
+            (None, _) => self.run_host(Purpose::Whole)?,
+        }
         if matches!(error, Error::Internal(_)) {
             cli::show(&format!("{error}\nfhoist: warning: the host compiled {} instead\n", self.source.display()));
         }
@@ -119,28 +135,25 @@ impl Job<'_> {
     /// fhoist's code, joined with what the host adds to it.
     fn produce(&self, unit: &mut Unit, stage: Stage) -> Result<Vec<u8>, Error> {
         let workshop = Workshop::new(self.source, self.settings);
-        let (remainder, modules) = (unit.remainder.clone(), unit.modules.clone());
-        let needs_type_support =
-            stage == Stage::Obj && modules.have_types && self.settings.host.kind == HostKind::Gfortran;
+        let wants_verdict = self.settings.host_checks && self.may_fall_back();
+        let share = match &unit.remainder {
+            Remainder::Source(text) => HostShare::Remainder(text.clone()),
+            _ if stage == Stage::Obj && unit.modules.have_types => HostShare::TypeSupport,
+            _ if unit.modules.any || wants_verdict => HostShare::Check,
+            _ => HostShare::Nothing,
+        };
         let (code, host) = std::thread::scope(|scope| {
-            let host = scope.spawn(|| self.host_work(&workshop, &remainder, modules.any, needs_type_support));
+            let host = scope.spawn(|| workshop.run_host(&share));
             let code = unit.optimize(self.settings).and_then(|()| unit.generate(self.settings, stage));
             (code, host.join().expect("running the host does not panic"))
         });
         let code = code?.bytes;
         let host = match host {
-            Err(error) if !self.may_fall_back() => {
-                let source = self.source.display();
-                cli::show(&format!(
-                    "fhoist: warning: the host wrote no module file for {source}: {}\n",
-                    error.headline()
-                ));
-                HostWork::default()
-            }
+            Err(error) if !self.may_fall_back() => warn_of_module_files(self.source, &error),
             host => host?,
         };
-        let bytes = match (&host.object, remainder) {
-            (Some(object), Remainder::Source(_)) => workshop.join(&code, object, &unit.public_symbols())?,
+        let bytes = match (&host.object, share) {
+            (Some(object), HostShare::Remainder(_)) => workshop.join(&code, object, &unit.public_symbols())?,
             (Some(object), _) => workshop.join(&code, object, &[])?,
             (None, _) => code,
         };
@@ -148,48 +161,26 @@ impl Job<'_> {
         Ok(bytes)
     }
 
-    fn host_work(
-        &self,
-        workshop: &Workshop,
-        remainder: &Remainder,
-        has_modules: bool,
-        needs_type_support: bool,
-    ) -> Result<HostWork, Error> {
-        let wants_verdict = self.settings.host_checks && self.may_fall_back();
-        if *remainder == Remainder::Nothing && !has_modules && !wants_verdict {
-            return Ok(HostWork::default());
-        }
-        // Messages and module files come from the user's own text, so they are exactly the host's usual ones.
-        let check = capture(self.settings.host_command(Purpose::Check).arg("-fsyntax-only").arg(self.source))?;
-        let messages = String::from_utf8_lossy(&check.stderr).into_owned();
-        if !check.status.success() {
-            return Err(Error::Input(messages));
-        }
-        let object = match remainder {
-            Remainder::Source(text) => Some(workshop.compile_remainder(text)?),
-            _ if needs_type_support => workshop.compile_type_support()?,
-            _ => None,
-        };
-        Ok(HostWork { messages: Some(messages), object })
-    }
-
-    fn write_dependencies(&self, unit: &Unit) -> Result<(), Error> {
+    fn write_rule(&self, sources: &Sources, modules: &[String]) -> Result<(), Error> {
         let folder = self.settings.language.module_dir.as_deref().unwrap_or(Path::new("."));
-        let modules: Vec<_> = unit.modules.names.iter().map(|name| folder.join(format!("{name}.mod"))).collect();
-        self.settings.dependencies.write(self.rule_target, &modules, &unit.sources)
+        let modules: Vec<_> = modules.iter().map(|name| folder.join(format!("{name}.mod"))).collect();
+        self.settings.dependencies.write(self.rule_target, &modules, sources)
     }
 
-    /// `unit` is what fhoist has read of the file, if anything.
-    pub fn give_to_host(&self, unit: Option<&Unit>) -> Result<(), Error> {
-        let settings = self.settings;
-        // flang writes no rule for Make, and gfortran writes one only when it preprocesses.
-        let writes_rule = settings.host.kind == HostKind::Gfortran && settings.preprocesses(self.source);
-        let rule_source = unit.filter(|_| !writes_rule);
-        let mut command =
-            settings.host_command(if rule_source.is_some() { Purpose::WholeWithoutRule } else { Purpose::Whole });
+    pub fn run_host(&self, purpose: Purpose) -> Result<(), Error> {
+        let mut command = self.settings.host_command(purpose);
         command.arg(if self.emit == Emit::Asm { "-S" } else { "-c" }).arg(self.source).arg("-o").arg(self.output);
-        settings.host.run(&mut command)?;
-        rule_source.map_or(Ok(()), |unit| self.write_dependencies(unit))
+        self.settings.host.run(&mut command)
+    }
+
+    /// `sources` and `modules` are what fhoist has learnt of the file.
+    fn give_to_host(&self, sources: &Sources, modules: &[String]) -> Result<(), Error> {
+        // flang writes no rule for Make, and gfortran writes one only when it preprocesses.
+        if self.settings.host.kind == HostKind::Gfortran && self.settings.preprocesses(self.source) {
+            return self.run_host(Purpose::Whole);
+        }
+        self.run_host(Purpose::WholeWithoutRule)?;
+        self.write_rule(sources, modules)
     }
 
     fn log(&self, record: Record) -> Result<(), Error> {

@@ -9,8 +9,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use crate::cli::{self, Emit, Fallback, HostKind, Request};
-use crate::compile::Unit;
-use crate::host::run_quietly;
+use crate::host::{Purpose, run_quietly};
 use crate::settings::{Settings, is_fortran, listed};
 use crate::{Error, files};
 use job::Job;
@@ -35,7 +34,7 @@ pub fn run(request: &Request, settings: &Settings) -> Result<(), Error> {
         || (request.emit.is_none() && !settings.inputs.iter().any(|input| is_fortran(input)));
     let outcome = match emit {
         _ if is_for_the_host => pass_on(request, settings),
-        _ if only_checks => each(&settings.inputs, |source| Unit::read(source, settings).map(drop)),
+        _ if only_checks => each(&settings.inputs, |source| job::check(source, settings)),
         Some(emit) => compile_only(request, settings, emit),
         None => compile_and_link(request, settings),
     };
@@ -74,8 +73,9 @@ fn compile_only(request: &Request, settings: &Settings, emit: Emit) -> Result<()
     }
     each(&settings.inputs, |source| {
         let output = request.output.clone().unwrap_or_else(|| default_output(source, emit));
+        files::protect(settings.inputs.iter().map(PathBuf::as_path), &output)?;
         let job = Job { source, output: &output, emit, request, settings, rule_target: &output };
-        if is_fortran(source) || request.emit.is_some() { job.run() } else { job.give_to_host(None) }
+        if is_fortran(source) || request.emit.is_some() { job.run() } else { job.run_host(Purpose::Whole) }
     })
 }
 

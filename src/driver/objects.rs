@@ -7,9 +7,26 @@ use std::sync::OnceLock;
 use tempfile::TempDir;
 
 use crate::cli::HostKind;
-use crate::host::{Purpose, run_quietly};
+use crate::host::{Purpose, capture, run_quietly};
 use crate::settings::Settings;
 use crate::{Error, files};
+
+/// What the host does for a file that fhoist compiles all or some of. Each includes the one before.
+pub enum HostShare {
+    Nothing,
+    /// It gives its messages, and writes the module files.
+    Check,
+    TypeSupport,
+    /// It compiles this source, which is what outlining has left.
+    Remainder(Vec<u8>),
+}
+
+#[derive(Default)]
+pub struct HostWork {
+    /// Its warnings, if it read the file.
+    pub messages: Option<String>,
+    pub object: Option<PathBuf>,
+}
 
 /// Works on one source file, in a scratch folder that is made when first needed.
 pub struct Workshop<'a> {
@@ -35,33 +52,56 @@ impl<'a> Workshop<'a> {
         Command::new(self.settings.host.tool(name))
     }
 
+    pub fn run_host(&self, share: &HostShare) -> Result<HostWork, Error> {
+        if matches!(share, HostShare::Nothing) {
+            return Ok(HostWork::default());
+        }
+        let messages = Some(self.check()?);
+        let object = match share {
+            HostShare::Remainder(text) => Some(self.compile_remainder(text)?),
+            // flang's code brings its own descriptions of the types that it uses.
+            HostShare::TypeSupport if self.settings.host.kind == HostKind::Gfortran => self.compile_type_support()?,
+            _ => None,
+        };
+        Ok(HostWork { messages, object })
+    }
+
+    /// Messages and module files come from the user's own text, so they are exactly the host's usual ones.
+    pub fn check(&self) -> Result<String, Error> {
+        let check = capture(self.settings.host_command(Purpose::Check).arg("-fsyntax-only").arg(self.source))?;
+        let messages = String::from_utf8_lossy(&check.stderr).into_owned();
+        if check.status.success() { Ok(messages) } else { Err(Error::Input(messages)) }
+    }
+
     /// Compiles quietly, and leaves alone the module files that the host has written from the user's text.
-    fn compile(&self, source: &Path, flags: &[&str]) -> Result<PathBuf, Error> {
+    fn compile(&self, source: &Path, purpose: Purpose) -> Result<PathBuf, Error> {
         let (folder, home) = (self.folder()?, files::folder_of(self.source));
         let object = folder.join("host.o");
         let mut command = self.settings.host.command();
-        command.arg("-I").arg(home).args(self.settings.host_flags(Purpose::Part));
+        command.arg("-I").arg(home).args(self.settings.host_flags(purpose));
+        if purpose == Purpose::Support {
+            command.args(["-ffunction-sections", "-fdata-sections"]);
+        }
         if let Some(modules) = &self.settings.language.module_dir {
             command.arg("-I").arg(modules);
         }
         if self.settings.host.kind == HostKind::Gfortran {
             command.arg(format!("-fdebug-prefix-map={}={}", folder.display(), home.display()));
         }
-        run_quietly(command.arg("-J").arg(folder).args(flags).args(["-w", "-c"]).arg(source).arg("-o").arg(&object))?;
+        run_quietly(command.arg("-J").arg(folder).args(["-w", "-c"]).arg(source).arg("-o").arg(&object))?;
         Ok(object)
     }
 
-    /// Compiles what is left of the source after outlining.
-    pub fn compile_remainder(&self, text: &[u8]) -> Result<PathBuf, Error> {
+    fn compile_remainder(&self, text: &[u8]) -> Result<PathBuf, Error> {
         let copy = self.folder()?.join(self.source.file_name().unwrap_or_default());
         files::write_whole(&copy, text)?;
-        self.compile(&copy, &[])
+        self.compile(&copy, Purpose::Part)
     }
 
     /// The tables and routines that gfortran puts beside a module's derived types, for code that uses them with
     /// CLASS. fhoist does not make them, so they are cut out of gfortran's object for the same source.
-    pub fn compile_type_support(&self) -> Result<Option<PathBuf>, Error> {
-        let object = self.compile(self.source, &["-O0", "-g0", "-ffunction-sections", "-fdata-sections"])?;
+    fn compile_type_support(&self) -> Result<Option<PathBuf>, Error> {
+        let object = self.compile(self.source, Purpose::Support)?;
         let listing = run_quietly(self.tool("nm").args(["-P", "-g", "--defined-only"]).arg(&object))?;
         let listing = String::from_utf8_lossy(&listing);
         let symbols = listing.lines().filter_map(|line| line.split(' ').next());

@@ -1,9 +1,11 @@
 //! The user's flags, as the host is to see them.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
 use std::process::{Command, Output};
 
-use super::capture;
+use super::{capture, run_quietly};
 use crate::cli::{HostKind, Reader, Word};
 use crate::settings::{Settings, is_fortran, listed};
 
@@ -18,8 +20,12 @@ pub enum Purpose {
     Check,
     /// Code that is joined with fhoist's, after a check has given the messages and module files.
     Part,
+    /// As `Part`, for tables that no processor or run-time check bears on.
+    Support,
 }
 
+/// fhoist may know a processor that the host does not.
+const PROCESSOR_FLAGS: &str = "-march=* -mcpu=* -mtune=*";
 const LINKER_FLAGS: &str = "-l* -L* -Wl,* -Xlinker -shared* -static* -rdynamic -pie -no-pie -rpath";
 
 impl Settings {
@@ -79,6 +85,12 @@ impl Settings {
         capture(self.host_command(Purpose::Check).args(flags).arg(source.path())).ok()
     }
 
+    /// Where gfortran keeps `omp_lib.h`.
+    pub(crate) fn host_include_dir(&self) -> Option<PathBuf> {
+        let answer = run_quietly(self.host.command().arg("-print-file-name=finclude")).ok()?;
+        Some(PathBuf::from(OsStr::from_bytes(answer.trim_ascii_end()))).filter(|folder| folder.is_absolute())
+    }
+
     /// The macros that the host defines under the user's flags, each as it would follow `-D`.
     pub(crate) fn host_macros(&self) -> Option<Vec<String>> {
         let answer = self.ask_host(&["-E", "-dM"]).filter(|answer| answer.status.success())?;
@@ -94,8 +106,12 @@ fn serves(flag: &str, purpose: Purpose) -> bool {
     match purpose {
         Purpose::Whole => true,
         Purpose::WholeWithoutRule => !flag.starts_with("-M"),
-        // fhoist may know a processor that the host does not.
-        Purpose::Check => !listed("-M* -march=* -mcpu=* -mtune=* -fsyntax-only", flag),
+        Purpose::Check => !listed("-M* -fsyntax-only", flag) && !listed(PROCESSOR_FLAGS, flag),
+        Purpose::Support => {
+            serves(flag, Purpose::Part)
+                && !listed("-O* -g* -fcheck=* -fbounds-check", flag)
+                && !listed(PROCESSOR_FLAGS, flag)
+        }
         Purpose::Part => !listed("-M* -J* -std=* -pedantic* -Werror* -flto* -save-temps* -fdump-*", flag),
     }
 }

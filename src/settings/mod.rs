@@ -118,11 +118,13 @@ impl Settings {
         let preprocess = self.preprocesses(path);
         let mut macros = if preprocess { self.predefined_macros() } else { Vec::new() };
         macros.extend(language.macros.iter().cloned());
+        let asks_host = language.openmp == OpenMpMode::On && self.fallback == Fallback::Auto;
+        let host_dir = asks_host.then(|| self.host_include_dir()).flatten();
         SourceOptions {
             form: language.form.unwrap_or(by_extension.form),
             preprocess,
             macros,
-            include_dirs: language.include_dirs.iter().chain(&language.module_dir).cloned().collect(),
+            include_dirs: language.include_dirs.iter().chain(&language.module_dir).cloned().chain(host_dir).collect(),
             fixed_line_length: language.fixed_line_length,
             openmp: language.openmp,
         }
