@@ -77,6 +77,8 @@ struct Analyzer<'a> {
     modules: Modules,
     /// Parallel to `program.records`.
     records: Vec<RecordState<'a>>,
+    /// How many of them are being declared, each for the sake of the one before.
+    open_records: usize,
     /// The scope of each procedure that has an explicit interface.
     procedure_scopes: HashMap<ProcId, ScopeId>,
     constants: HashMap<VarId, Value>,
@@ -105,6 +107,7 @@ impl<'a> Analyzer<'a> {
             resolving: 0,
             modules: Modules::default(),
             records: Vec::new(),
+            open_records: 0,
             procedure_scopes: HashMap::new(),
             constants: HashMap::new(),
             initial: HashMap::new(),

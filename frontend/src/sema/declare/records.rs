@@ -1,15 +1,21 @@
 //! Derived types.
 
 use crate::ast::{self, Attribute, TypeKind};
-use crate::sema::names::{Attributes, Entity, ScopeKind, SymbolId};
-use crate::sema::{Analyzer, Result, error, unsupported};
+use crate::sema::names::{Attributes, Entity, ScopeId, ScopeKind, SymbolId};
+use crate::sema::{Analyzer, Failure, Result, error, unsupported};
 use crate::typed::*;
 
 pub(in crate::sema) struct RecordState<'a> {
     definition: &'a ast::DerivedType,
+    /// All its components are declared.
     complete: bool,
+    /// Their defaults are known too.
+    finished: bool,
     /// One of its pointer components is being declared.
     at_pointer: bool,
+    scope: ScopeId,
+    /// Components with their initializers, which may construct a type that is not complete yet.
+    waiting_defaults: Vec<(usize, &'a ast::Entity)>,
 }
 
 impl<'a> Analyzer<'a> {
@@ -31,20 +37,68 @@ impl<'a> Analyzer<'a> {
             unsupported: refusal.map(str::to_owned),
         };
         self.program.records.push(record);
-        self.records.push(RecordState { definition, complete: false, at_pointer: false });
+        let (scope, waiting_defaults) = (self.scope, Vec::new());
+        self.records.push(RecordState {
+            definition,
+            complete: false,
+            finished: false,
+            at_pointer: false,
+            scope,
+            waiting_defaults,
+        });
+        self.open_records += 1;
         self.set_entity(symbol, Ok(Entity::Record(id)));
         if definition.parameters.is_empty() {
             self.declare_components(id, definition);
         }
         let state = &mut self.records[id.0 as usize];
         (state.complete, state.at_pointer) = (true, false);
+        self.open_records -= 1;
+        if self.open_records == 0 {
+            (id.0..self.records.len() as u32).for_each(|reached| self.finish_record(RecordId(reached)));
+        }
         id
+    }
+
+    /// Evaluates the defaults of a type and of those that it holds, and takes on what they cannot do.
+    pub(in crate::sema) fn finish_record(&mut self, id: RecordId) {
+        if std::mem::replace(&mut self.records[id.0 as usize].finished, true) {
+            return;
+        }
+        for index in 0..self.program[id].components.len() {
+            let declared = &self.program[id].components[index].declared;
+            if let (Type::Record(held), false) = (declared.ty, declared.indirection == Indirection::Pointer) {
+                self.finish_record(held);
+                self.program[id].has_bindings |= self.program[held].has_bindings;
+                self.refuse_record(id, self.program[held].unsupported.clone());
+            }
+        }
+        let state = &mut self.records[id.0 as usize];
+        let (scope, waiting) = (state.scope, std::mem::take(&mut state.waiting_defaults));
+        self.in_scope(scope, |this| {
+            waiting.into_iter().for_each(|(index, entity)| this.set_default(id, index, entity))
+        });
+    }
+
+    fn set_default(&mut self, id: RecordId, index: usize, entity: &'a ast::Entity) {
+        let declared = self.program[id].components[index].declared.clone();
+        let Some(initializer) = entity.initializer.as_ref().filter(|_| declared.ty != Type::Opaque) else { return };
+        match self.initial_value(&declared, initializer, entity.name.span).map_err(|failure| self.settle(failure)) {
+            Ok(value) => self.program[id].components[index].default = Some(value),
+            Err(Failure::Unsupported(what)) => self.refuse_record(id, Some(what.construct)),
+            Err(_) => {}
+        }
+    }
+
+    fn refuse_record(&mut self, id: RecordId, construct: Option<String>) {
+        let record = &mut self.program[id];
+        record.unsupported = record.unsupported.take().or(construct);
     }
 
     fn declare_components(&mut self, id: RecordId, definition: &'a ast::DerivedType) {
         if let Some(parent) = &definition.extends {
             let declared = self.record_named(parent).and_then(|parent| self.held_record(parent, Indirection::Direct));
-            self.add_component(id, parent, declared.map(|declared| (declared, None)));
+            self.add_component(id, parent, declared);
         }
         let mut names = std::collections::HashSet::new();
         for declaration in &definition.components {
@@ -56,23 +110,20 @@ impl<'a> Analyzer<'a> {
                     true => self.component(&entity.name, &attributes),
                     false => error(entity.name.span, format!("`{}` is already a component", entity.name.text)),
                 };
+                self.records[id.0 as usize].waiting_defaults.push((self.program[id].components.len(), entity));
                 self.add_component(id, &entity.name, component);
             }
         }
     }
 
-    fn add_component(&mut self, id: RecordId, name: &ast::Name, component: Result<(Declared, Option<Value>)>) {
-        let (declared, default) = component
-            .unwrap_or_else(|failure| (self.opaque(failure).unwrap_or_else(|_| Declared::scalar(Type::Opaque)), None));
-        if let (Type::Record(held), false) = (declared.ty, declared.indirection == Indirection::Pointer) {
-            self.program[id].has_bindings |= self.program[held].has_bindings;
-        }
-        let record = &mut self.program[id];
-        record.unsupported = record.unsupported.take().or_else(|| declared.unsupported.clone());
-        record.components.push(Component { name: name.text.clone(), declared, default });
+    fn add_component(&mut self, id: RecordId, name: &ast::Name, declared: Result<Declared>) {
+        let declared =
+            declared.or_else(|failure| self.opaque(failure)).unwrap_or_else(|_| Declared::scalar(Type::Opaque));
+        self.refuse_record(id, declared.unsupported.clone());
+        self.program[id].components.push(Component { name: name.text.clone(), declared, default: None });
     }
 
-    fn component(&mut self, name: &ast::Name, attributes: &Attributes<'a>) -> Result<(Declared, Option<Value>)> {
+    fn component(&mut self, name: &ast::Name, attributes: &Attributes<'a>) -> Result<Declared> {
         if attributes.is_procedure() && !attributes.has(&Attribute::NoPass) {
             return unsupported(name.span, "a procedure component without NOPASS");
         }
@@ -88,9 +139,7 @@ impl<'a> Analyzer<'a> {
         {
             return error(name.span, format!("the bounds and length of `{}` must be constant or deferred", name.text));
         }
-        let default =
-            attributes.initializer.map(|value| self.initial_value(&declared, value, name.span)).transpose()?;
-        Ok((declared, default))
+        Ok(declared)
     }
 
     /// A component of a derived type. Only a pointer may lead back to a type that is still being defined.

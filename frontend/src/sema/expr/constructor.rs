@@ -64,6 +64,9 @@ impl<'a> Analyzer<'a> {
     }
 
     pub(super) fn structure(&mut self, record: RecordId, mut actuals: Vec<Actual<'a>>, span: Span) -> Result<Expr> {
+        if self.open_records == 0 {
+            self.finish_record(record);
+        }
         let Record { name, components, extends, unsupported: refusal, .. } = self.program[record].clone();
         refusal.map_or(Ok(()), |construct| unsupported(span, construct))?;
         if let (true, Some(Type::Record(parent))) = (extends, components.first().map(|parent| parent.declared.ty)) {

@@ -114,3 +114,19 @@ fn simd_promises_nothing_about_a_private_array() {
     };
     assert_eq!(["", "private(t)", "private(w)", "safelen(2)"].map(promised), [true, true, false, false]);
 }
+
+#[test]
+fn a_default_may_construct_a_type_that_points_back() {
+    let text = "module m
+        type memory
+          type(area), pointer :: pool => null()
+          integer :: size = 3
+        end type
+        type area
+          type(memory) :: held = memory(pool=null())
+        end type
+        end";
+    let program = typed(text, &Options::default());
+    let area = program.records.iter().find(|record| record.name == "area").unwrap();
+    assert_eq!(area.components[0].default, Some(Value::Record([Value::Null, Value::Integer(3)].into())));
+}
