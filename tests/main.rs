@@ -2,10 +2,12 @@
 
 mod cases;
 mod driver;
-mod language;
-mod openmp;
 mod index_arithmetic;
+mod language;
+mod module_files;
+mod openmp;
 mod optimizer;
 mod random;
 mod reports;
+mod source_files;
 mod support;

@@ -16,6 +16,8 @@ pub struct Diagnostic {
     /// Other places that bear on it.
     pub labels: Vec<(Span, String)>,
     pub help: Option<String>,
+    /// Whether the input is past a limit, so that it could also hang or exhaust the host.
+    pub past_limit: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,11 +41,15 @@ const LONGEST_QUOTE: usize = 1000;
 
 impl Diagnostic {
     pub fn new(kind: DiagnosticKind, span: Span, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), span, labels: Vec::new(), help: None }
+        Self { kind, message: message.into(), span, labels: Vec::new(), help: None, past_limit: false }
     }
 
     pub fn error(span: Span, message: impl Into<String>) -> Self {
         Self::new(DiagnosticKind::Error, span, message)
+    }
+
+    pub fn limit(span: Span, message: impl Into<String>) -> Self {
+        Self { past_limit: true, ..Self::error(span, message) }
     }
 
     pub fn unsupported(span: Span, construct: impl std::fmt::Display) -> Self {
@@ -111,8 +117,9 @@ impl Diagnostic {
 fn quote(sources: &Sources, span: Span) -> Option<(FileId, Range<usize>)> {
     let line = sources.line(span.file, sources.locate(span).line)?.range();
     let text = sources.printable(span.file).text();
-    let start = text.floor_char_boundary(span.range().start.min(line.end));
-    let end = text.ceil_char_boundary(span.range().end.min(line.end).max(start + 1));
+    let start = (0..=span.range().start.min(line.end)).rfind(|&index| text.is_char_boundary(index))?;
+    let end =
+        (span.range().end.min(line.end).max(start + 1)..=text.len()).find(|&index| text.is_char_boundary(index))?;
     (line.len() <= LONGEST_QUOTE).then_some((span.file, start..end))
 }
 

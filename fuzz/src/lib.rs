@@ -9,6 +9,11 @@ pub fn options(form: Form, preprocess: bool) -> SourceOptions {
 
 /// Parses `text` and renders the messages. Gives the tree if the text is valid.
 pub fn read(sources: &mut Sources, text: &[u8], options: &SourceOptions) -> Option<ast::File> {
+    // An include line could name any file on the machine.
+    let letters: Vec<u8> = text.iter().filter(|byte| byte.is_ascii_alphabetic()).map(u8::to_ascii_lowercase).collect();
+    if letters.windows(b"include".len()).any(|word| word == b"include") {
+        return None;
+    }
     let file = sources.add("fuzzed", text);
     let parsed = parse::parse(sources, file, options);
     render(sources, &parsed.diagnostics);

@@ -116,6 +116,9 @@ impl Job<'_> {
     fn recover(&self, error: Error, unit: Option<&Unit>) -> Result<(), Error> {
         if let Error::Rejected(rejection) = &error {
             files::protect(rejection.sources.paths(), self.output)?;
+            if rejection.diagnostics.iter().any(|diagnostic| diagnostic.past_limit) {
+                return Err(error);
+            }
         }
         if !self.may_fall_back() || !self.source.is_file() {
             return Err(error);

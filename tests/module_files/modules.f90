@@ -45,8 +45,13 @@ module facade
   type, extends(parent) :: child
     integer :: b
   end type
+  type :: partly_set
+    integer :: unset
+    integer :: set = 8
+  end type
   type :: handle
     type(c_ptr) :: address = c_null_ptr
+    type(partly_set) :: inner
   end type
   type :: with_method
     integer :: n

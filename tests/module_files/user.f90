@@ -29,5 +29,5 @@ subroutine user(r)
   r(23) = c%a*c%b
   r(24) = first + second(2)
   r(25) = table(0,2)
-  r(26) = merge(1, 0, c_associated(h%address))
+  r(26) = merge(1, 0, c_associated(h%address)) + h%inner%set
 end subroutine

@@ -21,7 +21,7 @@ pub fn parse(sources: &mut Sources, file: FileId, options: &SourceOptions) -> Pa
     let mut diagnostics = Vec::new();
     let statements = read_statements(sources, file, options, &mut diagnostics);
     let file = nest::file(&statements, options, &mut diagnostics);
-    diagnostics.sort_by_key(|diagnostic| (!diagnostic.is_fatal(), diagnostic.span));
+    diagnostics.sort_by_key(|diagnostic| (!diagnostic.past_limit, !diagnostic.is_fatal(), diagnostic.span));
     diagnostics.truncate(limits::ERRORS);
     Parsed { file, diagnostics }
 }

@@ -29,7 +29,7 @@ impl Budget {
         self.spent = self.spent.saturating_add(bytes);
         if self.spent > limits::ADDED_BYTES {
             let megabytes = limits::ADDED_BYTES >> 20;
-            return Err(Diagnostic::error(span, format!("macros and included files add more than {megabytes} MiB")));
+            return Err(Diagnostic::limit(span, format!("macros and included files add more than {megabytes} MiB")));
         }
         Ok(())
     }
@@ -61,7 +61,7 @@ impl Reader<'_> {
     pub fn include(&mut self, name: &[u8], span: Span, depth: usize) -> Result<FileId, Diagnostic> {
         if depth >= limits::INCLUDE_DEPTH {
             let message = format!("included files are nested more than {} deep", limits::INCLUDE_DEPTH);
-            return Err(Diagnostic::error(span, message).with_help("a file may be including itself"));
+            return Err(Diagnostic::limit(span, message).with_help("a file may be including itself"));
         }
         let name = PathBuf::from(String::from_utf8_lossy(name).as_ref());
         let beside = [span.file, self.main].map(|file| self.sources.path(file).parent().unwrap_or(Path::new("")));

@@ -9,7 +9,7 @@ use fhoist_fuzz::{options, read, render};
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
     let mut sources = Sources::default();
     if let Some(file) = read(&mut sources, text, &options(Form::Free, false)) {
-        let analysis = sema::analyze(&file, &mut sources, &sema::Options { openmp: true, ..Default::default() });
+        let analysis = sema::analyze(&file, &mut sources, &sema::Options::default());
         render(&sources, &analysis.diagnostics);
     }
 });

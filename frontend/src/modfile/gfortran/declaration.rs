@@ -90,7 +90,7 @@ impl<'a> Writer<'a> {
         let head = is_expressible(object.attributes).then(|| self.type_spec(object.type_spec))??;
         let words: Vec<_> = [head].into_iter().chain(plain_attributes(object.attributes)).chain(extra).collect();
         let shape = self.shape(self.class_data(object).unwrap_or(object))?;
-        let initializer = match object.value {
+        let initializer = match object.value.filter(|value| !self.is_implied_default(value)) {
             None => String::new(),
             // gfortran gives an allocatable component a null default of its own accord.
             Some(_) if object.attributes.has("ALLOCATABLE") || object.type_spec.tag()? == "CLASS" => String::new(),

@@ -118,12 +118,25 @@ impl<'a> Writer<'a> {
         Some(if extents.len() > 1 { format!("reshape({vector}, [{}])", extents.join(", ")) } else { vector })
     }
 
+    /// gfortran spells out the default of a component whose type has defaults, with gaps that no source could leave.
+    pub fn is_implied_default(&self, value: &Node) -> bool {
+        let has_gap = || {
+            let components = &self.symbols.get(&value.at(1)?.at(1)?.number()?)?.components;
+            let mut pairs = components.iter().zip(value.at(3)?.list()?);
+            pairs.find(|(component, item)| {
+                let is_optional = component.object.attributes.has("ALLOCATABLE") || component.name.starts_with('_');
+                !is_optional && item.at(0).is_some_and(Node::is_empty)
+            })
+        };
+        value.tag() == Some("STRUCTURE") && has_gap().is_some()
+    }
+
     fn structure(&mut self, type_spec: &Node, items: &Node) -> Option<String> {
         let id = type_spec.at(1)?.number()?;
         let mut arguments = Vec::new();
         for (component, item) in self.symbols.get(&id)?.components.iter().zip(items.list()?) {
             let value = item.at(0)?;
-            if !value.is_empty() && !component.name.starts_with('_') {
+            if !value.is_empty() && !self.is_implied_default(value) && !component.name.starts_with('_') {
                 arguments.push(format!("{}={}", component.name, self.value_of(component.object, value)?));
             }
         }

@@ -72,7 +72,7 @@ impl<'a> Grammar<'a> {
     }
 
     pub fn parse(&self, statement: &'a SourceStatement, context: Context) -> Result<Piece, Diagnostic> {
-        depth::check(&statement.text).map_err(|problem| Diagnostic::error(statement.whole(), problem))?;
+        depth::check(&statement.text).map_err(|problem| Diagnostic::limit(statement.whole(), problem))?;
         let rule = match (statement.language, context) {
             (Language::OpenMp, _) => &self.openmp,
             (Language::Vendor, _) => &self.vendor,

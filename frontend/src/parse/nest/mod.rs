@@ -130,7 +130,7 @@ impl Nester<'_, '_> {
     fn inside<T>(&mut self, open: Open, header: Span, read: impl FnOnce(&mut Self) -> T) -> T {
         if self.open.len() == limits::NESTING {
             let message = format!("constructs are nested more than {} deep", limits::NESTING);
-            self.spoil(Diagnostic::error(header, message));
+            self.spoil(Diagnostic::limit(header, message));
             self.statements = Default::default();
         }
         self.open.push(open);

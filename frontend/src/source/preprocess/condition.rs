@@ -3,18 +3,25 @@
 use chumsky::pratt::{infix, left, prefix};
 use chumsky::prelude::*;
 
-use crate::limits;
+use crate::{Diagnostic, Span, limits};
 
 /// `None` after a division by zero, which is no fault on the side of `&&`, `||` or `?:` that does not count.
 type Value = Option<i64>;
 
-pub fn holds(text: &[u8]) -> Result<bool, String> {
+pub fn holds(text: &[u8], span: Span) -> Result<bool, Diagnostic> {
     if text.len() > limits::CONDITION_BYTES {
-        return Err(format!("this condition is longer than {} bytes", limits::CONDITION_BYTES));
+        return Err(Diagnostic::limit(
+            span,
+            format!("this condition is longer than {} bytes", limits::CONDITION_BYTES),
+        ));
     }
     let text = String::from_utf8_lossy(text);
-    let value = expression().parse(&text).into_output().ok_or("this condition is not a C integer expression")?;
-    Ok(value.ok_or("division by zero in this condition")? != 0)
+    let value = expression().parse(&text).into_output();
+    match value {
+        Some(Some(value)) => Ok(value != 0),
+        Some(None) => Err(Diagnostic::error(span, "division by zero in this condition")),
+        None => Err(Diagnostic::error(span, "this condition is not a C integer expression")),
+    }
 }
 
 fn expression<'a>() -> impl Parser<'a, &'a str, Value> {

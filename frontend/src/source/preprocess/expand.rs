@@ -135,7 +135,7 @@ impl<'a> Expander<'a> {
         if self.expansions.len() > limits::MACRO_DEPTH {
             let message = format!("macros are nested more than {} deep", limits::MACRO_DEPTH);
             let help = format!("`{}` may expand to itself", word.escape_ascii());
-            return Err(Diagnostic::error(self.origin, message).with_help(help));
+            return Err(Diagnostic::limit(self.origin, message).with_help(help));
         }
         Ok(())
     }

@@ -97,7 +97,7 @@ impl Preprocessor<'_, '_> {
             (b"ifndef", name) => self.macros.get(name).is_none(),
             _ => {
                 let text = self.expand_operand(operand, span, Place::Condition)?;
-                condition::holds(&text).map_err(|problem| Diagnostic::error(span, problem))?
+                condition::holds(&text, span)?
             }
         };
         Ok(if holds { Branch::Active } else { Branch::Seeking })
