@@ -1,5 +1,5 @@
 ! A reversal needs the old values.
-!@ declines in-place
+!@ remarks lacks needs no temporary
 !@ loops has reserve
 !@ data real(8) :: a(n)
 !@ run call work(a, n)

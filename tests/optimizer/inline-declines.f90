@@ -1,6 +1,6 @@
 ! A recursive function stays a call.
 !@ declines inline
-!@ loops has call @__kernel_MOD_steps
+!@ loops has call @\w+steps
 !@ data integer :: k(n) | 1, 9
 !@ run call work(k, n)
 module kernel

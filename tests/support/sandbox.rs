@@ -35,7 +35,8 @@ impl Sandbox {
     pub fn output(&self, words: &[&str]) -> Output {
         let mut command = Command::new("sh");
         command.args(["-c", WITH_LIMITS, "sh"]).args(words).current_dir(self.0.path()).env_remove("FHOIST_HOST");
-        command.output().unwrap()
+        // Waiting threads should not spin on a busy machine.
+        command.env("OMP_WAIT_POLICY", "passive").output().unwrap()
     }
 
     /// What a program prints, or why it failed.

@@ -9,6 +9,7 @@ mod lane;
 mod library;
 mod math;
 mod memory;
+mod openmp;
 mod stmt;
 #[cfg(test)]
 mod tests;
@@ -97,12 +98,22 @@ pub struct Machine<'a> {
     addresses: FxHashMap<Rc<str>, u64>,
     symbols: FxHashMap<u64, Rc<str>>,
     depth: usize,
+    thread: openmp::Thread,
 }
 
 impl<'a> Machine<'a> {
     pub fn new(settings: Settings, outside: &'a mut dyn Outside) -> Self {
         let (procedures, addresses, symbols) = Default::default();
-        Self { memory: Memory::default(), settings, outside, procedures, addresses, symbols, depth: 0 }
+        Self {
+            memory: Memory::default(),
+            settings,
+            outside,
+            procedures,
+            addresses,
+            symbols,
+            depth: 0,
+            thread: openmp::Thread::ALONE,
+        }
     }
 
     /// Adds a verified module. Its procedures replace earlier ones of the same symbols, and its globals join them.
@@ -124,6 +135,9 @@ impl<'a> Machine<'a> {
     pub fn call(&mut self, symbol: &str, arguments: &[Value]) -> Result<Vec<Value>, Trap> {
         if let Some((procedure, globals)) = self.procedures.get(symbol).cloned() {
             return self.run(procedure, &globals, arguments);
+        }
+        if let Some(results) = self.call_openmp(symbol, arguments)? {
+            return Ok(results);
         }
         match library::call(symbol, arguments, &mut self.memory) {
             Err(Fault::UnknownProcedure(_)) => Ok(self.outside.call(symbol, arguments, &mut self.memory)?),

@@ -20,7 +20,7 @@ impl Generator {
             (self.weight(Feature::Guards, inside / 3), Self::select_case),
             (self.weight(Feature::Jumps, inside), Self::skip),
             (self.serial_weight(Feature::Whiles, 2 * inside), Self::uncounted_loop),
-            (self.serial_weight(Feature::Temporaries, 16 * outside), Self::through_temporary),
+            (self.weight(Feature::Temporaries, 16 * outside), Self::through_temporary),
         ];
         self.dice.weighted(&constructs)(self, children);
     }
@@ -108,6 +108,10 @@ impl Generator {
         }
         axes.sort();
         let temporary = self.array(ty, &axes, Role::Temporary(self.scope.temporaries.len()));
+        if self.scope.independent {
+            let extents: Vec<_> = axes.iter().map(|axis| axis.extent()).collect();
+            self.line(format!("block; {} :: {}({})", ty.declaration(), temporary.name, extents.join(", ")));
+        }
         let define = &mut |generator: &mut Self| {
             let mut indices = generator.scope.indices[depth..].to_vec();
             if indices[0].runner != Runner::Section(1) {
@@ -131,5 +135,8 @@ impl Generator {
                 generator.plain_nest(&outermost_first, margins, &mut |generator| generator.genes(children));
             }
         });
+        if self.scope.independent {
+            self.line("end block");
+        }
     }
 }

@@ -21,6 +21,7 @@ impl Generator {
             weight(Axis::L, 2),
             weight(Axis::Three, short),
             weight(Axis::Four, short / 2),
+            weight(Axis::Many, short / 2),
         ];
         self.dice.weighted(&weights)
     }
@@ -93,7 +94,9 @@ impl Generator {
             generator.scope.jumps.clear();
             body(generator);
         };
-        if self.dice.chance(30) {
+        if self.maybe(Feature::OpenMp, 80) {
+            return self.openmp_loop(axis, margins, body);
+        } else if self.dice.chance(30) {
             self.line("!GCC$ ivdep");
             return self.plain_loop(axis, margins, 1, body);
         }
@@ -107,9 +110,37 @@ impl Generator {
         self.write_loop(&heading, "end do", index, body);
     }
 
+    fn openmp_loop(&mut self, axis: Axis, margins: [i32; 2], body: Body) {
+        let place = self.body.len();
+        let forms = [
+            "parallel do num_threads(3)",
+            "simd",
+            "parallel do simd num_threads(2)",
+            "parallel do num_threads(3) schedule(static, 5)",
+        ];
+        let directive = self.dice.pick(&forms);
+        self.plain_loop(axis, margins, 1, body);
+        let is_private = |(name, (_, lifetime)): &(&String, &(Type, Lifetime))| {
+            *lifetime == Lifetime::Private
+                && *name != COUNTERS[0]
+                && !self.scope.assigned.iter().any(|(_, outer)| outer == *name)
+        };
+        let clauses = self.used.scalars.iter().filter(is_private).map(|(name, _)| format!("!$omp& private({name})"));
+        let lines: Vec<_> = std::iter::once(format!("!$omp {directive}")).chain(clauses).collect();
+        self.body.splice(place..place, lines.join(" &\n").lines().map(str::to_owned));
+        self.used.openmp = true;
+    }
+
     fn varied_loop(&mut self, axis: Axis, margins: [i32; 2], body: Body) {
-        let index = self.new_index(axis, margins);
-        let (low, high) = self.bounds(&index);
+        let mut index = self.new_index(axis, margins);
+        let (mut low, mut high) = self.bounds(&index);
+        let counter = index.subscript(1, 0);
+        if self.maybe(Feature::Origins, 60) {
+            // The counter starts elsewhere than the subscript: at zero, below it, or near a limit of its kind.
+            let origin = self.dice.pick(&[-1, -1, -6, 3, 2_147_483_500, -2_147_483_600]);
+            (low, high) = (plus(&low, origin), plus(&high, origin));
+            index.runner = Runner::Variable(format!("({})", plus(&counter, -origin)));
+        }
         let step = if self.maybe(Feature::Steps, 45) {
             self.dice.pick(&["-1", "2", "-1", "3", "-2", "stride", "-stride"])
         } else {
@@ -118,7 +149,7 @@ impl Generator {
         if step.ends_with("stride") {
             self.scalar("stride", Type::Integer, Lifetime::Argument);
         }
-        let heading = format!("do {} = {}", index.subscript(1, 0), range(low, high, step));
+        let heading = format!("do {counter} = {}", range(low, high, step));
         let follower =
             (!self.scope.independent && self.maybe(Feature::Induction, 60)).then(|| self.start_follower(axis));
         let label = self.maybe(Feature::Jumps, 70).then(|| self.new_label());

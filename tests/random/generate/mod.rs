@@ -42,6 +42,7 @@ enum Axis {
     M,
     L,
     Four,
+    Many,
     /// Long enough for an `n` by `m` matrix at a stride of three. No loop runs along it.
     Flat,
 }
@@ -54,12 +55,13 @@ impl Axis {
             Self::M => "m",
             Self::L => "l",
             Self::Four => "4",
+            Self::Many => "18",
             Self::Flat => "(3*n*m)",
         }
     }
 
     fn is_fixed(self) -> bool {
-        matches!(self, Self::Three | Self::Four)
+        matches!(self, Self::Three | Self::Four | Self::Many)
     }
 }
 
@@ -144,6 +146,7 @@ struct Used {
     /// The axes that each statement runs over.
     work: Vec<Vec<Axis>>,
     labels: usize,
+    openmp: bool,
     /// gfortran rightly rounds some operation in another way.
     host_may_differ: bool,
 }

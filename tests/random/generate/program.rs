@@ -69,9 +69,12 @@ impl Generator {
             ..13 => "-O3".to_owned(),
             13 | 14 => "-O2".to_owned(),
             15 => "-O3 -ffpe-trap=invalid".to_owned(),
+            16 => "-O3 -fcheck=bounds".to_owned(),
             _ => format!("-O3 --disable={}", dice.pick(&passes)),
         };
-        let mut lines = vec![format!("flags {flags}"), format!("sizes {}", self.sizes().join(" "))];
+        let openmp = if self.used.openmp { " -fopenmp" } else { "" };
+        let fast_math = if self.style.is_smooth() && dice.chance(70) { " -ffast-math" } else { "" };
+        let mut lines = vec![format!("flags {flags}{openmp}{fast_math}"), format!("sizes {}", self.sizes().join(" "))];
         // What MAX makes of a NaN is up to each compiler.
         lines
             .extend((self.used.host_may_differ || self.style.has(Feature::NaNs)).then(|| "unlike gfortran".to_owned()));
@@ -107,6 +110,7 @@ impl Generator {
             Axis::L => l,
             Axis::Flat => 3 * n * m,
             Axis::Three | Axis::Four => 3,
+            Axis::Many => 18,
         };
         self.used.work.iter().map(|axes| axes.iter().map(extent).product::<usize>()).sum()
     }

@@ -35,10 +35,12 @@ pub enum Feature {
     Math,
     Calls,
     NaNs,
+    Origins,
+    OpenMp,
 }
 
 /// How often a program has each feature, in percent.
-const FREQUENCIES: [(Feature, usize); 30] = [
+const FREQUENCIES: [(Feature, usize); 32] = [
     (Feature::Offsets, 65),
     (Feature::Dependences, 60),
     (Feature::Descriptors, 55),
@@ -52,9 +54,9 @@ const FREQUENCIES: [(Feature, usize); 30] = [
     (Feature::Induction, 12),
     (Feature::FinalValues, 15),
     (Feature::WideCounters, 8),
-    (Feature::Concurrent, 12),
+    (Feature::Concurrent, 18),
     (Feature::FixedAxes, 25),
-    (Feature::Temporaries, 30),
+    (Feature::Temporaries, 40),
     (Feature::Scalars, 45),
     (Feature::Reductions, 40),
     (Feature::Locations, 15),
@@ -69,6 +71,8 @@ const FREQUENCIES: [(Feature, usize); 30] = [
     (Feature::Math, 18),
     (Feature::Calls, 12),
     (Feature::NaNs, 10),
+    (Feature::Origins, 15),
+    (Feature::OpenMp, 40),
 ];
 
 pub struct Style {
@@ -83,6 +87,15 @@ impl Style {
         let mut dice = Choices::new(seed);
         let features = FREQUENCIES.iter().filter(|(_, percent)| dice.chance(*percent)).map(|(feature, _)| *feature);
         Self { seed, features: features.collect(), real: dice.weighted(&[(3, Type::Real8), (1, Type::Real4)]) }
+    }
+
+    /// Whether a change in rounding changes the results only slightly, so that fast math can be checked.
+    pub fn is_smooth(&self) -> bool {
+        use Feature::{Calls, Guards, Jumps, Locations, Math, MixedKinds, NaNs, Whiles};
+        self.real == Type::Real8
+            && ![Calls, Guards, Jumps, Locations, Math, MixedKinds, NaNs, Whiles]
+                .iter()
+                .any(|feature| self.has(*feature))
     }
 
     pub fn has(&self, feature: Feature) -> bool {

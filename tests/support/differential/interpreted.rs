@@ -36,7 +36,7 @@ pub struct Subject<'a> {
 
 impl<'a> Subject<'a> {
     pub fn new(case: &'a Case) -> Checked<Self> {
-        let (plain, _) = build(case.kernel(0) + &case.driver(0), &format!("{} -O0 --disable=in-place", case.flags))?;
+        let (plain, _) = build(case.kernel(0) + &case.driver(0), "-O0 --disable=in-place")?;
         let expected = run(case, &[&plain.module], |_| 1).map_err(|fault| format!("unoptimized: {fault}"))?;
         let (built, options) = build(case.kernel(0), &case.flags)?;
         Ok(Self { case, plain: plain.module, expected, built, options })
@@ -78,7 +78,7 @@ impl<'a> Subject<'a> {
 
     fn check(&self, module: &Module) -> Checked {
         let vscale = |run: usize| [1, 2, 4, 1, 16, 2, 8][run % 7];
-        run(self.case, &[&self.plain, module], vscale)?.identical_to(&self.expected, self.case)
+        run(self.case, &[&self.plain, module], vscale)?.agrees_with(&self.expected, self.case)
     }
 }
 

@@ -6,7 +6,7 @@ use super::{Case, Isa, Outputs};
 use crate::support::{Checked, Platform, Sandbox};
 
 const HOST_FLAGS: &str = "-O0 -w -ffp-contract=off -ffree-line-length-none -fallow-argument-mismatch";
-const LINK_FLAGS: &str = "-rdynamic -Wl,--wrap=malloc,--wrap=realloc,--wrap=free";
+const LINK_FLAGS: &str = "-rdynamic -fopenmp -Wl,--wrap=malloc,--wrap=realloc,--wrap=free";
 
 /// A case, and what the interpreter made of it.
 pub type Entry<'a> = (&'a Case, &'a Outputs);
@@ -67,7 +67,7 @@ impl Build {
         match self {
             Self::Gfortran if case.like_gfortran => found.equal_where_finite_to(expected, case),
             Self::Gfortran => Ok(()),
-            _ => found.identical_to(expected, case),
+            _ => found.agrees_with(expected, case),
         }
     }
 }

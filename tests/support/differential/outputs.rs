@@ -28,8 +28,11 @@ impl Outputs {
         (0..runs).map(run).collect::<Checked<_>>().map(Self)
     }
 
-    /// Every bit must agree, but for those of a NaN.
-    pub fn identical_to(&self, expected: &Self, case: &Case) -> Checked {
+    /// Every bit must agree, but for those of a NaN. Under fast math the values must be close.
+    pub fn agrees_with(&self, expected: &Self, case: &Case) -> Checked {
+        if case.flags.contains("-ffast-math") {
+            return self.compare(expected, case, is_moderate, are_close);
+        }
         self.compare(
             expected,
             case,
@@ -56,7 +59,7 @@ impl Outputs {
     ) -> Checked {
         assert_eq!(self.0.len(), expected.0.len());
         for ((found, expected), sizes) in self.0.iter().zip(&expected.0).zip(&case.sizes) {
-            if found == expected || !counts(expected) || !counts(found) {
+            if found == expected || !counts(expected) {
                 continue;
             }
             for ((found, expected), name) in found.iter().zip(expected).zip(&case.data) {
@@ -72,6 +75,17 @@ impl Outputs {
         }
         Ok(())
     }
+}
+
+/// Where values have grown large, so have the errors in the small ones.
+fn is_moderate(run: &[Content]) -> bool {
+    run.iter()
+        .flat_map(Content::numbers)
+        .all(|number| if let Number::Real(real) = number { real.abs() < 1e4 } else { true })
+}
+
+fn are_close(found: Number, expected: Number) -> bool {
+    if let (Number::Real(a), Number::Real(b)) = (found, expected) { (a - b).abs() < 1e-6 } else { found == expected }
 }
 
 impl Content {

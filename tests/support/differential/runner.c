@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <math.h>
+#include <omp.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,7 +29,7 @@ static struct block *find(void *data) {
 }
 
 void *__wrap_malloc(size_t bytes) {
-    struct block *block = find(NULL);
+    struct block *block = omp_in_parallel() ? NULL : find(NULL);
     if (!block) return __real_malloc(bytes);
     size_t usable = (bytes + PAGE - 1) / PAGE * PAGE;
     char *mapping = mmap(NULL, usable + 2 * PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
