@@ -25,6 +25,8 @@ pub struct Plan {
     pub programs: usize,
     /// One program in this many also runs as machine code; none does if it is zero.
     pub native_every: usize,
+    /// How many targets each program is optimized for in the interpreter.
+    pub targets: usize,
     pub shrink_steps: usize,
 }
 
@@ -40,20 +42,20 @@ pub struct Campaign {
 
 impl Campaign {
     pub fn run(plan: Plan) -> Self {
-        let numbers = plan.first..plan.first + plan.programs;
+        let (numbers, targets) = (plan.first..plan.first + plan.programs, plan.targets);
         let mut campaign =
             Self { plan, fired: BTreeMap::new(), failures: BTreeMap::new(), native_programs: 0, native_batches: 0 };
         let mut batch = Vec::new();
         for number in numbers.clone() {
             let case = case(&tree(number).current());
-            match interpret(number, &case) {
+            match interpret(number, targets, &case) {
                 Ok((expected, passes)) => {
                     passes.into_iter().for_each(|pass| *campaign.fired.entry(pass).or_default() += 1);
                     batch.extend(
                         (number.checked_rem(campaign.plan.native_every) == Some(0)).then_some((number, case, expected)),
                     );
                 }
-                Err(message) => campaign.record(number, message, |case| interpret(number, case).map(drop)),
+                Err(message) => campaign.record(number, message, |case| interpret(number, targets, case).map(drop)),
             }
             if batch.len() == BATCH || number + 1 == numbers.end {
                 campaign.run_natively(&std::mem::take(&mut batch));
@@ -135,12 +137,12 @@ fn case(genome: &Genome) -> Case {
 }
 
 /// Checks the end result for each target, and for one program in four each step for one target, and gives the passes that fired.
-fn interpret(number: usize, case: &Case) -> Checked<(Outputs, BTreeSet<Pass>)> {
+fn interpret(number: usize, targets: usize, case: &Case) -> Checked<(Outputs, BTreeSet<Pass>)> {
     let subject = Subject::new(case)?;
     let mut passes = BTreeSet::new();
-    for (place, isa) in ISAS.into_iter().enumerate() {
-        let (_, remarks) = subject
-            .optimize(isa, if place == number % (4 * ISAS.len()) { Checks::EachStep } else { Checks::AtTheEnd })?;
+    for (place, isa) in ISAS.into_iter().cycle().skip(number % ISAS.len()).take(targets).enumerate() {
+        let (_, remarks) =
+            subject.optimize(isa, if place == 0 && number % 4 == 1 { Checks::EachStep } else { Checks::AtTheEnd })?;
         passes.extend(remarks.iter().filter(|remark| remark.outcome == Outcome::Applied).map(|remark| remark.pass));
     }
     Ok((subject.expected, passes))

@@ -16,7 +16,7 @@ const SILENT: [Pass; 3] = [Pass::Reassociate, Pass::Nsw, Pass::Promote];
 
 #[test]
 fn seeded_batch() {
-    let campaign = Campaign::run(Plan { first: 0, programs: 300, native_every: 3, shrink_steps: 200 });
+    let campaign = Campaign::run(Plan { first: 0, programs: 300, native_every: 3, targets: 5, shrink_steps: 200 });
     campaign.assert_no_failure();
     let idle: Vec<_> =
         Pass::iter().filter(|pass| !SILENT.contains(pass) && !campaign.fired.contains_key(pass)).collect();
@@ -28,7 +28,12 @@ fn seeded_batch() {
 fn long_run() {
     let setting = |name, default| env::var(name).map_or(default, |text| text.parse().expect("a whole number"));
     let (first, programs) = (setting("FIRST", 1000), setting("PROGRAMS", 20_000));
-    let plan =
-        Plan { first, programs, native_every: setting("NATIVE_EVERY", 1), shrink_steps: setting("SHRINK_STEPS", 400) };
+    let plan = Plan {
+        first,
+        programs,
+        native_every: setting("NATIVE_EVERY", 1),
+        targets: setting("TARGETS", 5),
+        shrink_steps: setting("SHRINK_STEPS", 400),
+    };
     Campaign::run(plan).assert_no_failure();
 }
