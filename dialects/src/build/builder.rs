@@ -49,6 +49,8 @@ pub(super) struct Builder<'a> {
     pub trip_counts: FxHashMap<VarId, Expr>,
     /// The variables that keep their value wherever they can be named.
     pub settled: FxHashSet<VarId>,
+    /// The variables that an assignment to an array may change: the bounds of resizable arrays.
+    pub unsettled: FxHashSet<VarId>,
     code: Vec<Stmt>,
 }
 
@@ -69,6 +71,7 @@ impl<'a> Builder<'a> {
             definitions: FxHashMap::default(),
             trip_counts: FxHashMap::default(),
             settled: FxHashSet::default(),
+            unsettled: FxHashSet::default(),
             code: Vec::new(),
         }
     }
@@ -134,13 +137,14 @@ impl<'a> Builder<'a> {
         if value.as_var().is_some() { value.clone() } else { self.pin(value) }
     }
 
-    /// `value` in a form that stores to memory do not change.
+    /// `value` in a form that assignments to arrays do not change.
     pub fn hold(&mut self, value: &Expr) -> Expr {
-        let objects = &self.locals;
-        let varies = |expr: &Expr| {
-            expr.as_load().is_some_and(|load| !objects[load.object()].read_only || !load.subscripts.is_empty())
+        let mut varies = |expr: &Expr| match expr.kind() {
+            ExprKind::Load(load) => !self.locals[load.object()].read_only || !load.subscripts.is_empty(),
+            ExprKind::Var(var) => self.unsettled.contains(var),
+            _ => false,
         };
-        if value.any(&mut { varies }) { self.pin(value) } else { value.clone() }
+        if value.any(&mut varies) { self.pin(value) } else { value.clone() }
     }
 
     /// Runs `cleanup` when the current scope ends.

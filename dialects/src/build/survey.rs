@@ -13,6 +13,7 @@ pub(super) struct Survey {
     pub passed: FxHashSet<ProcId>,
     /// The procedures whose every direct call is inlined, and why.
     pub inlined: FxHashMap<ProcId, &'static str>,
+    pub resizable: FxHashMap<VarId, LowerBounds>,
     pub members: FxHashMap<GroupId, Vec<VarId>>,
 }
 
@@ -26,6 +27,7 @@ impl Survey {
         }
         for body in program.procedures.iter().filter_map(|procedure| procedure.body.as_ref()) {
             survey.note_addresses(program, body);
+            survey.resizable.extend(find_resizable(program, body));
         }
         if options.inline {
             survey.inlined = choose_inlined(program, options);
@@ -98,16 +100,28 @@ pub(super) fn visit_expressions<'a>(
 }
 
 pub(super) fn visit_calls<'a>(program: &'a typed::Program, body: &'a Body, visit: &mut impl FnMut(&'a Call)) {
-    visit_statements(body, &mut |stmt| {
-        if let typed::StmtKind::Call { call, .. } = &stmt.kind {
-            visit(call);
-        }
-    });
-    visit_expressions(program, body, &mut |expr| {
-        if let typed::ExprKind::Call(call) = &expr.kind {
-            visit(call);
-        }
-    });
+    for variable in all_variables(body) {
+        visit_function_calls(program[variable].declared.expressions(), visit);
+    }
+    visit_statements(body, &mut |stmt| visit_own_calls(stmt, visit));
+}
+
+/// Those of the statement itself, and not of the statements inside it.
+pub(super) fn visit_own_calls<'a>(stmt: &'a typed::Stmt, visit: &mut impl FnMut(&'a Call)) {
+    if let typed::StmtKind::Call { call, .. } = &stmt.kind {
+        visit(call);
+    }
+    visit_function_calls(stmt.expressions(), visit);
+}
+
+fn visit_function_calls<'a>(exprs: Vec<&'a typed::Expr>, visit: &mut impl FnMut(&'a Call)) {
+    for expr in exprs {
+        expr.walk(&mut |inner| {
+            if let typed::ExprKind::Call(call) = &inner.kind {
+                visit(call);
+            }
+        });
+    }
 }
 
 pub(super) fn direct_callee(call: &Call) -> Option<ProcId> {

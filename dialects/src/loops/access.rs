@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use fhoist_frontend::Span;
 
-use super::{Expr, ObjectId, Type};
+use super::{Expr, ObjectId, Op, Type};
 
 /// A way to see memory as an array. Its expressions are evaluated at each access, like the subscripts.
 ///
@@ -20,6 +20,17 @@ pub struct View {
     /// The size of an element, which may be a whole record or complex number.
     pub element_bytes: i64,
     pub dims: Vec<Dim>,
+    /// The array components that the leading dimensions belong to, the innermost first.
+    pub components: Vec<ArrayComponent>,
+}
+
+/// How the view of `p(i)%v(k)` comes from that of `p(i)`: it adds dimensions in front, and `offset` to the base.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ArrayComponent {
+    pub rank: usize,
+    pub offset: i64,
+    /// The `element_bytes` of the view that it comes from.
+    pub record_bytes: i64,
 }
 
 /// All three are scalar `i64`s.
@@ -90,7 +101,18 @@ impl View {
             let following = &next * &extent;
             Dim { lower, extent: Some(extent), stride: std::mem::replace(&mut next, following) }
         };
-        Self { object, base, element_bytes, dims: bounds.into_iter().map(dim).collect() }
+        Self { object, base, element_bytes, dims: bounds.into_iter().map(dim).collect(), components: Vec::new() }
+    }
+
+    /// The view of the records that hold this one's innermost array component.
+    fn parent(&self) -> Option<(Self, ArrayComponent)> {
+        let (&component, outer) = self.components.split_first()?;
+        let base = match self.base.as_op() {
+            Some((Op::Offset, [base, bytes])) if bytes.as_int() == Some(component.offset) => base.clone(),
+            _ => self.base.offset(&Expr::index(-component.offset)),
+        };
+        let (dims, components) = (self.dims.get(component.rank..)?.to_vec(), outer.to_vec());
+        Some((Self { object: self.object, base, element_bytes: component.record_bytes, dims, components }, component))
     }
 }
 
@@ -107,6 +129,37 @@ impl Access {
             streams: false,
             origin: Origin::default(),
         }
+    }
+
+    /// This access with constant subscripts of array components moved into `offset`, on the view of their records.
+    pub fn folded(&self) -> Self {
+        let place =
+            |(subscript, dim): (&Expr, &Dim)| Some((subscript.as_int()? - dim.lower.as_int()?) * dim.stride.as_int()?);
+        let fold = || {
+            let rank = self.view.components.first()?.rank;
+            let within: Option<i64> = self.subscripts.iter().zip(&self.view.dims).take(rank).map(place).sum();
+            self.on_parent(self.offset + within?)
+        };
+        fold().map_or_else(|| self.clone(), |outer| outer.folded())
+    }
+
+    /// The bytes that it may touch for any subscripts of array components: an access to the first, on the view of
+    /// the outermost records, and their number.
+    pub fn within_record(&self) -> (Self, i64) {
+        let widen = || {
+            let last = self.view.dims.get(self.view.components.first()?.rank - 1)?;
+            let bytes = last.extent.as_ref()?.as_int()? * last.stride.as_int()?;
+            let start = self.on_parent(0)?;
+            Some(if start.view.components.is_empty() { (start, bytes) } else { start.within_record() })
+        };
+        widen().unwrap_or_else(|| (self.clone(), self.ty.scalar.bytes() * i64::from(self.ty.lanes.count)))
+    }
+
+    /// The access `offset` bytes into the innermost array component.
+    fn on_parent(&self, offset: i64) -> Option<Self> {
+        let (view, component) = self.view.parent()?;
+        let subscripts = self.subscripts[component.rank..].to_vec();
+        Some(Self { view: Rc::new(view), subscripts, offset: component.offset + offset, ..self.clone() })
     }
 
     pub fn object(&self) -> ObjectId {

@@ -14,7 +14,7 @@ impl View {
         let base = f(&self.base);
         let dim =
             |dim: &Dim| Dim { lower: f(&dim.lower), stride: f(&dim.stride), extent: dim.extent.as_ref().map(&mut *f) };
-        Self { base, dims: self.dims.iter().map(dim).collect(), ..*self }
+        Self { base, dims: self.dims.iter().map(dim).collect(), components: self.components.clone(), ..*self }
     }
 }
 

@@ -4,6 +4,7 @@ use typed::Assignment;
 
 use super::common_extents;
 use super::overlap::{Footprint, Overlap};
+use crate::build::builder::id_of;
 use crate::build::expr::Operation;
 use crate::build::*;
 use crate::loops::{Access, Claim, Role};
@@ -11,6 +12,8 @@ use crate::remark::Pass;
 
 /// The type that holds a saved address.
 pub const ADDRESS: Type = Type::Integer(8);
+
+const LARGEST_UNTESTED: i64 = 16;
 
 enum Plan {
     /// Straight into the target, with the loops over the marked axes running down.
@@ -58,8 +61,10 @@ impl Builder<'_> {
         let keeps_shape = target.rank > 0 && (value.rank == 0 || takes_shape_of(value, target));
         if *reallocate && (deferred_length || !keeps_shape) {
             let value = self.array(value);
-            let handle = self.place(target).handle();
-            self.assign_allocatable(&handle, &value);
+            match self.place(target) {
+                Place::Resizable(array) => self.assign_resizable(&array, &value),
+                place => self.assign_allocatable(&place.handle(), &value),
+            }
         } else if target.rank == 0 {
             let value = self.scalar(value);
             let place = self.place(target);
@@ -86,7 +91,7 @@ impl Builder<'_> {
         self.store_elements(&Array::stored(target.clone()), value, &[], Claim::Nothing);
     }
 
-    fn store_elements(&mut self, target: &Array, value: &Array, downward: &[bool], claim: Claim) {
+    pub(super) fn store_elements(&mut self, target: &Array, value: &Array, downward: &[bool], claim: Claim) {
         let extents = common_extents([&target.extents[..], &value.extents]);
         let counters = self.counters(&extents);
         let position = |(axis, counter): (usize, &Expr)| match downward.get(axis) {
@@ -223,41 +228,15 @@ impl Builder<'_> {
                     Some(all.and(&self.apart_if(footprint, store, load)?))
                 };
                 let apart = overlaps.iter().try_fold(Expr::bool(true), test);
-                return apart.map_or(Plan::Copied(overlaps[0].2.origin.0), Plan::Tested);
+                // A short temporary ends up in registers, which is cheaper than the test.
+                let trips: Vec<_> = counters.iter().map(|counter| self.trip_counts[&id_of(counter)].clone()).collect();
+                let is_short = product(&trips).as_int().is_some_and(|size| size <= LARGEST_UNTESTED);
+                return apart.filter(|_| !is_short).map_or(Plan::Copied(overlaps[0].2.origin.0), Plan::Tested);
             }
         };
         let message = "needs no temporary: no element is read after it is stored";
         self.output.remarks.push(Remark::applied(Pass::InPlace, self.span, message));
         plan
-    }
-
-    /// Assignment to a whole allocatable, which takes on the shape and deferred length of the value.
-    pub fn assign_allocatable(&mut self, handle: &Handle, value: &Array) {
-        let handle = &self.freeze_handle(handle);
-        let old = self.contents(handle);
-        let pin = |axis: Axis| Axis { lower: self.pin(&axis.lower), extent: Some(self.pin(&axis.length())) };
-        let is_broadcast = value.extents.len() < old.axes.len();
-        let axes: Vec<_> = if is_broadcast { old.axes.clone() } else { value.axes() }.into_iter().map(pin).collect();
-        let mut element = if handle.has_deferred_length() { value.element.clone() } else { old.element.clone() };
-        element.length = element.length.map(|length| self.pin(&length));
-        let extents = axes.iter().map(Axis::length).zip(old.extents());
-        let sizes = extents.chain(element.length.clone().zip(old.element.length.clone()));
-        let fits = sizes.fold(self.has_data(handle), |fits, (new, old)| fits.and(&new.compare(Eq, &old)));
-        let target = Array { extents: axes.iter().map(Axis::length).collect(), ..Array::stored(old) };
-        let reallocate = |b: &mut Self| {
-            b.free_if_allocated(handle);
-            b.allocate_data(handle, element, &axes, None);
-        };
-        if !self.depends_on(value, handle.data) {
-            self.when(&fits.not(), reallocate);
-            return self.store_elements(&target, value, &[], Claim::Disjoint);
-        }
-        let replace = |b: &mut Self| {
-            let copy = Array::stored(b.materialize(value));
-            reallocate(b);
-            b.store_elements(&target, &copy, &[], Claim::Disjoint);
-        };
-        self.branch(&fits, |b| b.assign_array(&target, value), replace);
     }
 
     /// Whether the elements of `value` depend on `object`, or on anything that it owns.

@@ -7,6 +7,7 @@ mod forall;
 mod linear;
 mod masked;
 mod overlap;
+mod reallocate;
 mod rearrange;
 mod reduce;
 mod transform;

@@ -102,14 +102,16 @@ impl Builder<'_> {
         if first.role != second.role && first.role != Role::Bytes {
             return false;
         }
-        if first.view != second.view || first.view.operands().any(|operand| footprint.varies(operand)) {
-            return true;
-        }
-        let ends_before = |a: &Access, b: &Access| a.offset + a.ty.scalar.bytes() <= b.offset;
-        let mut pairs = first.subscripts.iter().zip(&second.subscripts);
-        !(ends_before(first, second)
-            || ends_before(second, first)
-            || pairs.any(|(a, b)| self.never_equal(footprint, a, b)))
+        let whole = |access: &Access| (access.clone(), access.ty.scalar.bytes());
+        let are_apart = |(first, first_bytes): (Access, i64), (second, second_bytes): (Access, i64)| {
+            let is_comparable =
+                first.view == second.view && !first.view.operands().any(|operand| footprint.varies(operand));
+            let in_other_parts =
+                first.offset + first_bytes <= second.offset || second.offset + second_bytes <= first.offset;
+            let mut pairs = first.subscripts.iter().zip(&second.subscripts);
+            is_comparable && (in_other_parts || pairs.any(|(a, b)| self.never_equal(footprint, a, b)))
+        };
+        !are_apart(whole(first), whole(second)) && !are_apart(first.within_record(), second.within_record())
     }
 
     fn never_equal(&self, footprint: &Footprint, first: &Expr, second: &Expr) -> bool {

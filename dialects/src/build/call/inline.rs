@@ -5,14 +5,18 @@ use typed::{Body, Intent, Linkage, Storage};
 
 use super::actual::Usage;
 use super::{Actual, Target};
-use crate::build::survey::{all_variables, direct_callee, visit_calls, visit_expressions, visit_statements};
+use crate::build::survey::{
+    all_variables, direct_callee, visit_calls, visit_expressions, visit_own_calls, visit_statements,
+};
 use crate::build::*;
 use crate::remark::Pass;
 
 /// Sizes count the nodes of the typed tree, with those of inlined callees. Below this one a call costs about as much.
 const SMALL: usize = 120;
-/// For procedures whose calls stand in the way of vectorizing or fusing: elemental, pure scalar and array-valued ones.
+/// For procedures over whole arrays whose loops may fuse or interchange with the caller's.
 const PROFITABLE: usize = 600;
+/// For procedures whose calls keep a loop from being vectorized.
+const REPEATED: usize = 2000;
 /// For a private or internal procedure with one call.
 const SINGLE_CALL: usize = 3000;
 /// The most nodes that inlining one procedure everywhere may add, unless it is small.
@@ -22,6 +26,7 @@ struct Chooser<'a> {
     program: &'a typed::Program,
     save_locals: bool,
     calls: FxHashMap<ProcId, usize>,
+    called_in_loops: FxHashSet<ProcId>,
     /// `None` while a procedure's callees are being looked at.
     sizes: FxHashMap<ProcId, Option<usize>>,
     recursive: FxHashSet<ProcId>,
@@ -30,18 +35,30 @@ struct Chooser<'a> {
 
 /// The procedures to inline at every direct call, with the reasons.
 pub fn choose_inlined(program: &typed::Program, options: &BuildOptions) -> FxHashMap<ProcId, &'static str> {
-    let mut calls = FxHashMap::default();
+    let (mut calls, mut called_in_loops) = (FxHashMap::default(), FxHashSet::default());
     for body in program.procedures.iter().filter_map(|procedure| procedure.body.as_ref()) {
         visit_calls(program, body, &mut |call| {
             direct_callee(call).into_iter().for_each(|id| *calls.entry(id).or_default() += 1)
         });
+        note_calls_in_loops(&body.statements, false, &mut called_in_loops);
     }
     let (sizes, recursive, chosen) = Default::default();
-    let mut chooser = Chooser { program, save_locals: options.save_locals, calls, sizes, recursive, chosen };
+    let mut chooser =
+        Chooser { program, save_locals: options.save_locals, calls, called_in_loops, sizes, recursive, chosen };
     for id in program.procedure_ids() {
         chooser.size_at_call(id);
     }
     chooser.chosen
+}
+
+fn note_calls_in_loops(block: &[typed::Stmt], in_loop: bool, found: &mut FxHashSet<ProcId>) {
+    for stmt in block {
+        if in_loop {
+            visit_own_calls(stmt, &mut |call| found.extend(direct_callee(call)));
+        }
+        let repeats = matches!(stmt.kind, typed::StmtKind::Loop(_) | typed::StmtKind::Forall { .. });
+        stmt.blocks().into_iter().for_each(|inner| note_calls_in_loops(inner, in_loop || repeats, found));
+    }
 }
 
 impl Chooser<'_> {
@@ -87,15 +104,17 @@ impl Chooser<'_> {
         let is_local = procedure.private || matches!(procedure.linkage, Linkage::Internal { .. });
         let takes_scalars =
             procedure.dummies.iter().all(|&dummy| self.program[dummy].declared.shape.constant_bounds().is_some());
-        let reason = match procedure.result {
+        let is_repeated = self.called_in_loops.contains(&id);
+        let (reason, limit) = match procedure.result {
             _ if size <= SMALL => return Some("it is small"),
-            _ if is_local && calls <= 1 => return (size <= SINGLE_CALL).then_some("this is its only call"),
-            _ if procedure.elemental => "it is elemental",
-            Some(result) if self.program[result].declared.rank() > 0 => "its result is an array",
-            _ if takes_scalars => "it works on single values",
+            _ if is_local && calls <= 1 => ("this is its only call", SINGLE_CALL),
+            _ if procedure.elemental => ("it is elemental", REPEATED),
+            _ if is_repeated && (takes_scalars || procedure.result.is_some()) => ("it is called in a loop", REPEATED),
+            _ if is_repeated => ("it is called in a loop", PROFITABLE),
+            Some(result) if self.program[result].declared.rank() > 0 => ("its result is an array", PROFITABLE),
             _ => return None,
         };
-        (size <= PROFITABLE && size * calls <= GROWTH).then_some(reason)
+        (size <= limit && size * calls <= GROWTH).then_some(reason)
     }
 }
 

@@ -148,11 +148,7 @@ impl Builder<'_> {
         }
         let (mut target, actuals) = (self.target(call), self.actuals(call));
         let holders: Vec<_> = self.objects.lineage(destination.object()).collect();
-        let is_passed = |actual: &Actual| match &actual.place {
-            Place::Memory(data) | Place::Value(Value::Memory(data)) => holders.contains(&data.object()),
-            Place::Handle(handle) => holders.contains(&handle.data) || holders.contains(&handle.cell.object()),
-            _ => false,
-        };
+        let is_passed = |actual: &Actual| matches!(actual.place.clone().followed(self), Place::Memory(data) if holders.contains(&data.object()));
         let is_unreachable = !matches!(callee.linkage, typed::Linkage::Internal { .. })
             && holders.iter().all(|&holder| !self.locals[holder].visible_to_calls)
             && !actuals.iter().flatten().any(is_passed);

@@ -12,7 +12,11 @@ use crate::loops::Storage;
 pub struct Image {
     pub bytes: Vec<u8>,
     pub addresses: Vec<(u64, Rc<str>)>,
+    /// Something was left out, because it lies beyond `LARGEST_IMAGE`.
+    pub too_large: bool,
 }
+
+pub const LARGEST_IMAGE: i64 = 256 << 20;
 
 impl Image {
     pub fn put(&mut self, at: i64, bytes: &[u8]) {
@@ -29,6 +33,11 @@ impl Image {
     /// Puts `count` copies of `element`, which takes `bytes`, one after the other.
     fn repeat(&mut self, at: i64, count: i64, bytes: i64, element: &Image) {
         if *element == Image::default() {
+            return;
+        }
+        self.too_large |=
+            element.too_large || count > 0 && at.saturating_add(count.saturating_mul(bytes)) > LARGEST_IMAGE;
+        if self.too_large {
             return;
         }
         for start in (0..count).map(|index| at + index * bytes) {

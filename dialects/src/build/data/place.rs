@@ -31,6 +31,7 @@ pub enum Place {
     Variables(Value),
     Memory(Reference),
     Handle(Box<Handle>),
+    Resizable(Box<Resizable>),
     /// An array that no reference describes.
     Array(Array),
 }
@@ -148,6 +149,7 @@ impl Place {
     pub fn followed(self, builder: &Builder) -> Self {
         match self {
             Self::Handle(handle) => Self::Memory(builder.contents(&handle)),
+            Self::Resizable(array) => Self::Memory(array.data),
             Self::Value(Value::Memory(reference)) => Self::Memory(reference),
             other => other,
         }
@@ -198,7 +200,7 @@ impl Builder<'_> {
             Place::Memory(reference) => self.load(reference),
             Place::Handle(handle) => self.load(&self.contents(handle)),
             Place::Null => Value::Number(null()),
-            Place::Array(_) => unreachable!("the typed tree says that this is a scalar"),
+            Place::Array(_) | Place::Resizable(_) => unreachable!("the typed tree says that this is a scalar"),
         }
     }
 
@@ -211,7 +213,7 @@ impl Builder<'_> {
             }
             Place::Memory(reference) | Place::Value(Value::Memory(reference)) => self.store(reference, value),
             Place::Handle(handle) => self.store(&self.contents(handle), value),
-            Place::Null | Place::Value(_) | Place::Array(_) => {
+            Place::Null | Place::Value(_) | Place::Array(_) | Place::Resizable(_) => {
                 self.unsupported("assignment to something with no storage")
             }
         }
@@ -232,7 +234,7 @@ impl Builder<'_> {
             Place::Handle(handle) => self.handle_element(handle),
             Place::Array(array) => array.element.clone(),
             Place::Null if ty == Type::Character => Element::text(Expr::index(0)),
-            Place::Null | Place::Value(_) | Place::Variables(_) => ty.into(),
+            Place::Null | Place::Value(_) | Place::Variables(_) | Place::Resizable(_) => ty.into(),
         }
     }
 

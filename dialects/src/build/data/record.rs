@@ -186,6 +186,7 @@ impl<'a> Builder<'a> {
     pub fn has_value(&self, place: &Place) -> Expr {
         match place {
             Place::Handle(handle) => self.has_data(handle),
+            Place::Resizable(array) => array.allocated.clone(),
             other => Expr::bool(!matches!(other, Place::Null)),
         }
     }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::build::*;
-use crate::loops::{Access, Dim, Role, View};
+use crate::loops::{Access, ArrayComponent, Dim, Role, View};
 
 /// A regular part of a view. Sections keep their parent's view, which is what dependence analysis compares.
 #[derive(Clone)]
@@ -154,7 +154,11 @@ impl Reference {
 
     /// Makes each element the first of an array with these dimensions, whose axes come first.
     pub fn with_inner_dimensions(&self, element_bytes: i64, dims: Vec<Dim>) -> Self {
-        let view = View { object: self.object(), base: self.view.base.offset(&self.offset), element_bytes, dims };
+        let offset = self.offset.as_int().expect("a component has a constant offset");
+        let innermost = ArrayComponent { rank: dims.len(), offset, record_bytes: self.view.element_bytes };
+        let components = [&[innermost], &self.view.components[..]].concat();
+        let view =
+            View { object: self.object(), base: self.view.base.offset(&self.offset), element_bytes, dims, components };
         let mut inner = Self::whole(view, self.element.clone(), self.axes.is_empty());
         let added = inner.axes.len();
         Rc::make_mut(&mut inner.view).dims.extend(self.view.dims.iter().cloned());
@@ -270,7 +274,11 @@ impl Builder<'_> {
 
     pub fn strided(&self, object: ObjectId, base: Expr, element: Element, dims: Vec<Dim>) -> Reference {
         let scalar = dims.is_empty();
-        Reference::whole(View { object, base, element_bytes: self.view_bytes(&element), dims }, element, scalar)
+        Reference::whole(
+            View { object, base, element_bytes: self.view_bytes(&element), dims, components: Vec::new() },
+            element,
+            scalar,
+        )
     }
 
     pub fn packed(&mut self, object: ObjectId, base: Expr, element: Element, axes: &[Axis]) -> Reference {

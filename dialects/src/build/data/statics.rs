@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use typed::{GroupId, GroupKind, ModuleId, VarId};
 
-use super::image::Image;
+use super::image::{Image, LARGEST_IMAGE};
 use crate::build::abi::{ModuleEntity, ModuleScope};
 use crate::build::*;
 use crate::loops::{Global, GlobalId, Linkage, Object, Sharing, Storage};
@@ -76,6 +76,9 @@ impl Builder<'_> {
             return known;
         }
         let (linkage, align, image) = describe(self);
+        if image.too_large {
+            self.unsupported(&format!("a constant or initial value of more than {} MiB", LARGEST_IMAGE >> 20));
+        }
         let defined = matches!(linkage, Linkage::Public | Linkage::Internal);
         let id = GlobalId(self.output.module.globals.len() as u32);
         self.output.module.globals.push(Global {

@@ -122,6 +122,10 @@ impl Builder<'_> {
         if self.file.is_static(id) || self.file.program[id].storage == Storage::Associate {
             return;
         }
+        if let Some(lowers) = self.file.survey.resizable.get(&id) {
+            let array = self.new_resizable(id, lowers);
+            return self.bind(id, Place::Resizable(Box::new(array)));
+        }
         let place = self.local_storage(id);
         self.start_life(&place);
         self.end_life_later(&place);

@@ -1,6 +1,6 @@
 //! ALLOCATE, DEALLOCATE and MOVE_ALLOC.
 
-use typed::{Allocate, Bounds, Status};
+use typed::{Allocate, Status};
 
 use crate::build::*;
 use crate::loops::Sharing;
@@ -14,6 +14,9 @@ pub struct Report {
 
 /// Sizes are checked against this in floating point, where they cannot wrap around.
 const TOO_MANY_BYTES: f64 = (1u64 << 62) as f64;
+
+const ALREADY_ALLOCATED: &str = "the object is already allocated";
+const NOT_ALLOCATED: &str = "the object is not allocated";
 
 impl Builder<'_> {
     fn report(&mut self, status: &Status) -> Option<Report> {
@@ -59,33 +62,53 @@ impl Builder<'_> {
         };
         let length = allocate.length.as_ref().map(|length| self.length_from(length));
         let length = length.or_else(|| model.as_ref()?.element.length.clone());
+        let source = model.as_ref().filter(|_| allocate.source.is_some());
         for (object, bounds) in &allocate.objects {
-            let handle = self.place(object).handle();
-            let handle = self.freeze_handle(&handle);
-            let axes = self.allocation_axes(&handle, bounds, model.as_ref());
-            let mut element = self.handle_element(&handle);
-            if handle.has_deferred_length() {
-                element.length = length.clone().or(element.length);
-            }
-            let is_pointer = handle.format.indirection == Indirection::Pointer;
-            let source = model.as_ref().filter(|_| allocate.source.is_some());
-            let taken = if is_pointer { Expr::bool(false) } else { self.has_data(&handle) };
-            let fault = (self.file.abi.conventions().status.already_allocated, "the object is already allocated");
-            self.unless_failing(&taken, report.as_ref(), fault, |b| {
-                b.allocate_data(&handle, element, &axes, report.as_ref());
-                if let Some(source) = source {
-                    let succeeded = if report.is_some() { b.has_data(&handle) } else { Expr::bool(true) };
-                    b.when(&succeeded, |b| b.fill(&b.contents(&handle), source));
+            let axes = match &model {
+                Some(model) if bounds.is_empty() && object.rank > 0 => model.axes(),
+                _ => bounds.iter().map(|bounds| self.axis_from(bounds)).collect(),
+            };
+            match self.place(object) {
+                Place::Resizable(array) => {
+                    self.check_status(&array.allocated, ALREADY_ALLOCATED);
+                    self.resize(&array, &axes);
+                    source.into_iter().for_each(|source| self.fill(&array.data, source));
                 }
-            });
+                place => self.allocate_object(&place.handle(), &axes, length.as_ref(), source, report.as_ref()),
+            }
         }
     }
 
-    fn allocation_axes(&mut self, handle: &Handle, bounds: &[Bounds], model: Option<&Array>) -> Vec<Axis> {
-        match model {
-            Some(model) if bounds.is_empty() && handle.format.rank > 0 => model.axes(),
-            _ => bounds.iter().map(|bounds| self.axis_from(bounds)).collect(),
+    /// A resizable array comes to no harm from a wrong status, and the test would keep loops apart.
+    fn check_status(&mut self, wrong: &Expr, message: &str) {
+        if self.file.options.check_bounds {
+            self.when(wrong, |b| b.stop(message, &[]));
         }
+    }
+
+    fn allocate_object(
+        &mut self,
+        handle: &Handle,
+        axes: &[Axis],
+        length: Option<&Expr>,
+        source: Option<&Array>,
+        report: Option<&Report>,
+    ) {
+        let handle = self.freeze_handle(handle);
+        let mut element = self.handle_element(&handle);
+        if handle.has_deferred_length() {
+            element.length = length.cloned().or(element.length);
+        }
+        let is_pointer = handle.format.indirection == Indirection::Pointer;
+        let taken = if is_pointer { Expr::bool(false) } else { self.has_data(&handle) };
+        let fault = (self.file.abi.conventions().status.already_allocated, ALREADY_ALLOCATED);
+        self.unless_failing(&taken, report, fault, |b| {
+            b.allocate_data(&handle, element, axes, report);
+            if let Some(source) = source {
+                let succeeded = if report.is_some() { b.has_data(&handle) } else { Expr::bool(true) };
+                b.when(&succeeded, |b| b.fill(&b.contents(&handle), source));
+            }
+        });
     }
 
     /// Gives the handle new memory, in which records are initialized.
@@ -115,9 +138,17 @@ impl Builder<'_> {
     pub(super) fn deallocate_statement(&mut self, objects: &[typed::Expr], status: &Status) {
         let report = self.report(status);
         for object in objects {
-            let handle = self.place(object).handle();
-            let fault = (self.file.abi.conventions().status.not_allocated, "the object is not allocated");
-            self.unless_failing(&self.has_data(&handle).not(), report.as_ref(), fault, |b| b.free_data(&handle));
+            match self.place(object) {
+                Place::Resizable(array) => {
+                    self.check_status(&array.allocated.not(), NOT_ALLOCATED);
+                    self.release(&array);
+                }
+                place => {
+                    let (handle, code) = (place.handle(), self.file.abi.conventions().status.not_allocated);
+                    let missing = self.has_data(&handle).not();
+                    self.unless_failing(&missing, report.as_ref(), (code, NOT_ALLOCATED), |b| b.free_data(&handle));
+                }
+            }
         }
     }
 

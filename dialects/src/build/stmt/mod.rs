@@ -11,6 +11,9 @@ pub(super) use self::jumps::{Jump, Jumps, OpenLoops};
 use crate::build::array::Sweep;
 use crate::build::*;
 
+/// A longer IF or SELECT CASE becomes a flat list of tests, so that the depth of the IR stays bounded.
+const LONGEST_NESTED_CHAIN: usize = 32;
+
 impl Builder<'_> {
     pub fn block(&mut self, block: &[typed::Stmt]) {
         for stmt in block {
@@ -36,11 +39,11 @@ impl Builder<'_> {
             Assign(assignment) => self.assignment(assignment),
             PointerAssign { pointer, bounds, value } => self.pointer_assignment(pointer, bounds, value),
             Call { call, alternate_returns } => self.call_statement(call, alternate_returns),
-            If { arms, otherwise } => self.if_chain(arms, otherwise),
+            If { arms, otherwise } => self.chain(arms, &|b, arm| b.number(&arm.0), |arm| &arm.1, otherwise),
             Select { selector, cases, default } => {
                 let (value, ty) = (self.scalar(selector), selector.ty);
                 let value = self.pin_value(&value);
-                self.case_chain(&value, ty, cases, default);
+                self.chain(cases, &|b, case| b.selects(&value, ty, case), |case| &case.body, default);
             }
             Loop(looped) => self.do_construct(looped),
             Exit(id) => self.jump(Jump::Exit(*id)),
@@ -64,24 +67,41 @@ impl Builder<'_> {
         }
     }
 
-    fn if_chain(&mut self, arms: &[(typed::Expr, Block)], otherwise: &Block) {
-        let Some(((condition, then), rest)) = arms.split_first() else { return self.block(otherwise) };
-        let condition = self.scoped_value(|b| b.number(condition));
-        self.branch(&condition, |b| b.block(then), |b| b.if_chain(rest, otherwise));
+    /// Runs the first arm whose condition holds.
+    fn chain<A>(
+        &mut self,
+        arms: &[A],
+        arm: &impl Fn(&mut Self, &A) -> Expr,
+        body: fn(&A) -> &Block,
+        otherwise: &Block,
+    ) {
+        if arms.len() > LONGEST_NESTED_CHAIN {
+            return self.escapable(|b, leave| {
+                for each in arms {
+                    let condition = b.scoped_value(|b| arm(b, each));
+                    b.when(&condition, |b| {
+                        b.block(body(each));
+                        b.emit(leave.clone());
+                    });
+                }
+                b.block(otherwise);
+            });
+        }
+        let Some((first, rest)) = arms.split_first() else { return self.block(otherwise) };
+        let condition = self.scoped_value(|b| arm(b, first));
+        self.branch(&condition, |b| b.block(body(first)), |b| b.chain(rest, arm, body, otherwise));
     }
 
-    fn case_chain(&mut self, selector: &Value, ty: Type, cases: &[Case], default: &Block) {
-        let Some((case, rest)) = cases.split_first() else { return self.block(default) };
+    fn selects(&mut self, selector: &Value, ty: Type, case: &Case) -> Expr {
         let mut test = |comparison, limit: &Option<typed::Value>| {
             limit.as_ref().map_or(Expr::bool(true), |limit| {
                 let limit = self.constant(limit, ty);
                 self.compare(comparison, selector, &self.read(&limit))
             })
         };
-        let matches = case.ranges.iter().fold(Expr::bool(false), |matches, (low, high)| {
+        case.ranges.iter().fold(Expr::bool(false), |matches, (low, high)| {
             matches.or(&if low == high { test(Eq, low) } else { test(Ge, low).and(&test(Le, high)) })
-        });
-        self.branch(&matches, |b| b.block(&case.body), |b| b.case_chain(selector, ty, rest, default));
+        })
     }
 
     fn associate_construct(&mut self, names: &[(typed::VarId, typed::Expr)], body: &Block) {
