@@ -8,7 +8,7 @@ use crate::analysis::alias::Facts;
 use crate::analysis::effects::{Effects, can_trap};
 use crate::analysis::place::{Step, apparent_step};
 use crate::analysis::poly::Poly;
-use crate::analysis::shape::{length, visit_accesses};
+use crate::analysis::shape::{has_unit_step, length, visit_accesses};
 use crate::analysis::sites::{Site, sites_in};
 
 const LINE_BYTES: f64 = 64.0;
@@ -20,6 +20,7 @@ const FAR_BYTES_PER_CYCLE: f64 = 14.0;
 const HOP_CYCLES: f64 = 14.0;
 /// The rows that the hardware can follow at once.
 const TRACKED_ROWS: f64 = 24.0;
+const BUFFER_BYTES: i64 = 4096;
 /// An array has about this part of a cache to itself.
 const CACHE_SHARE: f64 = 1.0 / 3.0;
 
@@ -119,9 +120,18 @@ pub fn footprint(nest: &[Stmt], facts: &Facts) -> Expr {
     sizes.into_iter().fold(Expr::index(0), |total, (_, bytes)| total + bytes)
 }
 
+/// Whether the whole array is known to be so small that it stays in the first cache.
+fn is_buffer(access: &Access) -> bool {
+    let mut extents = access.view.dims.iter().map(|dim| dim.extent.as_ref()?.as_int().filter(|extent| *extent > 1));
+    extents
+        .try_fold(access.view.element_bytes, |bytes, extent| bytes.checked_mul(extent?))
+        .is_some_and(|bytes| bytes <= BUFFER_BYTES)
+}
+
 /// For a nest as it is before its loops are blocked.
 pub fn memory_cycles(nest: &[Stmt], blocking: &Blocking, machine: &Machine, trips: &Trips) -> f64 {
-    let (sites, mut seen) = (sites_in(nest), FxHashSet::default());
+    let (mut sites, mut seen) = (sites_in(nest), FxHashSet::default());
+    sites.retain(|site| !is_buffer(site.access));
     let is_new = |site: &&Site| {
         seen.insert((stream(site.access), site.writes, site.loops.first().map(|outer| outer.counter), site.loops.len()))
     };
@@ -134,7 +144,18 @@ pub fn memory_cycles(nest: &[Stmt], blocking: &Blocking, machine: &Machine, trip
         }
     };
     let cycles = |site: &Site| {
-        let levels: Vec<_> = site.loops.iter().map(|around| level(site, around)).collect();
+        // A loop over strips is counted with the loop inside it that starts at its counter.
+        let is_strips = |around: &Loop| {
+            site.loops.iter().any(|inner| inner.start.as_var() == Some(around.counter)) && !has_unit_step(around)
+        };
+        let strips = site.loops.iter().find(|around| is_strips(around));
+        let whole = |around: &&Loop| Level {
+            length: strips
+                .filter(|strips| around.start.as_var() == Some(strips.counter))
+                .map_or(trips.length(around), |strips| trips.length(strips)),
+            ..level(site, around)
+        };
+        let levels: Vec<_> = site.loops.iter().filter(|around| !is_strips(around)).map(whole).collect();
         let stream = Stream { levels, element: site.access.view.element_bytes.min(LINE_BYTES as i64) as f64 };
         let far = stream.traffic(machine.second_cache_bytes * CACHE_SHARE);
         stream.traffic(machine.first_cache_bytes * CACHE_SHARE) / NEAR_BYTES_PER_CYCLE

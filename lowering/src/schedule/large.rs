@@ -14,7 +14,7 @@ use crate::transform::{prefetch, stream, tile};
 use crate::{Level, Pass};
 
 /// The extents of a cache tile, outer first.
-const TILE: [i64; 2] = [256, 256];
+const TILE: [i64; 2] = [128, 512];
 
 /// The code for one part of a choice: one version, or two behind a test of the size.
 pub fn realize(part: &Part, span: Span, cx: &mut Context) -> Vec<Stmt> {
@@ -61,11 +61,7 @@ fn tiled(nest: &[Stmt], live_after: &Vars, cx: &mut Context) -> Option<Vec<Stmt>
         if has_loop(&inner.body) || !crosses_rows(outer.counter, inner.counter, &inner.body) {
             return None;
         }
-        let sides = std::env::var("TILE").map_or(TILE, |text| {
-            let mut it = text.split(',').map(|x| x.parse().unwrap());
-            [it.next().unwrap(), it.next().unwrap()]
-        });
-        match tile::tile(&band, sides, live_after, cx) {
+        match tile::tile(&band, TILE, live_after, cx) {
             Ok(tiles) => {
                 cx.applied(Pass::Tile, span, format!("large arrays are run in tiles of {} by {}", TILE[1], TILE[0]));
                 Some(vec![tiles])

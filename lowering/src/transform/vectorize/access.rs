@@ -285,7 +285,8 @@ impl Widener<'_, '_> {
 
     /// Lane 0 of a variable that holds the subscripts.
     fn first_lane_of(&mut self, subscripts: Expr) -> Expr {
-        let mut subscripts = self.bind("subscript", subscripts);
+        let mut subscripts =
+            if subscripts.as_var().is_some() { subscripts } else { self.bind("subscript", subscripts) };
         if let Some(iterations) = self.iterations.clone() {
             subscripts =
                 self.bind("subscript", iterations.select(&subscripts, &lane(&subscripts, 0).splat(self.lanes())));
