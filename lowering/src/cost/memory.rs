@@ -20,6 +20,7 @@ const FAR_BYTES_PER_CYCLE: f64 = 14.0;
 const HOP_CYCLES: f64 = 14.0;
 /// The rows that the hardware can follow at once.
 const TRACKED_ROWS: f64 = 24.0;
+const MAX_PLANES: i128 = 16;
 const BUFFER_BYTES: i64 = 4096;
 /// An array has about this part of a cache to itself.
 const CACHE_SHARE: f64 = 1.0 / 3.0;
@@ -80,6 +81,30 @@ pub fn stride_cost(counter: VarId, body: &[Stmt]) -> f64 {
     cost
 }
 
+/// Whether no access jumps from row to row as the counter advances.
+pub fn walks_rows(counter: VarId, body: &[Stmt]) -> bool {
+    let mut walks = true;
+    visit_accesses(body, &mut |access, _| walks &= motion(access, counter) != Motion::Across);
+    walks
+}
+
+/// The bytes for each element of a plane that must stay cached while a stencil moves across planes with this counter,
+/// `block` planes at a time. Zero if it comes back to none.
+pub fn plane_bytes(counter: VarId, block: i64, body: &[Stmt]) -> i64 {
+    let mut spans: FxHashMap<_, (i128, i128, i64)> = FxHashMap::default();
+    visit_accesses(body, &mut |access, _| {
+        if let Some(plane) =
+            access.subscripts.iter().skip(2).find(|index| index.mentions(counter)).map(|index| Poly::of(index).constant)
+        {
+            let span = spans.entry(stream(access)).or_insert((plane, plane, access.view.element_bytes));
+            *span = (span.0.min(plane), span.1.max(plane), span.2);
+        }
+    });
+    let bytes =
+        spans.values().map(|(first, last, element)| ((last - first).min(MAX_PLANES) as i64 + block) * element).sum();
+    if spans.values().any(|(first, last, _)| first != last) { bytes } else { 0 }
+}
+
 /// Whether an access runs along its rows with the outer counter, and across them with the inner one.
 pub fn crosses_rows(outer: VarId, inner: VarId, body: &[Stmt]) -> bool {
     let mut crosses = false;
@@ -90,13 +115,17 @@ pub fn crosses_rows(outer: VarId, inner: VarId, body: &[Stmt]) -> bool {
 }
 
 /// Neighbours in a stencil are one stream: the first to arrive fetches for the rest.
-fn stream(access: &Access) -> impl Eq + std::hash::Hash + use<> {
+pub fn stream(access: &Access) -> impl Eq + std::hash::Hash + use<> {
+    // Constant subscripts in front of those that move pick from one record.
+    let moving = access.subscripts.iter().position(|index| index.as_int().is_none()).unwrap_or(0);
     let without_offset = |index| {
         let mut poly = Poly::of(index);
-        poly.constant = if poly.terms().is_empty() { poly.constant / 8 } else { 0 };
+        if !poly.terms().is_empty() {
+            poly.constant = 0;
+        }
         poly
     };
-    (access.object(), access.subscripts.iter().map(without_offset).collect::<Vec<_>>())
+    (access.object(), access.subscripts[moving..].iter().map(without_offset).collect::<Vec<_>>())
 }
 
 /// Roughly how many bytes the nest touches, as an expression that can be evaluated in front of it.

@@ -4,29 +4,31 @@ use fhoist_dialects::loops::{Comparison, Expr, Stmt};
 use fhoist_frontend::Span;
 
 use super::search::Part;
+use crate::Pass;
 use crate::analysis::liveness::Vars;
-use crate::analysis::shape::{has_jump, has_loop};
-use crate::cost::{crosses_rows, footprint};
+use crate::analysis::shape::{has_jump, has_loop, length};
+use crate::cost::{Blocking, crosses_rows, footprint, plane_bytes};
 use crate::transform::context::{Context, Detail, Order};
 use crate::transform::edit::branch;
 use crate::transform::interchange::Band;
 use crate::transform::{prefetch, stream, tile};
-use crate::{Level, Pass};
 
 /// The extents of a cache tile, outer first.
 const TILE: [i64; 2] = [128, 512];
 
+/// The planes of a strip take this part of the second cache.
+const STRIPS_PER_CACHE: i64 = 4;
+const LEAST_STRIP: i64 = 8;
+
 /// The code for one part of a choice: one version, or two behind a test of the size.
 pub fn realize(part: &Part, span: Span, cx: &mut Context) -> Vec<Stmt> {
-    let Part { nest, live_after, plan, is_memory_bound } = part;
+    let Part { nest, live_after, plan, large } = part;
     let cached = plan.apply(nest, live_after, Detail::Full, cx).0;
-    if !is_memory_bound || has_jump(nest) || cx.options.level < Level::O3 || !cx.enables(Pass::Version) {
-        return cached;
-    }
+    let Some(plan) = large.as_ref().filter(|_| !has_jump(nest) && cx.enables(Pass::Version)) else { return cached };
     let (blocking, bytes) = (plan.blocking(), footprint(nest, &cx.facts));
-    let tiled = tiled(nest, live_after, cx);
+    let tiled = tiled(nest, &blocking, live_after, cx);
     let outputs = stream::outputs(nest, &blocking, cx);
-    let prefetches = if tiled.is_some() { Default::default() } else { prefetch::plan(nest, &blocking, cx) };
+    let prefetches = if tiled.is_some() { Default::default() } else { prefetch::plan(nest, &outputs, &blocking, cx) };
     let has_rows = nest.iter().any(|stmt| stmt.blocks().any(|inner| has_loop(inner)));
     let ends_rows_differently = has_rows && cx.machine.vector_bytes > 32 && !plan.vectors.is_empty();
     let exceeds = |capacity: f64| bytes.compare(Comparison::Gt, &Expr::index(capacity as i64));
@@ -51,19 +53,16 @@ pub fn realize(part: &Part, span: Span, cx: &mut Context) -> Vec<Stmt> {
     out
 }
 
-/// The nest with the loops that transpose an array in tiles, if it has any.
-fn tiled(nest: &[Stmt], live_after: &Vars, cx: &mut Context) -> Option<Vec<Stmt>> {
+/// The nest in cache tiles, if any part of it needs them.
+fn tiled(nest: &[Stmt], blocking: &Blocking, live_after: &Vars, cx: &mut Context) -> Option<Vec<Stmt>> {
     let mut block = nest.to_vec();
     cx.require(Pass::Tile).ok()?;
     cx.rewrite_loops(&mut block, live_after, Order::OuterFirst, &mut |cx, outer, span, live_after| {
         let band = Band::at(outer, span);
-        let [_, (inner, _)] = band.loops[..] else { return None };
-        if has_loop(&inner.body) || !crosses_rows(outer.counter, inner.counter, &inner.body) {
-            return None;
-        }
-        match tile::tile(&band, TILE, live_after, cx) {
+        let (sides, what) = tile_sides(&band, blocking, cx).filter(|_| !has_loop(band.body()))?;
+        match tile::tile(&band, sides, live_after, cx) {
             Ok(tiles) => {
-                cx.applied(Pass::Tile, span, format!("large arrays are run in tiles of {} by {}", TILE[1], TILE[0]));
+                cx.applied(Pass::Tile, span, format!("large arrays are run in {what}"));
                 Some(vec![tiles])
             }
             Err(obstacle) => {
@@ -73,4 +72,30 @@ fn tiled(nest: &[Stmt], live_after: &Vars, cx: &mut Context) -> Option<Vec<Stmt>
         }
     });
     (block != nest).then_some(block)
+}
+
+/// The extents of the tiles for a band's outer two loops, and what they are called.
+fn tile_sides(band: &Band, blocking: &Blocking, cx: &Context) -> Option<([Expr; 2], &'static str)> {
+    match band.loops[..] {
+        [(outer, _), (inner, _)] => {
+            crosses_rows(outer.counter, inner.counter, band.body()).then(|| (TILE.map(Expr::index), "tiles"))
+        }
+        [(planes, _), (rows, _), (row, _)]
+            if [planes, rows].iter().all(|around| !length(row).mentions(around.counter)) =>
+        {
+            let bytes = plane_bytes(
+                planes.counter,
+                blocking.get(&planes.counter).map_or(1, |block| *block as i64),
+                band.body(),
+            );
+            let (one, cache) = (Expr::index(1), Expr::index(cx.machine.second_cache_bytes as i64));
+            let row_bytes = length(row).max(&one) * bytes;
+            let strip =
+                (&cache / STRIPS_PER_CACHE / &row_bytes).and(&Expr::index(-LEAST_STRIP)).max(&Expr::index(LEAST_STRIP));
+            let strip =
+                (row_bytes * length(rows)).compare(Comparison::Gt, &cache).select(&strip, &length(rows).max(&one));
+            (bytes > 0).then(|| ([length(planes).max(&one), strip], "strips of rows whose planes fit the cache"))
+        }
+        _ => None,
+    }
 }

@@ -7,11 +7,11 @@ use super::plan::{Jam, Plan};
 use super::{large, report};
 use crate::analysis::liveness::Vars;
 use crate::analysis::shape::{constant_length, has_jump, has_loop, loops_in, size};
-use crate::cost::{compute_cycles, memory_cycles, total};
+use crate::cost::{compute_cycles, memory_cycles, total, walks_rows};
 use crate::transform::context::{Context, Detail, Order};
 use crate::transform::vectorize::{self, Shape};
 use crate::transform::{collapse, distribute, fission, reuse};
-use crate::{Outcome, Pass, Remark};
+use crate::{Level, Outcome, Pass, Remark};
 
 /// A plan must take this share of the time of a simpler one, or less, to replace it.
 const GAIN: f64 = 0.93;
@@ -20,6 +20,9 @@ const MODEST_GAIN: f64 = 0.7;
 const HOPELESS: f64 = 2.5;
 /// Cache misses matter to a nest once they take this share of the time that its arithmetic does.
 const MEMORY_BOUND: f64 = 0.6;
+/// The shares of the time of its cache misses below which a nest's arithmetic is taken to be hidden.
+const HIDDEN_WHEN_NARROW: f64 = 0.65;
+const HIDDEN_WHEN_UNJAMMED: f64 = 0.7;
 const JAM_FACTORS: [i64; 4] = [2, 4, 6, 8];
 const MAX_JAMS: usize = 3;
 /// The most registers that one vector fills.
@@ -39,8 +42,8 @@ pub struct Part {
     pub nest: Vec<Stmt>,
     pub live_after: Vars,
     pub plan: Plan,
-    /// On large arrays, it would wait for memory about as long as it computes, or longer.
-    pub is_memory_bound: bool,
+    /// The plan for large arrays, if the nest would wait for memory on those.
+    pub large: Option<Plan>,
 }
 
 impl Choice {
@@ -49,7 +52,7 @@ impl Choice {
     }
 
     pub fn in_one_version(mut self) -> Self {
-        self.parts.iter_mut().for_each(|part| part.is_memory_bound = false);
+        self.parts.iter_mut().for_each(|part| part.large = None);
         self
     }
 
@@ -104,7 +107,7 @@ pub fn modest(nest: &Stmt, live_after: &Vars, cx: &mut Context) -> Choice {
         plan.vectors.insert(candidate.counter, Shape { is_compact: true, ..Shape::of(candidate.lanes) });
         best = tuner.score(plan, cx).filter(|scored| scored.cycles < MODEST_GAIN * best.cycles).unwrap_or(best);
     }
-    tuner.into_choice(best).in_one_version()
+    tuner.into_choice(best, cx).in_one_version()
 }
 
 fn best_distributed(nest: &Stmt, live_after: &Vars, cx: &mut Context) -> Option<Choice> {
@@ -175,7 +178,7 @@ fn best_order(nest: &Stmt, orders: Orders, live_after: &Vars, cx: &mut Context) 
         }
     }
     let (position, best) = best.unwrap_or_default();
-    tuners.swap_remove(position).into_choice(best)
+    tuners.swap_remove(position).into_choice(best, cx)
 }
 
 #[derive(Clone, Default)]
@@ -234,7 +237,9 @@ impl<'a> Tuner<'a> {
         Self { nest, remarks, live_after, candidates, collapsed }
     }
 
-    fn into_choice(mut self, Scored { plan, cycles, compute, memory }: Scored) -> Choice {
+    fn into_choice(mut self, Scored { plan, cycles, compute, memory }: Scored, cx: &mut Context) -> Choice {
+        let large = (memory > MEMORY_BOUND * compute && cx.options.level == Level::O3)
+            .then(|| self.for_large_data(plan.clone(), cx));
         // LLVM would use gathers where they are slow.
         let is_refused = |counter| {
             self.candidates.iter().any(|candidate| candidate.counter == counter) && !plan.vectors.contains_key(&counter)
@@ -242,13 +247,38 @@ impl<'a> Tuner<'a> {
         visit_stmts_mut(&mut self.nest, &mut |stmt| {
             stmt.as_loop_mut().into_iter().for_each(|inner| inner.hints.scalar = is_refused(inner.counter))
         });
-        let parts = vec![Part {
-            nest: self.nest,
-            live_after: self.live_after.clone(),
-            plan,
-            is_memory_bound: memory > MEMORY_BOUND * compute,
-        }];
+        let parts = vec![Part { nest: self.nest, live_after: self.live_after.clone(), plan, large }];
         Choice { cycles, reserves: Vec::new(), parts, remarks: self.remarks }
+    }
+
+    /// The plan without what only speeds up arithmetic that memory hides anyway. Prefetchers follow plain rows best, and
+    /// 256-bit accesses better than wider ones (Zen 5: a third faster on `periodic_laplace` and `offset_add`).
+    fn for_large_data(&self, mut plan: Plan, cx: &mut Context) -> Plan {
+        let is_hidden = |plan: &Plan, share: f64, cx: &mut Context| {
+            self.score(plan.clone(), cx).filter(|scored| scored.compute < share * scored.memory)
+        };
+        let streams = plan
+            .vectors
+            .keys()
+            .filter_map(|counter| self.find(*counter))
+            .all(|inner| walks_rows(inner.counter, &inner.body));
+        let Some(full) = is_hidden(&plan, HIDDEN_WHEN_UNJAMMED, cx).filter(|_| streams && !plan.vectors.is_empty())
+        else {
+            return plan;
+        };
+        let mut narrow = plan.clone();
+        for candidate in
+            self.candidates.iter().filter(|candidate| cx.machine.vector_bytes > 32 && candidate.lanes.count > 4)
+        {
+            narrow.vectors.entry(candidate.counter).and_modify(|shape| shape.lanes.count = candidate.lanes.count / 2);
+        }
+        if is_hidden(&narrow, HIDDEN_WHEN_NARROW, cx).is_some() {
+            plan = narrow;
+        }
+        let unjammed = Plan { jams: Default::default(), ..plan.clone() };
+        is_hidden(&unjammed, HIDDEN_WHEN_UNJAMMED, cx)
+            .filter(|scored| scored.memory <= full.memory)
+            .map_or(plan, |scored| scored.plan)
     }
 
     fn find(&self, counter: VarId) -> Option<&Loop> {

@@ -3,20 +3,21 @@
 //!
 //! The rows are taken to lie end to end. Where they do not, the prefetches are useless and harmless.
 
-use fhoist_dialects::loops::{Access, Expr, Loop, Stmt, StmtKind, VarId};
+use fhoist_dialects::loops::{Access, Expr, Loop, ObjectId, Stmt, StmtKind, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::Context;
 use super::edit::with_value;
 use crate::Pass;
 use crate::analysis::effects::{Effects, can_trap};
-use crate::analysis::place::{Place, Step, apparent_step};
+use crate::analysis::place::{Step, apparent_step};
+use crate::analysis::poly::Poly;
 use crate::analysis::sites::{Site, sites_in};
-use crate::cost::Blocking;
+use crate::cost::{Blocking, stream};
 
 const LINE_BYTES: i64 = 64;
 /// Far enough to cover the latency of memory at its full bandwidth.
-const AHEAD_BYTES: i64 = 2048;
+const AHEAD_BYTES: i64 = 4096;
 /// More in one iteration would only wait for each other.
 const MAX_LINES: i64 = 48;
 
@@ -24,15 +25,21 @@ const MAX_LINES: i64 = 48;
 pub type Prefetches = FxHashMap<Vec<VarId>, Vec<Access>>;
 
 /// For a nest whose loops are yet to be blocked.
-pub fn plan(nest: &[Stmt], blocking: &Blocking, cx: &Context) -> Prefetches {
+pub fn plan(nest: &[Stmt], streamed: &[ObjectId], blocking: &Blocking, cx: &Context) -> Prefetches {
     let (mut prefetches, mut seen, effects) = (Prefetches::default(), FxHashSet::default(), Effects::of(nest));
-    for site in sites_in(nest).iter().filter(|_| cx.enables(Pass::Prefetch)) {
+    // Of the neighbours in a stencil, the one that is furthest ahead fetches for the rest.
+    let mut sites = sites_in(nest);
+    sites.sort_by_cached_key(|site| {
+        site.access.subscripts.iter().rev().map(|index| -Poly::of(index).constant).collect::<Vec<_>>()
+    });
+    sites.retain(|site| !streamed.contains(&site.access.object()) && !cx.facts.is_private(site.access.object()));
+    for site in sites.iter().filter(|_| cx.enables(Pass::Prefetch)) {
         let is_counter = |part: &Expr| site.loops.iter().any(|around| part.as_var() == Some(around.counter));
         let is_regular = site.access.operands().all(|operand| {
             !can_trap(operand) && !operand.any(&mut |part| !is_counter(part) && effects.changes_node(part, &cx.facts))
         });
         let Some(innermost) = site.loops.last().filter(|_| is_regular) else { continue };
-        if seen.insert((innermost.counter, Place::of(site.access).family)) {
+        if seen.insert((innermost.counter, stream(site.access))) {
             prefetches
                 .entry(site.loops.iter().map(|around| around.counter).collect())
                 .or_default()

@@ -175,6 +175,7 @@ impl Simplifier<'_, '_> {
             mask: access.mask.as_ref().map(|mask| self.expr(mask)),
             ..*access
         }
+        .folded()
     }
 
     /// The value of an element of a constant table.

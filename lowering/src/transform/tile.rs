@@ -1,4 +1,5 @@
-//! Cache tiling: runs two nested loops a square at a time, for an array that is read across its rows.
+//! Cache tiling: runs two nested loops a square at a time, for an array that is read across its rows, or a stencil whose
+//! planes outgrow the cache.
 //!
 //! ```text
 //! do j = 1, m                    do jt = 1, m, 64; do it = 1, n, 64
@@ -18,7 +19,7 @@ use crate::analysis::liveness::Vars;
 use crate::analysis::obstacle::Obstacle;
 
 /// Tiles the outer two loops of a band. `sides` are the tile's extents, outer first.
-pub fn tile(band: &Band, sides: [i64; 2], live_after: &Vars, cx: &mut Context) -> Result<Stmt, Obstacle> {
+pub fn tile(band: &Band, sides: [Expr; 2], live_after: &Vars, cx: &mut Context) -> Result<Stmt, Obstacle> {
     let [(outer, outer_span), (inner, inner_span), ..] = band.loops[..] else {
         return Err(Obstacle::Form("it is not a perfect nest"));
     };
@@ -27,9 +28,9 @@ pub fn tile(band: &Band, sides: [i64; 2], live_after: &Vars, cx: &mut Context) -
     }
     let swapped: Vec<_> = [1, 0].into_iter().chain(2..band.loops.len()).collect();
     band.permute(&swapped, live_after, cx)?;
-    let [rows, columns] = [(outer, sides[0]), (inner, sides[1])].map(|(original, side)| {
+    let [rows, columns] = [(outer, &sides[0]), (inner, &sides[1])].map(|(original, side)| {
         let counter = cx.copy_of(original.counter);
-        Loop { step: Expr::index(side), ..Loop::new(counter, original.start.clone(), original.end.clone(), Vec::new()) }
+        Loop { step: side.clone(), ..Loop::new(counter, original.start.clone(), original.end.clone(), Vec::new()) }
     });
     let within = |original: &Loop, tiles: &Loop, body: Vec<Stmt>, span: Span| {
         let mut part = over(original, tiles.index(), original.end.min(&(tiles.index() + &tiles.step - 1)), body);
