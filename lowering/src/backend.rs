@@ -11,10 +11,10 @@ use melior::pass::{self, PassManager};
 use melior::{Context, ir};
 
 pub use crate::emit::has_vector_math;
-use crate::llvm::{self, FileKind, Machine};
+use crate::llvm::{self, FileKind, Machine, StrengthReduction};
 pub use crate::llvm::{Jit, LlvmRemark, LlvmRemarkKind};
 use crate::pipeline::CompilerBug;
-use crate::{Level, Options, Pass, emit, offset};
+use crate::{Architecture, Options, emit, offset};
 
 /// Where compilation stops.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -107,19 +107,18 @@ fn generate(mut module: llvm::Module, options: &Options, stage: Stage) -> Result
     let machine = Machine::new(&options.target, options.level, options.position_independent);
     machine.adopt(&mut module);
     if options.floats.trapping {
-        module.constrain_reals();
+        llvm::constrain_reals(&mut module);
     }
     module.verify()?;
     machine.run(&mut module, &llvm::pipeline(options))?;
-    if stage > Stage::Llvm && options.level > Level::O0 && options.enables(Pass::Reassociate) {
-        module.seal_row_addresses();
-    }
+    let strength =
+        if stage > Stage::Llvm { keep_addresses(&machine, &mut module, options)? } else { StrengthReduction::On };
     if options.line_tables && stage != Stage::Obj {
         module.name_blocks();
     }
     let bytes = match stage {
-        Stage::Asm => machine.emit(&mut module, FileKind::Assembly)?,
-        Stage::Obj => machine.emit(&mut module, FileKind::Object)?,
+        Stage::Asm => machine.emit(&mut module, FileKind::Assembly, strength)?,
+        Stage::Obj => machine.emit(&mut module, FileKind::Object, strength)?,
         _ => module.print().into(),
     };
     let messages = module.take_messages();
@@ -127,4 +126,22 @@ fn generate(mut module: llvm::Module, options: &Options, stage: Stage) -> Result
         return Err(messages.errors.join("; "));
     }
     Ok(Output { bytes, remarks: messages.remarks.iter().filter_map(|text| LlvmRemark::parse(text)).collect() })
+}
+
+/// Sees to it that reassociated addresses survive code generation, and says what is left for LLVM to do.
+fn keep_addresses(
+    machine: &Machine,
+    module: &mut llvm::Module,
+    options: &Options,
+) -> Result<StrengthReduction, String> {
+    if !offset::Switches::from(options).reassociate {
+        return Ok(StrengthReduction::On);
+    }
+    let is_x86 = options.target.architecture() == Architecture::X86_64;
+    if is_x86 {
+        llvm::reduce_strength(module);
+        machine.run(module, "function(adce)")?;
+    }
+    llvm::seal_rows(module);
+    Ok(if is_x86 { StrengthReduction::Off } else { StrengthReduction::On })
 }

@@ -27,22 +27,36 @@ pub(super) struct Scratch<'c>(BTreeMap<ObjectId, Slots<'c>>);
 #[derive(Clone, Copy)]
 struct Slots<'c> {
     buffer: Value<'c>,
-    capacity: i64,
-    /// Where the object's address is kept.
-    address: Value<'c>,
-    /// Where the block to free is kept, or null.
-    block: Value<'c>,
+    buffer_bytes: i64,
+    /// Where the values of `STATE` are kept.
+    state: [Value<'c>; 3],
+}
+
+/// An object's address, the bytes available there, and the heap block to free or null.
+const STATE: [Scalar; 3] = [Scalar::Ptr, Scalar::I64, Scalar::Ptr];
+
+impl<'c> Slots<'c> {
+    fn get(&self, builder: &Builder<'c>) -> [Value<'c>; 3] {
+        std::array::from_fn(|index| builder.load(STATE[index], self.state[index], MemoryFacts::aligned(8)))
+    }
+
+    fn set(&self, builder: &Builder<'c>, values: &[Value<'c>]) {
+        values.iter().zip(self.state).for_each(|(value, slot)| builder.store(*value, slot, MemoryFacts::aligned(8)));
+    }
+
+    fn use_buffer(&self, builder: &Builder<'c>) {
+        self.set(builder, &[self.buffer, builder.index(self.buffer_bytes), builder.zero(Scalar::Ptr)]);
+    }
 }
 
 impl<'c> Scratch<'c> {
     pub(super) fn new(builder: &Builder<'c>, procedure: &Procedure) -> Self {
-        let slots = |(object, capacity): (ObjectId, i64)| {
-            let [address, block] = [(); 2].map(|()| builder.stack(8, 8));
+        let slots = |(object, buffer_bytes): (ObjectId, i64)| {
             // An empty buffer needs no alignment, and the frame then none either.
-            let buffer = builder.stack(capacity as u64, capacity.min(ALIGNMENT) as u32);
-            builder.store(buffer, address, MemoryFacts::aligned(8));
-            builder.store(builder.zero(Scalar::Ptr), block, MemoryFacts::aligned(8));
-            (object, Slots { buffer, capacity, address, block })
+            let buffer = builder.stack(buffer_bytes as u64, buffer_bytes.min(ALIGNMENT) as u32);
+            let slots = Slots { buffer, buffer_bytes, state: STATE.map(|_| builder.stack(8, 8)) };
+            slots.use_buffer(builder);
+            (object, slots)
         };
         Self(capacities(procedure).into_iter().map(slots).collect())
     }
@@ -85,30 +99,27 @@ fn may_recurse(body: &[Stmt]) -> bool {
 impl<'c> Emitter<'_, 'c> {
     pub(super) fn scratch_address(&self, object: ObjectId) -> Value<'c> {
         match self.scratch.0.get(&object) {
-            Some(slots) => self.builder.load(Scalar::Ptr, slots.address, MemoryFacts::aligned(8)),
+            Some(slots) => self.builder.load(Scalar::Ptr, slots.state[0], MemoryFacts::aligned(8)),
             None => self.builder.zero(Scalar::Ptr),
         }
     }
 
     pub(super) fn reserve(&mut self, object: ObjectId, bytes: &Expr, span: Span) {
         let (builder, slots, bytes) = (self.builder, self.scratch.0[&object], self.value(bytes));
-        self.release(object);
         let place = (span != Span::default()).then(|| format!("{}: ", self.unit.sources.locate_original(span)));
         let name = &self.procedure.locals[object].name;
         let message =
             format!("{}not enough memory for `{name}` in {}\n", place.unwrap_or_default(), self.procedure.name);
         let (text, length) = (self.unit.symbols.text(&message), builder.index(message.len() as i64));
-        let arguments = [bytes, slots.buffer, builder.index(slots.capacity), text, length];
-        let results = builder.call(Callee::Symbol(RESERVE), &reserve_signature(), &arguments, RealFlags::Strict);
-        builder.store(results[0], slots.address, MemoryFacts::aligned(8));
-        builder.store(results[1], slots.block, MemoryFacts::aligned(8));
+        let arguments = [slots.get(builder), [bytes, text, length]].concat();
+        slots.set(builder, &builder.call(Callee::Symbol(RESERVE), &reserve_signature(), &arguments, RealFlags::Strict));
     }
 
     pub(super) fn release(&self, object: ObjectId) {
         let (builder, Some(slots)) = (self.builder, self.scratch.0.get(&object)) else { return };
-        let block = builder.load(Scalar::Ptr, slots.block, MemoryFacts::aligned(8));
+        let [_, _, block] = slots.get(builder);
         builder.call(Callee::Symbol(RELEASE), &release_signature(), &[block], RealFlags::Strict);
-        builder.store(builder.zero(Scalar::Ptr), slots.block, MemoryFacts::aligned(8));
+        slots.use_buffer(builder);
     }
 
     pub(super) fn release_all(&self) {
@@ -122,10 +133,9 @@ pub(super) fn helpers(module: &Module) -> Vec<Procedure> {
     if objects.any(|object| object.storage == Storage::Scratch) { vec![reserve(), release()] } else { Vec::new() }
 }
 
-/// From the size, the buffer, its capacity, a message and its length, to the address and the block to free.
+/// From an object's state, the size, a message and its length, to the new state.
 fn reserve_signature() -> Signature {
-    use Scalar::{I64, Ptr};
-    direct([I64, Ptr, I64, Ptr, I64], [Ptr, Ptr])
+    direct([STATE, [Scalar::I64, Scalar::Ptr, Scalar::I64]].concat(), STATE)
 }
 
 fn release_signature() -> Signature {
@@ -133,7 +143,7 @@ fn release_signature() -> Signature {
 }
 
 fn reserve() -> Procedure {
-    helper(RESERVE, reserve_signature(), |locals, [bytes, buffer, capacity, message, length]| {
+    helper(RESERVE, reserve_signature(), |locals, [address, capacity, old, bytes, message, length]| {
         let (block, written) = (locals.new_var("block", Scalar::Ptr), locals.new_var("written", Scalar::I64));
         let failure = vec![
             call(locals, "write", vec![Expr::int(Scalar::I32, 2), message, length], &[written]),
@@ -143,11 +153,13 @@ fn reserve() -> Procedure {
         // Aligning by hand is several times faster than `aligned_alloc`.
         let number = Expr::op(Op::Bitcast, Scalar::I64, [locals.read(block)]);
         let aligned = locals.read(block).offset(&number.unary(Op::Neg).and(&Expr::index(ALIGNMENT - 1)));
+        let fits = bytes.compare(Comparison::Le, &capacity);
         vec![
-            when(bytes.compare(Comparison::Le, &capacity), vec![StmtKind::Return(vec![buffer, null()])]),
-            call(locals, "malloc", vec![bytes + ALIGNMENT], &[block]),
+            when(fits, vec![StmtKind::Return(vec![address, capacity, old.clone()])]),
+            call(locals, RELEASE, vec![old], &[]),
+            call(locals, "malloc", vec![&bytes + ALIGNMENT], &[block]),
             when(locals.read(block).compare(Comparison::Eq, &null()), failure),
-            StmtKind::Return(vec![aligned, locals.read(block)]),
+            StmtKind::Return(vec![aligned, bytes, locals.read(block)]),
         ]
     })
 }

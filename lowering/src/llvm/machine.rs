@@ -2,7 +2,7 @@
 
 use std::ffi::CStr;
 use std::ptr::{null, null_mut};
-use std::sync::Once;
+use std::sync::{Once, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use llvm_sys::core::{LLVMDisposeMemoryBuffer, LLVMGetBufferSize, LLVMGetBufferStart, LLVMSetTarget};
 use llvm_sys::support::LLVMParseCommandLineOptions;
@@ -13,9 +13,8 @@ use llvm_sys::transforms::pass_builder::*;
 use super::{Module, c_string, check, take_message};
 use crate::{Architecture, Level, Target};
 
-/// LLVM's process-wide options, after the program's name.
-const OPTIONS: [&CStr; 8] = [
-    c"fhoist",
+/// LLVM's process-wide options.
+const OPTIONS: &[&CStr] = &[
     // Otherwise a loop hint lets the vectorizer reorder a sum of reals.
     c"-hints-allow-reordering=false",
     c"-sve-prefer-fixed-over-scalable-if-equal=false",
@@ -33,6 +32,35 @@ pub(crate) struct Machine(LLVMTargetMachineRef);
 pub(crate) enum FileKind {
     Assembly,
     Object,
+}
+
+/// Whether LLVM's code generator reduces the strength of loops.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum StrengthReduction {
+    On,
+    Off,
+}
+
+impl StrengthReduction {
+    /// The option is process-wide, so it changes only while no thread generates code.
+    fn hold(self) -> RwLockReadGuard<'static, Self> {
+        static CURRENT: RwLock<StrengthReduction> = RwLock::new(StrengthReduction::On);
+        if let Ok(current) = CURRENT.read()
+            && *current == self
+        {
+            return current;
+        }
+        let mut current = CURRENT.write().unwrap_or_else(PoisonError::into_inner);
+        *current = self;
+        set_options(&[if self == Self::On { c"-disable-lsr=false" } else { c"-disable-lsr=true" }]);
+        RwLockWriteGuard::downgrade(current)
+    }
+}
+
+fn set_options(options: &[&CStr]) {
+    let words: Vec<_> = [c"fhoist"].iter().chain(options).map(|word| word.as_ptr()).collect();
+    // SAFETY: the words outlive the call, and no thread reads an option while it is set.
+    unsafe { LLVMParseCommandLineOptions(words.len() as i32, words.as_ptr(), null()) }
 }
 
 pub(crate) fn host_cpu() -> String {
@@ -57,8 +85,7 @@ pub(super) fn initialize() {
         LLVMInitializeAArch64Target();
         LLVMInitializeAArch64TargetMC();
         LLVMInitializeAArch64AsmPrinter();
-        let options = OPTIONS.map(CStr::as_ptr);
-        LLVMParseCommandLineOptions(options.len() as i32, options.as_ptr(), null());
+        set_options(OPTIONS);
     });
 }
 
@@ -111,7 +138,13 @@ impl Machine {
         }
     }
 
-    pub(crate) fn emit(&self, module: &mut Module, kind: FileKind) -> Result<Vec<u8>, String> {
+    pub(crate) fn emit(
+        &self,
+        module: &mut Module,
+        kind: FileKind,
+        strength: StrengthReduction,
+    ) -> Result<Vec<u8>, String> {
+        let _setting = strength.hold();
         let kind = match kind {
             FileKind::Assembly => LLVMCodeGenFileType::LLVMAssemblyFile,
             FileKind::Object => LLVMCodeGenFileType::LLVMObjectFile,

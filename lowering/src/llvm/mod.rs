@@ -1,24 +1,28 @@
 //! LLVM, through its C API. Each raw handle has an owner that frees it.
 #![allow(unsafe_code)]
 
-mod edit;
+mod ir;
 mod jit;
 mod machine;
 mod module;
 mod passes;
 mod probe;
 mod remark;
+mod strength;
+mod strict;
 
 use std::ffi::{CStr, CString, c_char};
 
 use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMErrorRef, LLVMGetErrorMessage};
 
 pub use jit::Jit;
-pub(crate) use machine::{FileKind, Machine, host_cpu, host_features};
+pub(crate) use machine::{FileKind, Machine, StrengthReduction, host_cpu, host_features};
 pub(crate) use module::Module;
 pub(crate) use passes::pipeline;
 pub(crate) use probe::vector_isa;
 pub use remark::{LlvmRemark, LlvmRemarkKind};
+pub(crate) use strength::{reduce_strength, seal_rows};
+pub(crate) use strict::constrain_reals;
 
 fn c_string(text: &str) -> CString {
     CString::new(text).expect("names given to LLVM hold no NUL")

@@ -11,6 +11,7 @@ use llvm_sys::core::*;
 use llvm_sys::ir_reader::LLVMParseIRInContext2;
 use llvm_sys::prelude::*;
 
+use super::ir::Editor;
 use super::take_message;
 
 pub(crate) struct Module {
@@ -86,6 +87,12 @@ impl Module {
     pub(crate) fn print(&self) -> String {
         // SAFETY: the module is live.
         unsafe { take_message(LLVMPrintModuleToString(self.raw)) }
+    }
+
+    /// Names the blocks that have no name, so that the comments in assembly lead back to them.
+    pub(crate) fn name_blocks(&mut self) {
+        let editor = Editor::new(self);
+        editor.functions().concat().into_iter().for_each(|block| editor.name_if_unnamed(block));
     }
 
     pub(crate) fn take_messages(&mut self) -> Messages {

@@ -24,7 +24,7 @@ pub(crate) fn pipeline(options: &Options) -> String {
         (COMBINE, true),
         ("reassociate", options.floats.fast_math),
         ("loop-mssa(loop-rotate,licm<allowspeculation>,simple-loop-unswitch)", true),
-        ("loop(loop-idiom,indvars,loop-deletion)", thorough),
+        ("loop(indvars,loop-deletion)", thorough),
         ("loop(loop-unroll-full),sroa<modify-cfg>", unroll),
         ("gvn", thorough),
         ("correlated-propagation", thorough),

@@ -1,6 +1,6 @@
 //! Finds a target's vector instructions by compiling a few operations, since the C API has no query for features.
 
-use super::{FileKind, Machine, Module};
+use super::{FileKind, Machine, Module, StrengthReduction};
 use crate::{Architecture, Level, Target, VectorIsa};
 
 const PROBE: &str = r#"
@@ -23,7 +23,8 @@ pub(crate) fn vector_isa(target: &Target) -> Option<VectorIsa> {
     let machine = Machine::new(target, Level::O1, true);
     let mut module = Module::parse(PROBE).expect("the probe is valid");
     machine.adopt(&mut module);
-    let assembly = String::from_utf8(machine.emit(&mut module, FileKind::Assembly).ok()?).ok()?;
+    let assembly =
+        String::from_utf8(machine.emit(&mut module, FileKind::Assembly, StrengthReduction::Off).ok()?).ok()?;
     let has =
         |opcode: &str, operand: &str| assembly.lines().any(|line| line.contains(opcode) && line.contains(operand));
     match target.architecture() {

@@ -56,11 +56,12 @@ impl<'c> Lowering<'_, 'c> {
     }
 
     fn take_apart(&self, axis: &Axis<'c>, parts: &mut Parts<'c>) {
-        let (subscript, stride) = (self.subscript(axis), self.number(axis.stride));
+        // Rebuilt, the stride is hoisted and shared like the rest.
+        let (subscript, stride) = (self.subscript(axis), self.total(&self.linear(axis.stride)));
         let position = subscript.clone().plus(-1, &self.linear(axis.lower));
         let (mut groups, mut lanes) = (BTreeMap::<Turn, Linear>::new(), Linear::default());
         let varying = |depth: usize| Turn::Varying { depth: depth.max(stride.depth), is_neighbour: false };
-        let is_scale = matches!(self.builder.as_constant(axis.stride), Some(1 | 2 | 4 | 8));
+        let is_scale = matches!(self.builder.as_constant(stride.value), Some(1 | 2 | 4 | 8));
         let turn = |term: &Term| {
             let is_of_subscript = subscript.terms.iter().any(|own| own.number.value == term.number.value);
             if is_scale && is_of_subscript && self.depths.is_between_loops() {
@@ -78,7 +79,7 @@ impl<'c> Lowering<'_, 'c> {
                 groups.entry(turn).or_default().constant = constant;
             }
         };
-        if self.builder.as_constant(axis.stride).is_some() {
+        if self.builder.as_constant(stride.value).is_some() {
             add_constant(Turn::Constant, position.constant);
         } else if subscript.depth() > stride.depth {
             // `a(i, j+1)` is one stride beyond `a(i, j)`, which needs no further value for the whole nest.

@@ -156,6 +156,7 @@ fn scratch_objects_are_aligned_at_any_size_and_are_freed() {
     let mut fill = Loop::new(sample.draft.locals.new_var("i", Scalar::I64), Expr::index(1), count.clone(), Vec::new());
     fill.body.push(stmt(StmtKind::Store(at(&fill.index()), fill.index() * 2)));
     let body = vec![
+        stmt(StmtKind::Reserve(object, &count * 4)),
         stmt(StmtKind::Reserve(object, &count * 8)),
         stmt(StmtKind::Loop(fill)),
         sample.store(8, Expr::op(Op::Bitcast, Scalar::I64, [Expr::address(object)]) % 64),
