@@ -31,6 +31,12 @@ impl<'c> Emitter<'_, 'c> {
     pub(super) fn store(&mut self, access: &Access, value: &Expr) {
         let (value, address, facts) =
             (self.value(value), self.address(access, access.mask.is_some()), self.facts(access));
+        if access.streams {
+            // Otherwise LLVM merges it with a plain store on another branch, into a plain one.
+            self.effect("llvm.sideeffect", &[]);
+            self.builder.store(value, address, facts);
+            return self.effect("llvm.sideeffect", &[]);
+        }
         let Some(mask) = self.mask(access) else { return self.builder.store(value, address, facts) };
         self.masked(if access.is_gather() { "scatter" } else { "store" }, access, &[value, address, mask], 1, None);
     }

@@ -2,7 +2,7 @@
 
 use fhoist_dialects::loops::{Access, Comparison, Expr, Lanes, Loop, MathFunction, Module, Op, Scalar, StmtKind, Type};
 
-use super::{Sample, text};
+use super::{Sample, native, runnable, text};
 use crate::backend::Stage;
 use crate::testing::{options, stmt};
 use crate::{Options, Pass};
@@ -131,9 +131,12 @@ fn llvm_vectorizes_only_the_loops_that_are_left_to_it() {
 fn prefetches_and_streaming_stores_reach_the_machine() {
     for ty in [Scalar::F64.into(), Scalar::F32.with(Lanes::fixed(16)), Scalar::I32.with(Lanes::fixed(8))] {
         let sample = Sample::new();
-        let target = Access { streams: true, ..sample.element(64, Expr::index(0), ty) };
+        let target = sample.element(64, Expr::index(0), ty);
         let ahead = StmtKind::Prefetch(sample.element(0, sample.load(0, Scalar::I64), Scalar::F64));
-        let body = [ahead, StmtKind::Store(target, sample.load(0, ty) * 3), StmtKind::StoreFence].map(stmt);
+        let store = |streams| vec![stmt(StmtKind::Store(Access { streams, ..target.clone() }, sample.load(0, ty) * 3))];
+        let condition = sample.load(8, Scalar::I64).compare(Comparison::Gt, &Expr::index(0));
+        let either = StmtKind::If { condition, then: store(true), otherwise: store(false) };
+        let body = [ahead, either, StmtKind::StoreFence].map(stmt);
         let module = sample.draft.finish(body.into());
         check(&module, &options("x86_64", "znver4"), &["prefetcht0", "movntsd", "sfence"], &["movnti"]);
         check(&module, &options("aarch64", "generic"), &["pldl1keep"], &[]);
@@ -149,4 +152,24 @@ fn wide_vectors_are_spilled_to_aligned_slots() {
     let mut options = options("x86_64", "x86-64-v4");
     options.floats.vector_library = true;
     check(&module, &options, &["andq\t$-64, %rsp"], &[]);
+}
+
+#[test]
+fn a_strided_loop_multiplies_nothing() {
+    let mut sample = Sample::new();
+    let counter = sample.draft.locals.new_var("i", Scalar::I64);
+    let [last, stride] =
+        [0, 8].map(|start| (sample.draft.locals.new_var("n", Scalar::I64), sample.load(start, Scalar::I64)));
+    let mut inner = Loop::new(counter, Expr::index(0), sample.draft.locals.read(last.0), Vec::new());
+    let element = sample.element(16, inner.index() * sample.draft.locals.read(stride.0), Scalar::I64);
+    inner.body.push(stmt(StmtKind::Store(element, inner.index() + 7)));
+    inner.hints.scheduled = true;
+    let body = [StmtKind::Assign(last.0, last.1), StmtKind::Assign(stride.0, stride.1), StmtKind::Loop(inner)];
+    let module = sample.draft.finish(body.map(stmt).into());
+    for options in runnable() {
+        assert_eq!(native(&module, &options, &[2, 3, 0, 0, 0, 0, 0, 0, 0]), [2, 3, 7, 0, 0, 8, 0, 0, 9]);
+    }
+    let assembly = text(&module, &options("x86_64", "x86-64-v3"), Stage::Asm);
+    let (_, from_the_loop) = assembly.split_once("Inner Loop Header").unwrap();
+    assert!(!from_the_loop.contains("imul"), "{assembly}");
 }
