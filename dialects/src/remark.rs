@@ -29,6 +29,7 @@ pub enum Pass {
     Pack,
     Jam,
     Vectorize,
+    Interleave,
     Reuse,
     Prefetch,
     Stream,

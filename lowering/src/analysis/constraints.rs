@@ -2,7 +2,7 @@
 //!
 //! The answer errs one way only: a system that is called unsolvable has no integer solution.
 
-use fhoist_dialects::loops::{Expr, Loop, Op};
+use fhoist_dialects::loops::{Comparison, Expr, Loop, Op, Scalar};
 
 use super::poly::{Monomial, Poly};
 
@@ -29,6 +29,17 @@ pub fn bounds(inner: &Loop) -> Vec<Poly> {
     let index = inner.index();
     let lower = alternatives(&inner.start, &Op::Max).into_iter().map(|start| Poly::difference(&index, &start));
     lower.chain(alternatives(&inner.end, &Op::Min).iter().map(|end| Poly::difference(end, &index))).collect()
+}
+
+/// The polynomial that is non-negative exactly when a comparison of subscript-sized integers holds.
+pub fn inequality(condition: &Expr) -> Option<Poly> {
+    let (left, right, margin) = match condition.as_op()? {
+        (Op::Not, [inner]) => return Some(-inequality(inner)? + -1),
+        (Op::Compare(Comparison::Ge), [left, right]) | (Op::Compare(Comparison::Le), [right, left]) => (left, right, 0),
+        (Op::Compare(Comparison::Gt), [left, right]) | (Op::Compare(Comparison::Lt), [right, left]) => (left, right, 1),
+        _ => return None,
+    };
+    matches!(left.scalar(), Scalar::I32 | Scalar::I64).then(|| Poly::difference(left, right) + -margin)
 }
 
 /// The values of which `expr` is the least or the greatest, as `op` says.

@@ -2,11 +2,11 @@
 
 use std::cmp::Ordering;
 
-use fhoist_dialects::loops::{Claim, Expr, Loop, VarId};
+use fhoist_dialects::loops::{Claim, Expr, Loop, Op, VarId};
 use rustc_hash::FxHashMap;
 
 use super::alias::Facts;
-use super::constraints::{System, bounds};
+use super::constraints::{System, alternatives, bounds, inequality};
 use super::effects::Effects;
 use super::obstacle::Obstacle;
 use super::poly::Poly;
@@ -60,11 +60,17 @@ pub fn analyzable(poly: Poly, site: &Site, effects: &Effects, facts: &Facts) -> 
     is_known.then_some(poly)
 }
 
-/// The bounds of the loops around a site, as far as they can be analyzed.
+/// The bounds of the loops around a site and the conditions on it, as far as they can be analyzed.
 pub fn domain(site: &Site, effects: &Effects, facts: &Facts) -> Vec<Poly> {
+    let tests = site
+        .conditions
+        .iter()
+        .flat_map(|condition| alternatives(condition, &Op::And))
+        .filter_map(|test| inequality(&test));
     site.loops
         .iter()
         .flat_map(|outer| bounds(outer))
+        .chain(tests)
         .filter_map(|bound| analyzable(bound, site, effects, facts))
         .collect()
 }

@@ -1,6 +1,6 @@
 //! The accesses in a piece of code, each with what surrounds it.
 
-use fhoist_dialects::loops::{Access, Loop, Stmt, StmtKind};
+use fhoist_dialects::loops::{Access, Expr, Loop, Stmt, StmtKind};
 
 use super::shape::{accesses_of, holds_loop};
 
@@ -12,6 +12,8 @@ pub struct Site<'a> {
     pub loops: Vec<&'a Loop>,
     /// The conditional arms and WHILE loops around it, outermost first.
     pub guards: Vec<Guard>,
+    /// The conditions that hold in those arms.
+    pub conditions: Vec<Expr>,
     /// Its place in the text, where a statement's store comes after its loads.
     pub order: usize,
     /// Sites with no start or end of a loop between them have the same number.
@@ -51,6 +53,7 @@ struct Collector<'a> {
     sites: Vec<Site<'a>>,
     loops: Vec<&'a Loop>,
     guards: Vec<Guard>,
+    conditions: Vec<Expr>,
     order: usize,
     run: usize,
     top: usize,
@@ -77,15 +80,20 @@ impl<'a> Collector<'a> {
             self.guards.pop();
         } else {
             self.own_accesses(stmt);
-            for block in stmt.blocks() {
+            for (position, block) in stmt.blocks().enumerate() {
                 self.run += breaks_run;
-                match stmt.as_loop() {
-                    Some(inner) => {
+                match &stmt.kind {
+                    StmtKind::Loop(inner) => {
                         self.loops.push(inner);
                         block.iter().for_each(|inner| self.stmt(inner));
                         self.loops.pop();
                     }
-                    None => self.arm(block),
+                    StmtKind::If { condition, .. } => {
+                        self.conditions.push(if position == 0 { condition.clone() } else { condition.not() });
+                        self.arm(block);
+                        self.conditions.pop();
+                    }
+                    _ => {}
                 }
             }
         }
@@ -103,7 +111,16 @@ impl<'a> Collector<'a> {
         self.order += 2;
         accesses_of(stmt, &mut |access, writes| {
             let (loops, guards, order) = (self.loops.clone(), self.guards.clone(), self.order + usize::from(writes));
-            self.sites.push(Site { access, writes, loops, guards, order, run: self.run, top: self.top });
+            self.sites.push(Site {
+                access,
+                writes,
+                loops,
+                guards,
+                conditions: self.conditions.clone(),
+                order,
+                run: self.run,
+                top: self.top,
+            });
         });
     }
 }

@@ -163,7 +163,11 @@ impl Counter<'_> {
                 &mut |stmt| matches!(&stmt.kind, StmtKind::Store(_, value) if matches!(value.as_op(), Some((Op::Math(_), _)))),
             );
         let entry = ENTRY_CYCLES + rows + if calls { LANE_CALLS_CYCLES } else { 0.0 };
-        let cycles = if constant_length(inner).is_some() {
+        let is_strips =
+            step > 1.0 && inner.body.iter().filter_map(Stmt::as_loop).any(|part| part.start == inner.index());
+        let cycles = if is_strips {
+            iteration * length / step
+        } else if constant_length(inner).is_some() {
             iteration * (length / step).ceil() + entry
         } else {
             // What is left after the last whole step runs in a slower form.

@@ -11,7 +11,7 @@ use crate::analysis::shape::{has_jump, has_loop};
 use crate::cost::Blocking;
 use crate::transform::context::{Context, Detail, Order};
 use crate::transform::vectorize::{Shape, vectorize};
-use crate::transform::{carry, hoist, jam, reuse, skew};
+use crate::transform::{carry, hoist, interleave, jam, reuse, skew};
 
 /// Loops are named by their counters, which the copies that jamming makes keep.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -57,6 +57,9 @@ impl Plan {
             }
             vectorized
         });
+        if detail == Detail::Full && !self.jams.is_empty() && !self.vectors.is_empty() && cx.enables(Pass::Interleave) {
+            interleave::in_block(&mut block, cx);
+        }
         (block, is_legal)
     }
 

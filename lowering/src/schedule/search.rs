@@ -23,6 +23,7 @@ const MEMORY_BOUND: f64 = 0.6;
 /// The shares of the time of its cache misses below which a nest's arithmetic is taken to be hidden.
 const HIDDEN_WHEN_NARROW: f64 = 0.65;
 const HIDDEN_WHEN_UNJAMMED: f64 = 0.7;
+const LEAST_VECTOR_GAIN: f64 = 0.2;
 const JAM_FACTORS: [i64; 4] = [2, 4, 6, 8];
 const MAX_JAMS: usize = 3;
 /// The most registers that one vector fills.
@@ -270,7 +271,11 @@ impl<'a> Tuner<'a> {
         for candidate in
             self.candidates.iter().filter(|candidate| cx.machine.vector_bytes > 32 && candidate.lanes.count > 4)
         {
-            narrow.vectors.entry(candidate.counter).and_modify(|shape| shape.lanes.count = candidate.lanes.count / 2);
+            if let Some(shape) =
+                narrow.vectors.get_mut(&candidate.counter).filter(|shape| shape.lanes == candidate.lanes)
+            {
+                shape.lanes.count /= 2;
+            }
         }
         if is_hidden(&narrow, HIDDEN_WHEN_NARROW, cx).is_some() {
             plan = narrow;
@@ -357,7 +362,12 @@ impl<'a> Tuner<'a> {
         let mut inner = self.score(Plan::default(), cx).unwrap_or_default();
         for candidate in self.candidates.iter().filter(|candidate| candidate.is_innermost) {
             let vectorized = self.with_vector(&inner.plan, candidate, cx);
-            inner = vectorized.filter(|vectorized| vectorized.cycles < inner.cycles).unwrap_or(inner);
+            inner = vectorized
+                .filter(|vectorized| {
+                    vectorized.cycles < inner.cycles
+                        && self.is_clear_gain(candidate, inner.compute - vectorized.compute, cx)
+                })
+                .unwrap_or(inner);
         }
         let mut plans = vec![inner.clone()];
         for candidate in self.candidates.iter().filter(|candidate| !candidate.is_innermost) {
@@ -370,6 +380,20 @@ impl<'a> Tuner<'a> {
             );
         }
         plans
+    }
+
+    /// Whether saving these cycles is more than the estimates' error for the candidate's loop.
+    fn is_clear_gain(&self, candidate: &Candidate, saved: f64, cx: &Context) -> bool {
+        let mut alone = self.nest.clone();
+        visit_stmts_mut(&mut alone, &mut |stmt| {
+            stmt.blocks_mut().for_each(|block| {
+                block.retain(|stmt| {
+                    stmt.as_loop().is_none()
+                        || loops_in(std::slice::from_ref(stmt)).iter().any(|inner| inner.counter == candidate.counter)
+                })
+            });
+        });
+        saved > LEAST_VECTOR_GAIN * compute_cycles(&alone, &cx.facts.locals, cx.machine, cx.options.floats, &cx.trips)
     }
 
     fn with_packing(&self, mut best: Scored, counter: VarId, cx: &mut Context) -> Scored {

@@ -12,6 +12,7 @@ pub mod fuse;
 pub mod hoist;
 pub mod induction;
 pub mod interchange;
+pub mod interleave;
 pub mod jam;
 pub mod pack;
 pub mod parallel;

@@ -8,14 +8,14 @@
 //!
 //! The iterations keep their order, so it is legal wherever the tests' other operands do not change.
 
-use fhoist_dialects::loops::{Comparison, Expr, Loop, Op, Scalar, Stmt, StmtKind, replace_exprs, visit_stmts};
+use fhoist_dialects::loops::{Comparison, Expr, Loop, Op, Stmt, StmtKind, replace_exprs, visit_stmts};
 use fhoist_frontend::Span;
 use rustc_hash::FxHashMap;
 
 use super::context::{Context, Order};
 use super::edit::{cold_copy, over, when};
 use crate::Pass;
-use crate::analysis::constraints::alternatives;
+use crate::analysis::constraints::{alternatives, inequality};
 use crate::analysis::effects::{Effects, can_trap};
 use crate::analysis::liveness::Vars;
 use crate::analysis::poly::Poly;
@@ -104,28 +104,18 @@ struct Tests<'a, 'b> {
 impl Tests<'_, '_> {
     /// The counter values for which `left >= right + margin`.
     fn at_least(&self, left: &Expr, right: &Expr, margin: i64) -> Option<Side> {
-        if !left.scalar().is_integer() || left.scalar() < Scalar::I32 {
-            return None;
-        }
-        let (factor, rest) = (Poly::difference(left, right) + -margin).linear_in(self.inner.counter)?;
+        self.holds(&left.compare(Comparison::Ge, &(right + margin)))
+    }
+
+    /// The counter values for which a comparison holds.
+    fn holds(&self, condition: &Expr) -> Option<Side> {
+        let (factor, rest) = inequality(condition)?.linear_in(self.inner.counter)?;
         if rest.unknowns().any(|unknown| can_trap(unknown) || self.effects.changes(unknown, &self.cx.facts)) {
             return None;
         }
         match factor {
             1 => Some(Side::From(-rest)),
             -1 => Some(Side::UpTo(rest)),
-            _ => None,
-        }
-    }
-
-    /// The counter values for which a comparison holds.
-    fn holds(&self, condition: &Expr) -> Option<Side> {
-        match condition.as_op()? {
-            (Op::Not, [inner]) => Some(self.holds(inner)?.opposite()),
-            (Op::Compare(Comparison::Ge), [left, right]) => self.at_least(left, right, 0),
-            (Op::Compare(Comparison::Gt), [left, right]) => self.at_least(left, right, 1),
-            (Op::Compare(Comparison::Le), [left, right]) => self.at_least(right, left, 0),
-            (Op::Compare(Comparison::Lt), [left, right]) => self.at_least(right, left, 1),
             _ => None,
         }
     }

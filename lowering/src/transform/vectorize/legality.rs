@@ -13,6 +13,7 @@ use crate::analysis::dependence::{Conflict, Distance, conflicts_in, forbid};
 use crate::analysis::effects::{Effects, can_trap};
 use crate::analysis::liveness::Vars;
 use crate::analysis::obstacle::Obstacle;
+use crate::analysis::place::{Step, step};
 use crate::analysis::scalars::{Accumulation, Extremum, Scalars};
 use crate::analysis::shape::{find_call, has_jump, has_loop, has_unit_step, is_loop, size, visit_accesses};
 use crate::analysis::sites::{Site, sites_in, sites_in_loop};
@@ -41,6 +42,8 @@ pub struct Legal {
     pub(super) is_repeatable: bool,
     /// It calls a math function for one lane at a time.
     pub(super) calls_lanes: bool,
+    /// Some access has an address of its own in each lane.
+    pub(super) scatters: bool,
 }
 
 /// A variable whose value outlives an iteration.
@@ -120,8 +123,24 @@ pub fn analyze(outer: &Loop, live_after: &Vars, cx: &Context) -> Result<Legal, O
     // Loops whose lanes are out of step have no common order.
     let is_staggered = any_stmt(&outer.body, &mut |stmt| is_loop(stmt) && uniformity.splits_lanes(stmt));
     let limit = lane_limit(&carried_conflicts, is_staggered)?;
+    let is_scattered = |site: &Site| {
+        site.access.subscripts.iter().any(|index| uniformity.varies(index))
+            && !matches!(step(site.access, outer.counter, &|expr| uniformity.varies_otherwise(expr)), Step::Bytes(_))
+    };
+    let scatters = sites.iter().any(is_scattered);
     let (element, calls_lanes) = survey(outer, &uniformity, cx);
-    Ok(Legal { uniformity, carried, sums, lane_arrays, element, limit, is_independent, is_repeatable, calls_lanes })
+    Ok(Legal {
+        uniformity,
+        carried,
+        sums,
+        lane_arrays,
+        element,
+        limit,
+        is_independent,
+        is_repeatable,
+        calls_lanes,
+        scatters,
+    })
 }
 
 fn classify(outer: &Loop, scalars: &Scalars, cx: &Context) -> Result<Vec<Carried>, Obstacle> {
