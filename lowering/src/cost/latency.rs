@@ -1,4 +1,4 @@
-//! The time that each iteration of an innermost loop must wait for the one before.
+//! The chains of operations in an innermost loop that must wait for each other.
 
 use fhoist_dialects::loops::{Expr, ExprKind, Op, Reduction, Stmt, StmtKind, VarId, visit_stmts};
 use rustc_hash::FxHashMap;
@@ -11,14 +11,21 @@ const SQUARE_ROOT: f64 = 20.0;
 const MATH_CALL: f64 = 40.0;
 const LOAD: f64 = 5.0;
 
+pub struct Latency {
+    /// From the start of an iteration to its last result.
+    pub path: f64,
+    /// How long each iteration waits for the one before.
+    pub recurrence: f64,
+}
+
 /// Runs the body on a machine with endless units, and sees how much later each variable is ready each time.
-pub fn recurrence(body: &[Stmt], machine: &Machine, fuses: bool) -> f64 {
+pub fn latency(body: &[Stmt], machine: &Machine, fuses: bool) -> Latency {
     let mut clock = Clock { ready: FxHashMap::default(), machine, fuses };
-    clock.run(body);
+    let path = clock.run(body);
     clock.run(body);
     let earlier = clock.ready.clone();
     clock.run(body);
-    clock.ready.iter().map(|(var, time)| time - earlier[var]).fold(0.0, f64::max)
+    Latency { path, recurrence: clock.ready.iter().map(|(var, time)| time - earlier[var]).fold(0.0, f64::max) }
 }
 
 struct Clock<'a> {
@@ -28,12 +35,18 @@ struct Clock<'a> {
 }
 
 impl Clock<'_> {
-    fn run(&mut self, body: &[Stmt]) {
+    /// Returns the time of the last result.
+    fn run(&mut self, body: &[Stmt]) -> f64 {
+        let mut last = 0.0;
         visit_stmts(body, &mut |stmt| {
-            if let StmtKind::Assign(var, value) = &stmt.kind {
-                self.ready.insert(*var, self.time(value));
+            let (StmtKind::Assign(_, value) | StmtKind::Store(_, value)) = &stmt.kind else { return };
+            let time = self.time(value);
+            last = time.max(last);
+            if let StmtKind::Assign(var, _) = &stmt.kind {
+                self.ready.insert(*var, time);
             }
         });
+        last
     }
 
     fn latest<'e>(&self, operands: impl IntoIterator<Item = &'e Expr>) -> f64 {

@@ -160,7 +160,11 @@ fn is_buffer(access: &Access) -> bool {
 /// For a nest as it is before its loops are blocked.
 pub fn memory_cycles(nest: &[Stmt], blocking: &Blocking, machine: &Machine, trips: &Trips) -> f64 {
     let (mut sites, mut seen) = (sites_in(nest), FxHashSet::default());
-    sites.retain(|site| !is_buffer(site.access));
+    // Where an index array leads is the same for every plan.
+    let is_indirect = |site: &Site| {
+        site.access.subscripts.first().is_some_and(|index| index.any(&mut |part| part.as_load().is_some()))
+    };
+    sites.retain(|site| !is_buffer(site.access) && !is_indirect(site));
     let is_new = |site: &&Site| {
         seen.insert((stream(site.access), site.writes, site.loops.first().map(|outer| outer.counter), site.loops.len()))
     };

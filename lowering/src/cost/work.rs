@@ -6,7 +6,7 @@ use fhoist_dialects::loops::{
 };
 use rustc_hash::FxHashSet;
 
-use super::latency::{fused_parts, recurrence};
+use super::latency::{fused_parts, latency};
 use super::{Machine, Masking, Trips};
 use crate::Floats;
 use crate::analysis::effects::assigned_in;
@@ -25,8 +25,8 @@ const MATH_CALL_CYCLES: f64 = 12.0;
 /// Around the calls for the lanes of a vector, registers are saved and the vector work has nothing to overlap with.
 const LANE_CALLS_CYCLES: f64 = 50.0;
 const WHILE_TRIPS: f64 = 8.0;
-/// How many waiting instructions the processor looks past, which lets short recurrences in successive loops overlap.
-const WINDOW: f64 = 120.0;
+/// How many waiting instructions the processor looks past, which lets iterations, and successive short loops, overlap.
+const WINDOW: f64 = 170.0;
 
 pub fn compute_cycles(nest: &[Stmt], locals: &Locals, machine: &Machine, floats: Floats, trips: &Trips) -> f64 {
     let fuses = floats.contract && machine.has_fma;
@@ -195,7 +195,8 @@ impl Counter<'_> {
         }
         self.add_spills(&mut work, &carried, &invariants);
         let overlap = (trips * work.instructions / WINDOW).clamp(0.25, 1.0);
-        let latency = recurrence(body, self.machine, self.fuses) * overlap;
+        let chains = latency(body, self.machine, self.fuses);
+        let latency = (chains.recurrence * overlap).max(chains.path * (work.instructions / WINDOW).min(1.0));
         (work.cycles(self.machine).max(latency + 0.1 * work.cycles(self.machine)).max(1.0), rows.len() as f64)
     }
 

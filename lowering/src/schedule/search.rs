@@ -29,7 +29,7 @@ const MAX_JAMS: usize = 3;
 /// The most registers that one vector fills.
 const MAX_REGISTERS: u16 = 8;
 /// The most operations in a body, counted once for each copy and each register.
-const MAX_EXPANDED_SIZE: usize = 500;
+const MAX_EXPANDED_SIZE: usize = 800;
 
 /// Nests in their new order, each with its plan.
 pub struct Choice {
@@ -419,14 +419,27 @@ impl<'a> Tuner<'a> {
         };
         let mut outers: Vec<_> = loops_in(&self.nest).into_iter().filter(is_free).collect();
         // Each round takes the one loop whose jam gains most.
-        for _ in 0..outers.len().min(MAX_JAMS) {
-            let tried: Vec<_> = outers.iter().map(|outer| self.with_jam(&best, outer, cx)).collect();
-            let winner = tried.iter().enumerate().min_by(|first, second| first.1.cycles.total_cmp(&second.1.cycles));
-            let Some((position, winner)) = winner.filter(|(_, winner)| winner.cycles < best.cycles) else { break };
-            let mut gains =
-                tried.iter().enumerate().map(|(other, scored)| other != position && scored.cycles < best.cycles);
-            outers.retain(|_| gains.next().unwrap_or(false));
-            best = winner.clone();
+        let (base, mut gaining) = (best.clone(), Vec::new());
+        for _ in 0..MAX_JAMS {
+            let mut tried: Vec<_> = outers
+                .iter()
+                .map(|&outer| (outer, self.with_jam(&best, outer, cx)))
+                .filter(|(_, scored)| scored.cycles < best.cycles)
+                .collect();
+            tried.sort_by(|first, second| first.1.cycles.total_cmp(&second.1.cycles));
+            let Some((winner, scored)) = tried.first() else { break };
+            gaining.push(winner.counter);
+            gaining.extend(tried.get(1).map(|(second, _)| second.counter));
+            best = scored.clone();
+            outers = tried[1..].iter().map(|(outer, _)| *outer).collect();
+        }
+        // One loop may have used up the room that two would use better.
+        if let ([first, second, ..], 1) = (&gaining[..], best.plan.jams.len()) {
+            let mut plan = Plan { vectors: best.plan.vectors.clone(), ..base.plan };
+            plan.jams.extend(
+                [(*first, 2), (*second, 4)].map(|(counter, factor)| (counter, Jam { factor, is_skewed: false })),
+            );
+            self.improve(&mut best, plan, cx);
         }
         best
     }
