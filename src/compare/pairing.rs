@@ -26,11 +26,9 @@ pub fn versions_of_each<'a>(sites: &[Site], loops: &'a [Loop<'a>], vscale: u32) 
     let all: Vec<_> = sites.iter().map(|site| versions(site, loops, vscale)).collect();
     let hosts: Vec<_> = all.iter().filter_map(|versions| versions.first()).filter(|main| !main.is_absorbed).collect();
     let resolve = |versions: &Vec<Version<'a>>| {
-        if versions.iter().all(|version| !version.is_absorbed) {
-            return versions.clone();
-        }
-        let holds_it = |host: &&&Version| versions.iter().any(|version| std::ptr::eq(version.code, host.code));
-        hosts.iter().find(holds_it).map(|&host| host.clone()).into_iter().collect()
+        let (absorbed, own): (Vec<_>, Vec<_>) = versions.iter().cloned().partition(|version| version.is_absorbed);
+        let holds_it = |host: &&&Version| absorbed.iter().any(|version| std::ptr::eq(version.code, host.code));
+        hosts.iter().find(holds_it).map_or(own, |&host| vec![host.clone()])
     };
     all.iter().map(resolve).collect()
 }
@@ -41,13 +39,10 @@ pub fn versions<'a>(site: &Site, loops: &'a [Loop<'a>], vscale: u32) -> Vec<Vers
     if versions.iter().any(|version| version.code.is_innermost) {
         versions.retain(|version| version.code.is_innermost);
     }
-    if versions.iter().any(|version| !version.is_absorbed) {
-        versions.retain(|version| !version.is_absorbed);
-    }
     // Loops that only copy a temporary, or that hold a small part of the statements, are not the main one.
     let computed = |version: &Version| version.lines(&[Work::Add, Work::Multiply]).len();
     let most = versions.iter().map(computed).max().unwrap_or(0);
-    let class = |version: &Version| (2 * computed(version) < most, version.lanes.is_none());
+    let class = |version: &Version| (version.is_absorbed, 2 * computed(version) < most, version.lanes.is_none());
     versions.sort_by(|a, b| class(a).cmp(&class(b)).then(a.cost.total_cmp(&b.cost)));
     if most == 0 && versions.first().is_some_and(|main| main.lanes.is_none() && copies_in_bulk(site, main.code)) {
         versions.clear();
@@ -90,7 +85,7 @@ impl<'a> Version<'a> {
         let lanes = vector_lanes(code, vscale);
         let width = f64::from(lanes.unwrap_or_default().at(vscale));
         let mut elements = elements(&done, site).unwrap_or(width);
-        if site.branches {
+        if site.branches && (elements > 1.0 || own.iter().all(|work| work.lanes.is_vector())) {
             // The stores of several branches often become one.
             elements = (elements / width).ceil() * width;
         }
@@ -132,7 +127,7 @@ fn elements(done: &BTreeMap<(Work, u32), u64>, site: &Site) -> Option<f64> {
     };
     let elements = match (ratio(Work::Store), ratio(Work::Add)) {
         (Some(stores), Some(adds)) => stores * (adds / stores + 0.25).floor().max(1.0),
-        (stores, adds) => stores.or(adds).or_else(|| ratio(Work::Multiply)).or_else(|| ratio(Work::Load))?,
+        (stores, adds) => stores.or(adds).or([Work::Multiply, Work::LocalStore, Work::Load].into_iter().find_map(ratio))?,
     };
     Some(if elements > 0.5 { elements.round() } else { elements })
 }

@@ -3,15 +3,12 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use fhoist_dialects::loops::{Access, Expr, Locals, Module, Op, Procedure, Role, Stmt, StmtKind, Storage, any_stmt};
+use fhoist_dialects::loops::{Expr, Locals, Module, Op, Procedure, Role, Stmt, StmtKind, Storage, any_stmt};
 use fhoist_frontend::Span;
 use fhoist_frontend::source::Sources;
 
 use super::listing::{Place, Work};
 use crate::source_loops::{is_long_loop, lines_of, short_trip};
-
-/// Local arrays and temporaries up to this size are expected to leave no stores behind.
-const SMALL_BYTES: u64 = 256;
 
 /// A DO loop or an array statement.
 #[derive(Debug)]
@@ -86,8 +83,9 @@ impl Tally<'_> {
     fn add(&mut self, block: &[Stmt], repeats: u64) {
         for stmt in block {
             let mut found = Vec::new();
-            if matches!(&stmt.kind, StmtKind::Store(access, _) if !self.fits_in_registers(access)) {
-                found.push(Work::Store);
+            if let StmtKind::Store(access, _) = &stmt.kind {
+                let is_local = matches!(self.locals[access.object()].storage, Storage::Stack { .. });
+                found.push(if is_local { Work::LocalStore } else { Work::Store });
             }
             stmt.for_each_operand(&mut |operand| operand.visit(&mut |expr| found.extend(work(expr))));
             let line = self.sources.locate(stmt.span).line;
@@ -98,10 +96,6 @@ impl Tally<'_> {
             let repeats = repeats.saturating_mul(short_trip(stmt).unwrap_or(1));
             stmt.blocks().for_each(|inner| self.add(inner, repeats));
         }
-    }
-
-    fn fits_in_registers(&self, access: &Access) -> bool {
-        matches!(self.locals[access.object()].storage, Storage::Stack { bytes, .. } if bytes <= SMALL_BYTES)
     }
 }
 

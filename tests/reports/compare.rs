@@ -72,6 +72,21 @@ fn an_interchanged_loop_is_paired_by_its_statements() {
 }
 
 #[test]
+fn fused_statements_are_judged_together() {
+    let report = json(&with_kernel("tracer_advect"), &format!("compare k.f90 {AVX2}"));
+    assert_eq!(report["loops"][0]["verdict"]["lines"], serde_json::json!([17, 22, 27]));
+    assert_eq!(report["loops"][0]["flang"]["fused_with"], serde_json::json!([]));
+}
+
+#[test]
+fn copies_for_a_call_are_not_elements() {
+    let sandbox = Sandbox::new();
+    let source = "subroutine s(n, a, b)\n  real a(n), b(n)\n  do i = 1, n\n    a(i) = f([b(i), 1.0, a(i)])\n  end do\nend\n";
+    let pair = only_loop(sandbox.write("k.f90", source), "-O1");
+    assert_eq!(pair["fhoist"]["elements"], 1.0);
+}
+
+#[test]
 fn the_report_says_when_flang_is_better() {
     let text = with_kernel("triad").fhoist(&format!("compare k.f90 {AVX2} --disable=vectorize")).unwrap();
     assert!(text.contains("flang's loop is better"), "{text}");

@@ -1,6 +1,6 @@
 //! Reads LLVM IR that has line tables.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
@@ -15,6 +15,7 @@ pub fn parse(text: &str) -> Vec<Function> {
     while let Some(line) = lines.find(|line| line.starts_with("define ")) {
         let mut function = Function::new(names(line, '@').next().unwrap_or_default());
         lines.by_ref().take_while(|line| *line != "}").for_each(|line| add_line(&mut function, line, &metadata));
+        mark_local_stores(&mut function);
         functions.push(function);
     }
     functions
@@ -37,6 +38,21 @@ fn add_line(function: &mut Function, line: &str, metadata: &Metadata) {
     let is_switch_case = line.starts_with("    ") || text.starts_with(']');
     if !is_switch_case {
         block.instructions.push(instruction(text, metadata));
+    }
+}
+
+fn mark_local_stores(function: &mut Function) {
+    let mut locals = HashSet::new();
+    for instruction in function.blocks.iter_mut().flat_map(|block| &mut block.instructions) {
+        let (name, operands) = operation(&instruction.text);
+        let is_local = |pointer: Option<&str>| pointer.is_some_and(|pointer| locals.contains(pointer));
+        let pointer = operands.rsplit_once(", ptr %").map(|(_, rest)| leading_name(rest));
+        match name {
+            "alloca" if instruction.value.operands.is_empty() => locals.extend(instruction.value.result.clone()),
+            "getelementptr" if is_local(pointer) => locals.extend(instruction.value.result.clone()),
+            _ if instruction.work == Some(Work::Store) && is_local(pointer) => instruction.work = Some(Work::LocalStore),
+            _ => {}
+        }
     }
 }
 

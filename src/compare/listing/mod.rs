@@ -57,6 +57,8 @@ pub struct Place {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Work {
     Store,
+    /// A store to a local array of fixed size. Compilers add and remove these freely.
+    LocalStore,
     /// Floating-point addition or subtraction.
     Add,
     /// Floating-point multiplication or division.
