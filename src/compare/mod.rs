@@ -21,7 +21,7 @@ use fhoist_lowering::{Pass, Target, VectorIsa};
 
 use crate::cli::{Flags, HostKind, Word};
 
-use crate::compile::Unit;
+use crate::compile::{Parsed, Unit};
 use crate::peer::Peer;
 use crate::settings::Settings;
 use crate::{Error, files, tool};
@@ -89,7 +89,10 @@ fn compare(source: &Path, settings: &Settings, flang: &Peer, args: &Args) -> Res
     let unit = tool::read_as_written(source, settings)?;
     let left_to_host = unit.coverage.diagnostics();
     files::protect(unit.sources.paths(), &args.output)?;
-    let sites = sites::find(&unit.module, &unit.sources);
+    let mut sites = sites::find(&unit.module, &unit.sources);
+    if !sites.is_empty() {
+        sites::name_as_written(&mut sites, &Parsed::read(source, settings)?.syntax);
+    }
 
     let target = &settings.options.target;
     let counter = counter(target, Estimator::find(target));
@@ -114,7 +117,7 @@ fn compare(source: &Path, settings: &Settings, flang: &Peer, args: &Args) -> Res
         vscale: assumed_vscale(target),
         flang_version: flang.version.clone(),
         flang_flags: user_flags.chain(flang::matching_flags(settings)).collect(),
-        left_to_host: reasons.map(|(line, message)| format!("line {line}, {message}")).collect(),
+        left_to_host: reasons.map(|(line, message)| format!("Line {line}: {message}")).collect(),
         loops,
         source: String::from_utf8_lossy(&files::read(source)?).into_owned(),
     })

@@ -127,7 +127,9 @@ fn elements(done: &BTreeMap<(Work, u32), u64>, site: &Site) -> Option<f64> {
     };
     let elements = match (ratio(Work::Store), ratio(Work::Add)) {
         (Some(stores), Some(adds)) => stores * (adds / stores + 0.25).floor().max(1.0),
-        (stores, adds) => stores.or(adds).or([Work::Multiply, Work::LocalStore, Work::Load].into_iter().find_map(ratio))?,
+        (stores, adds) => {
+            stores.or(adds).or([Work::Multiply, Work::LocalStore, Work::Load].into_iter().find_map(ratio))?
+        }
     };
     Some(if elements > 0.5 { elements.round() } else { elements })
 }

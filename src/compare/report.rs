@@ -192,7 +192,7 @@ impl Report {
     pub fn preamble(&self) -> Vec<String> {
         let vscale = self.vscale.map(|vscale| format!(", with vscale taken as {vscale}")).unwrap_or_default();
         let mut lines = vec![format!("For {}{vscale}, beside {}.", self.cpu, self.flang_version)];
-        lines.extend(self.left_to_host.iter().map(|reason| format!("Left to the host compiler: {reason}.")));
+        lines.extend(self.left_to_host.iter().map(|reason| format!("{reason}.")));
         if self.loops.is_empty() {
             lines.push("There are no loops to compare.".into());
         } else if self.loops.iter().all(|pair| pair.flang.estimated_cycles_per_element.is_none()) {

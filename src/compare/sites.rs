@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use fhoist_dialects::loops::{Expr, Locals, Module, Op, Procedure, Role, Stmt, StmtKind, Storage, any_stmt};
-use fhoist_frontend::Span;
 use fhoist_frontend::source::Sources;
+use fhoist_frontend::{Span, ast};
 
 use super::listing::{Place, Work};
+use crate::coverage;
 use crate::source_loops::{is_long_loop, lines_of, short_trip};
 
 /// A DO loop or an array statement.
@@ -46,6 +47,22 @@ pub fn find(module: &Module, sources: &Sources) -> Vec<Site> {
         }
     }
     sites.into_values().collect()
+}
+
+/// Outlined nests and parallel regions are procedures that the user never wrote, so they take their parent's name.
+pub fn name_as_written(sites: &mut [Site], file: &ast::File) {
+    let outermost = file.units.iter().filter_map(|unit| match unit {
+        ast::Unit::Procedure(procedure) => Some((&procedure.name, &procedure.scope)),
+        ast::Unit::Program { name, scope } => Some((name.as_ref()?, scope)),
+        _ => None,
+    });
+    let inner = coverage::scopes(file).into_iter().flat_map(|scope| &scope.procedures);
+    for (name, scope) in outermost.chain(inner.map(|procedure| (&procedure.name, &procedure.scope))) {
+        let whole = Span { end: scope.end.end, ..scope.header };
+        for site in sites.iter_mut().filter(|site| coverage::contains(whole, site.span)) {
+            site.procedure.clone_from(&name.text);
+        }
+    }
 }
 
 fn collect_innermost<'a>(block: &'a [Stmt], found: &mut Vec<&'a Stmt>) {

@@ -58,14 +58,17 @@ fn diagnostic(notes: &[Note]) -> Diagnostic {
     let headings: BTreeSet<_> = notes.iter().map(|note| (note.outcome, note.author, heading(note))).collect();
     let headings: Vec<_> = headings.into_iter().map(|(_, _, heading)| heading).collect();
     let mut diagnostic = Diagnostic::remark(span, headings.join(", "));
-    diagnostic.labels.extend(notes.iter().map(|note| (span, format!("{}: {}", note.author.name(), note.message))));
+    diagnostic.labels.extend(notes.iter().map(|note| (span, label(note, &note.message))));
     for note in notes {
-        let name = note.author.name();
-        diagnostic.labels.extend(note.related.iter().map(|(span, text)| (*span, format!("{name}: {text}"))));
+        diagnostic.labels.extend(note.related.iter().map(|(span, text)| (*span, label(note, text))));
     }
     let advice: BTreeSet<_> = notes.iter().filter_map(|note| note.advice.as_deref()).collect();
     diagnostic.help = (!advice.is_empty()).then(|| Vec::from_iter(advice).join("; "));
     diagnostic
+}
+
+fn label(note: &Note, text: &str) -> String {
+    if note.author == Author::Fallback { text.into() } else { format!("{}: {text}", note.author.name()) }
 }
 
 fn heading(note: &Note) -> String {

@@ -81,9 +81,20 @@ fn fused_statements_are_judged_together() {
 #[test]
 fn copies_for_a_call_are_not_elements() {
     let sandbox = Sandbox::new();
-    let source = "subroutine s(n, a, b)\n  real a(n), b(n)\n  do i = 1, n\n    a(i) = f([b(i), 1.0, a(i)])\n  end do\nend\n";
+    let source =
+        "subroutine s(n, a, b)\n  real a(n), b(n)\n  do i = 1, n\n    a(i) = f([b(i), 1.0, a(i)])\n  end do\nend\n";
     let pair = only_loop(sandbox.write("k.f90", source), "-O1");
     assert_eq!(pair["fhoist"]["elements"], 1.0);
+}
+
+#[test]
+fn a_nest_beside_io_keeps_the_name_of_its_procedure() {
+    let sandbox = Sandbox::new();
+    let source =
+        "subroutine s(n, a)\n  real a(n,n)\n  print *, n\n  do i = 1, n\n    a(i,:) = 2*a(i,:)\n  end do\nend\n";
+    let report = json(sandbox.write("k.f90", source), "compare k.f90");
+    assert_eq!((&report["loops"][0]["procedure"], &report["loops"][0]["line"]), (&"s".into(), &5.into()));
+    assert!(report["left_to_host"][0].as_str().unwrap().contains("PRINT"));
 }
 
 #[test]

@@ -41,9 +41,11 @@ fn a_scalar_loop_shows_both_ends_of_its_dependence() {
 
 #[test]
 fn llvm_has_its_say() {
-    let has = |kernel, pass: &str| remarks(&with_kernel(kernel), AVX2).iter().any(|remark| remark["pass"] == pass);
-    assert!(has("sparse_product", "llvm-vectorize") && !has("triad", "llvm-regalloc"));
-    assert!(has("models/material_tables", "llvm-regalloc"));
+    let has = |sandbox: &Sandbox, pass: &str| remarks(sandbox, AVX2).iter().any(|remark| remark["pass"] == pass);
+    let calling = "subroutine s(n, a)\n  real a(n)\n  do i = 1, n\n    a(i) = f(a(i))\n  end do\nend\n";
+    assert!(has(Sandbox::new().write("k.f90", calling), "llvm-vectorize"));
+    assert!(has(&with_kernel("models/many_bounds"), "llvm-regalloc"));
+    assert!(!has(&with_kernel("triad"), "llvm-regalloc"));
 }
 
 #[test]

@@ -50,7 +50,9 @@ fn mark_local_stores(function: &mut Function) {
         match name {
             "alloca" if instruction.value.operands.is_empty() => locals.extend(instruction.value.result.clone()),
             "getelementptr" if is_local(pointer) => locals.extend(instruction.value.result.clone()),
-            _ if instruction.work == Some(Work::Store) && is_local(pointer) => instruction.work = Some(Work::LocalStore),
+            _ if instruction.work == Some(Work::Store) && is_local(pointer) => {
+                instruction.work = Some(Work::LocalStore)
+            }
             _ => {}
         }
     }
