@@ -74,11 +74,12 @@ contains
     !$omp end parallel
     call expect(all(visits == 11), 'dynamic schedules')
     call expect(all(owner == [(mod((i - 1)/3, threads), i=1, n)]), 'static chunks')
-    !$omp parallel do simd
+    i = 0
+    !$omp parallel do simd default(none) shared(owner, n)
     do i = 1, n
       owner(i) = omp_get_thread_num()
     end do
-    call expect(all(owner(2:) >= owner(:n - 1)) .and. owner(n) == min(n, threads) - 1, 'static blocks')
+    call expect(all(owner(2:) >= owner(:n - 1)) .and. owner(n) == min(n, threads) - 1 .and. i == n + 1, 'do simd')
   end subroutine
 
   subroutine data_clauses(threads, given)

@@ -40,7 +40,10 @@ impl Fault {
                 return Failure::Unsupported(Unsupported { construct: "this constant expression".to_owned(), span });
             }
             Fault::NotConstant => "a constant is needed here".to_owned(),
-            Fault::TooLarge => format!("this constant is too large: the limit is {MAX_ELEMENTS} elements"),
+            Fault::TooLarge => {
+                let message = format!("this constant is too large: the limit is {MAX_ELEMENTS} elements");
+                return Failure::Error(Box::new(Diagnostic::limit(span, message)));
+            }
             Fault::DivisionByZero => "division by zero".to_owned(),
             Fault::Invalid(reason) => reason.to_owned(),
         };

@@ -24,10 +24,15 @@ struct Clauses {
     schedule: Option<Schedule>,
     chunk: Option<Expr>,
     nowait: bool,
+    simd: bool,
 }
 
 fn directive(construct: Construct, body: Block, header: Span) -> Stmt {
     Stmt { kind: StmtKind::OpenMp(Box::new(OpenMp { construct, body, header })), span: header }
+}
+
+fn is_simd(kind: &OpenMpKind) -> bool {
+    matches!(kind, OpenMpKind::Do { simd: true } | OpenMpKind::ParallelDo { simd: true })
 }
 
 fn barrier(header: Span) -> Stmt {
@@ -40,8 +45,7 @@ impl<'a> Analyzer<'a> {
         let outer = std::mem::replace(&mut self.body.in_region, true);
         let mut body = self.block(&source.body);
         self.body.in_region = outer;
-        if let (OpenMpKind::Do { simd: true } | OpenMpKind::ParallelDo { simd: true }, Some(first)) =
-            (&source.kind, body.first_mut())
+        if let Some(first) = body.first_mut().filter(|_| is_simd(&source.kind))
             && let StmtKind::Loop(looped) = &mut first.kind
         {
             looped.directives.ivdep |= self.lanes_share_no_memory(&source.clauses);
@@ -53,7 +57,7 @@ impl<'a> Analyzer<'a> {
     }
 
     fn clauses(&mut self, source: &'a ast::OpenMp) -> Result<Clauses> {
-        let mut found = Clauses::default();
+        let mut found = Clauses { simd: is_simd(&source.kind), ..Clauses::default() };
         for clause in &source.clauses {
             if !allows(&source.kind, &clause.kind) {
                 return error(clause.span, "this clause does not belong on this directive");
@@ -156,6 +160,7 @@ impl<'a> Analyzer<'a> {
                 _ if region.counters.contains(&variable) || self.body.temporaries.contains(&variable) => {
                     Sharing::Private
                 }
+                _ if self.body.simd_counters.contains(&variable) => continue,
                 _ if matches!(storage, Storage::Constant | Storage::Associate) => continue,
                 _ if matches!(declared.shape, Shape::AssumedSize { .. })
                     || matches!(declared.ty, Type::Procedure(_)) =>
@@ -183,6 +188,11 @@ impl<'a> Analyzer<'a> {
         let depth = clauses.collapse.unwrap_or(1);
         let mut variables = std::mem::take(&mut clauses.variables);
         for counter in divided_counters(&body, depth, header)? {
+            // SIMD leaves the counter with its final value.
+            if clauses.simd && !variables.iter().any(|&(variable, ..)| variable == counter) {
+                variables.push((counter, Sharing::Last, header));
+                self.body.simd_counters.insert(counter);
+            }
             variables.retain(|&(variable, sharing, _)| variable != counter || sharing == Sharing::Last);
             variables.push((counter, Sharing::Private, header));
         }

@@ -26,6 +26,8 @@ pub(super) struct BodyState<'a> {
     pub nested_uses: usize,
     /// The variables that the compiler has added to the procedure.
     pub temporaries: HashSet<VarId>,
+    /// Those of DO SIMD loops, which need no data clause.
+    pub simd_counters: HashSet<VarId>,
     /// The statement is inside an OpenMP construct or a DO CONCURRENT.
     pub in_region: bool,
     /// Only pure procedures may be called.
