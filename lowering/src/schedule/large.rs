@@ -27,12 +27,12 @@ pub fn realize(part: &Part, span: Span, cx: &mut Context) -> Vec<Stmt> {
     let Some(plan) = large.as_ref().filter(|_| !has_jump(nest) && cx.enables(Pass::Version)) else { return cached };
     let (blocking, bytes) = (plan.blocking(), footprint(nest, &cx.facts));
     let tiled = tiled(nest, &blocking, live_after, cx);
-    let outputs = stream::outputs(nest, &blocking, cx);
+    let stream::Outputs { objects: outputs, have_long_rows } = stream::outputs(nest, &blocking, cx);
     let prefetches = if tiled.is_some() { Default::default() } else { prefetch::plan(nest, &outputs, &blocking, cx) };
     let has_rows = nest.iter().any(|stmt| stmt.blocks().any(|inner| has_loop(inner)));
     let ends_rows_differently = has_rows && cx.machine.vector_bytes > 32 && !plan.vectors.is_empty();
     let exceeds = |capacity: f64| bytes.compare(Comparison::Gt, &Expr::index(capacity as i64));
-    let is_huge = exceeds(cx.machine.last_cache_bytes / 2.0);
+    let is_huge = exceeds(cx.machine.last_cache_bytes / 2.0).and(&have_long_rows);
     let is_large = match tiled.is_some() || !prefetches.is_empty() || ends_rows_differently {
         true => exceeds(cx.machine.second_cache_bytes),
         false if outputs.is_empty() => return cached,

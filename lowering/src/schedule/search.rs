@@ -29,7 +29,7 @@ const MAX_JAMS: usize = 3;
 /// The most registers that one vector fills.
 const MAX_REGISTERS: u16 = 8;
 /// The most operations in a body, counted once for each copy and each register.
-const MAX_EXPANDED_SIZE: usize = 800;
+const MAX_EXPANDED_SIZE: usize = 1100;
 
 /// Nests in their new order, each with its plan.
 pub struct Choice {
@@ -439,7 +439,8 @@ impl<'a> Tuner<'a> {
             plan.jams.extend(
                 [(*first, 2), (*second, 4)].map(|(counter, factor)| (counter, Jam { factor, is_skewed: false })),
             );
-            self.improve(&mut best, plan, cx);
+            let both = self.is_small(&plan).then(|| self.score(plan, cx)).flatten();
+            best = both.filter(|both| both.cycles < best.cycles).unwrap_or(best);
         }
         best
     }

@@ -14,7 +14,7 @@ use crate::analysis::place::Place;
 use crate::analysis::shape::size;
 
 /// Choosing each load looks at all the others.
-const MAX_SIZE: usize = 1200;
+const MAX_SIZE: usize = 1500;
 /// LLVM's own order is good enough while the shared vectors fit in this part of the registers.
 const CROWDED: f64 = 0.4;
 

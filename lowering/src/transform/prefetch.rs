@@ -12,6 +12,7 @@ use crate::Pass;
 use crate::analysis::effects::{Effects, can_trap};
 use crate::analysis::place::{Step, apparent_step};
 use crate::analysis::poly::Poly;
+use crate::analysis::shape::length;
 use crate::analysis::sites::{Site, sites_in};
 use crate::cost::{Blocking, stream};
 
@@ -38,7 +39,9 @@ pub fn plan(nest: &[Stmt], streamed: &[ObjectId], blocking: &Blocking, cx: &Cont
         let is_regular = site.access.operands().all(|operand| {
             !can_trap(operand) && !operand.any(&mut |part| !is_counter(part) && effects.changes_node(part, &cx.facts))
         });
-        let Some(innermost) = site.loops.last().filter(|_| is_regular) else { continue };
+        let Some(innermost) = site.loops.last().filter(|inner| is_regular && !can_trap(&length(inner))) else {
+            continue;
+        };
         if seen.insert((innermost.counter, stream(site.access))) {
             prefetches
                 .entry(site.loops.iter().map(|around| around.counter).collect())
@@ -56,16 +59,18 @@ fn lines_ahead(site: &Site, innermost: &Loop, blocking: &Blocking) -> Option<Vec
     let Step::Bytes(step) = apparent_step(site.access, innermost.counter) else { return None };
     let rows = site.loops.iter().rev().nth(1).map_or(1, |around| block(around));
     let is_shuffled = rows > 1 || block(innermost) > 1 && step > LINE_BYTES;
-    if !is_shuffled || step <= 0 || !site.loops.iter().all(moves) {
+    if !is_shuffled || step == 0 || !site.loops.iter().all(moves) {
         return None;
     }
     // While the rows advance together, the prefetches run through as many rows one after the other.
-    let position = &innermost.start + (innermost.index() - &innermost.start) * rows;
+    let done = (innermost.index() - &innermost.start) * rows;
+    let position = if step > 0 { &innermost.start + done } else { &innermost.end - done };
     let mut access = site.access.map(&mut |operand| with_value(operand, innermost.counter, &position));
     if let Some(around) = site.loops.iter().rev().nth(1).filter(|_| rows > 1) {
         access = access.map(&mut |operand| with_value(operand, around.counter, &(around.index() + rows)));
     }
-    let bytes = step.checked_mul(rows * block(innermost)).filter(|bytes| *bytes <= MAX_LINES * LINE_BYTES)?;
+    let bytes =
+        step.checked_abs()?.checked_mul(rows * block(innermost)).filter(|bytes| *bytes <= MAX_LINES * LINE_BYTES)?;
     Some(
         (0..bytes)
             .step_by(LINE_BYTES as usize)

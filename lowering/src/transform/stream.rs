@@ -4,60 +4,75 @@
 //! Legal for an array that the nest does not read, with a fence after the nest. Pays when each element is stored once,
 //! in memory order, and there are few enough such rows for the processor to combine the writes to each.
 
-use fhoist_dialects::loops::{Access, Expr, Loop, ObjectId, Stmt, StmtKind};
+use fhoist_dialects::loops::{Access, Comparison, Expr, Loop, ObjectId, Stmt, StmtKind};
 use fhoist_frontend::Span;
+use rustc_hash::FxHashSet;
 
 use super::context::Context;
-use super::edit::{branch, when};
+use super::edit::{all_of, branch, when};
 use crate::Pass;
-use crate::analysis::place::{Step, apparent_step};
-use crate::analysis::poly::Poly;
+use crate::analysis::effects::{Effects, can_trap};
+use crate::analysis::place::{Place, Step, apparent_step};
+use crate::analysis::shape::length;
 use crate::analysis::sites::{Site, sites_in};
 use crate::cost::Blocking;
 
-const MAX_ROWS: f64 = 4.0;
+/// The processor combines writes in a few buffers of one line each.
+const MAX_ROWS: usize = 3;
+/// A line that is written in part, at the end of a row, costs as much as many whole ones.
+const LEAST_ROW_BYTES: i64 = 2048;
+/// The fields of larger records are not stored in the order of their addresses.
+const MAX_RECORD_BYTES: i64 = 32;
 
-/// The arrays whose stores should stream, in a nest whose loops are yet to be blocked.
-pub fn outputs(nest: &[Stmt], blocking: &Blocking, cx: &Context) -> Vec<ObjectId> {
-    let sites = sites_in(nest);
-    let mut rows = Vec::new();
-    let mut objects: Vec<_> = sites.iter().filter(|site| site.writes).map(|site| site.access.object()).collect();
-    objects.sort();
-    objects.dedup();
-    objects.retain(|&object| {
-        let mut own = sites.iter().filter(|site| cx.facts.objects_overlap(site.access.object(), object));
-        cx.machine.streams_stores
-            && cx.enables(Pass::Stream)
-            && !cx.facts.is_private(object)
-            && own.all(|site| site.writes && fills_lines(site, &sites))
-    });
-    for site in sites.iter().filter(|site| objects.contains(&site.access.object())) {
-        let Some((innermost, outer)) = site.loops.split_last() else { continue };
-        let first = site.access.subscripts.iter().position(|index| index.mentions(innermost.counter)).unwrap_or(0);
-        let copies: f64 = outer.iter().filter_map(|around| blocking.get(&around.counter)).product();
-        let row = (
-            site.access.object(),
-            site.access.subscripts[first + 1..].iter().map(Poly::of).collect::<Vec<_>>(),
-            copies,
-        );
-        if !rows.contains(&row) {
-            rows.push(row);
-        }
-    }
-    if rows.iter().map(|(.., copies)| copies).sum::<f64>() <= MAX_ROWS { objects } else { Vec::new() }
+/// The arrays whose stores should stream, and the condition that their rows are long enough.
+pub struct Outputs {
+    pub objects: Vec<ObjectId>,
+    pub have_long_rows: Expr,
 }
 
-/// Whether the store and its neighbours leave no gaps as their loop runs, and come back to no element.
-fn fills_lines(store: &Site, sites: &[Site]) -> bool {
-    let moves = |counter| store.access.subscripts.iter().any(|index| index.mentions(counter));
-    let is_beside = |other: &&Site| {
-        other.access.object() == store.access.object() && other.shared_loops(store) == store.loops.len()
+/// For a nest whose loops are yet to be blocked.
+pub fn outputs(nest: &[Stmt], blocking: &Blocking, cx: &Context) -> Outputs {
+    let (sites, effects) = (sites_in(nest), Effects::of(nest));
+    let row_bytes = |site: &Site| {
+        row_bytes(site, &sites, blocking).filter(|bytes| !can_trap(bytes) && !effects.changes(bytes, &cx.facts))
     };
+    let is_output = |object: ObjectId| {
+        let mut own = sites.iter().filter(|site| cx.facts.objects_overlap(site.access.object(), object));
+        !cx.facts.is_private(object) && own.all(|site| site.writes && (row_bytes(site).is_some() || is_edge(site, cx)))
+    };
+    let (mut objects, mut rows, mut tests) = (Vec::new(), FxHashSet::default(), Vec::new());
+    for site in sites.iter().filter(|site| cx.machine.streams_stores && cx.enables(Pass::Stream) && site.writes) {
+        if let Some(bytes) = row_bytes(site).filter(|_| is_output(site.access.object())) {
+            objects.extend((!objects.contains(&site.access.object())).then_some(site.access.object()));
+            rows.insert(Place::of(site.access).family);
+            tests.push(bytes.compare(Comparison::Ge, &Expr::index(LEAST_ROW_BYTES)));
+        }
+    }
+    let have_long_rows = all_of(&tests);
+    Outputs {
+        objects: if rows.len() <= MAX_ROWS && have_long_rows.as_int() != Some(0) { objects } else { Vec::new() },
+        have_long_rows,
+    }
+}
+
+fn is_edge(site: &Site, cx: &Context) -> bool {
+    site.loops.last().is_none_or(|inner| cx.cold.contains(&inner.counter))
+}
+
+/// The length of the rows that the store and its neighbours fill, one after the other and each element once.
+fn row_bytes(store: &Site, sites: &[Site], blocking: &Blocking) -> Option<Expr> {
+    let (inner, outer) = store.loops.split_last()?;
+    let takes_next_row = |around: &&Loop| {
+        !blocking.contains_key(&around.counter)
+            && store.access.subscripts.iter().any(|index| index.mentions(around.counter))
+    };
+    let is_beside =
+        |other: &&Site| other.access.view == store.access.view && other.shared_loops(store) == store.loops.len();
     let written = sites.iter().filter(is_beside).count() as i64 * store.access.ty.scalar.bytes();
-    let is_dense = |inner: &&Loop| matches!(apparent_step(store.access, inner.counter), Step::Bytes(bytes) if bytes != 0 && bytes.abs() <= written);
-    store.guards.is_empty()
-        && store.loops.iter().all(|around| moves(around.counter))
-        && store.loops.last().is_none_or(is_dense)
+    let Step::Bytes(step) = apparent_step(store.access, inner.counter) else { return None };
+    let is_dense = (1..=written.min(MAX_RECORD_BYTES)).contains(&step);
+    (is_dense && store.guards.is_empty() && blocking.contains_key(&inner.counter) && outer.iter().all(takes_next_row))
+        .then(|| length(inner) * step)
 }
 
 /// Makes the stores to the arrays stream when the condition holds.
