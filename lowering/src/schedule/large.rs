@@ -24,16 +24,17 @@ const LEAST_STRIP: i64 = 8;
 pub fn realize(part: &Part, span: Span, cx: &mut Context) -> Vec<Stmt> {
     let Part { nest, live_after, plan, large } = part;
     let cached = plan.apply(nest, live_after, Detail::Full, cx).0;
+    let is_simpler = large.as_ref() != Some(plan);
     let Some(plan) = large.as_ref().filter(|_| !has_jump(nest) && cx.enables(Pass::Version)) else { return cached };
     let (blocking, bytes) = (plan.blocking(), footprint(nest, &cx.facts));
     let tiled = tiled(nest, &blocking, live_after, cx);
     let stream::Outputs { objects: outputs, have_long_rows } = stream::outputs(nest, &blocking, cx);
     let prefetches = if tiled.is_some() { Default::default() } else { prefetch::plan(nest, &outputs, &blocking, cx) };
     let has_rows = nest.iter().any(|stmt| stmt.blocks().any(|inner| has_loop(inner)));
-    let ends_rows_differently = has_rows && cx.machine.vector_bytes > 32 && !plan.vectors.is_empty();
+    let walks_rows_differently = has_rows && !plan.vectors.is_empty() && (is_simpler || cx.machine.vector_bytes > 32);
     let exceeds = |capacity: f64| bytes.compare(Comparison::Gt, &Expr::index(capacity as i64));
     let is_huge = exceeds(cx.machine.last_cache_bytes / 2.0).and(&have_long_rows);
-    let is_large = match tiled.is_some() || !prefetches.is_empty() || ends_rows_differently {
+    let is_large = match tiled.is_some() || !prefetches.is_empty() || walks_rows_differently {
         true => exceeds(cx.machine.second_cache_bytes),
         false if outputs.is_empty() => return cached,
         false => is_huge.clone(),
