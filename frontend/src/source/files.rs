@@ -54,7 +54,11 @@ impl fmt::Display for Location<'_> {
 
 impl Sources {
     pub fn add(&mut self, path: impl Into<PathBuf>, bytes: impl Into<Vec<u8>>) -> FileId {
-        let bytes = bytes.into();
+        let mut bytes = bytes.into();
+        // With the line endings of the classic Mac, the whole file would be one comment.
+        if !bytes.contains(&b'\n') {
+            bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+        }
         let after_newlines = bytes.iter().zip(1..).filter(|&(&byte, _)| byte == b'\n').map(|(_, offset)| offset);
         let line_starts = std::iter::once(0).chain(after_newlines).collect();
         let markers = bytes.split(|&byte| byte == b'\n').zip(1..).filter_map(LineMarker::read).collect();

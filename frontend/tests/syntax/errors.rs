@@ -14,6 +14,7 @@ fn each_fault_gets_one_message_at_its_place() {
         ("x = 'a' 'b'", "1:8: syntax error: expected the end of the statement"),
         ("x = (1, 2, 3)", "1:13: syntax error: expected `,`"),
         ("x = 'abc", "1:1: a character literal in this statement has no end"),
+        ("x =\u{a0}1", "1:4: syntax error: this character can stand only in a comment or a character literal"),
         ("123456 x = 1", "1:1: a label is a number from 1 to 99999"),
         ("if (a >) then\nelse\nend if", "1:8: syntax error: expected an expression"),
         ("do i = 1, n\nif (a) then\nend do", "2:1: this has no END IF"),

@@ -69,6 +69,7 @@ fn the_way_a_file_was_saved_does_not_matter() {
         let variants = [
             text.replace('\n', "\r\n"),
             format!("\u{feff}{text}"),
+            text.replace('\n', "\r"),
             text.to_uppercase(),
             text.trim_end().to_owned(),
             text.replace('\n', "\n\x0c\n\x0c"),

@@ -34,6 +34,10 @@ impl<'a> Reading<'a> {
 
     pub fn error(&self) -> Diagnostic {
         let text = &self.statement.text;
+        if text.get(self.furthest).is_some_and(|byte| !matches!(byte, b' '..=b'~')) {
+            let message = "syntax error: this character can stand only in a comment or a character literal";
+            return Diagnostic::error(self.statement.span(self.furthest..self.furthest + 1), message);
+        }
         let first_word = word_length(text);
         let only_as_assignment = self.expected.contains(&Expected::Symbol("=")) && self.furthest <= first_word + 1;
         if self.furthest == 0 || only_as_assignment {

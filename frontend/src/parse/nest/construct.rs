@@ -1,6 +1,6 @@
 //! Executable constructs.
 
-use super::{Nester, Open, Place};
+use super::{Item, Nester, Open, Place};
 use crate::ast::*;
 use crate::parse::piece::{Divider, EndKind, Opener, Piece};
 use crate::{Diagnostic, Span};
@@ -87,10 +87,8 @@ impl Nester<'_, '_> {
 
     /// Takes the next divider of a construct of this kind.
     fn divider(&mut self, kind: EndKind, name: Option<&Name>) -> Option<(Divider, Span)> {
-        let ((divider, repeated), place) = self.next_if(|piece| match (Open::Fortran(kind).owns(&piece), piece) {
-            (true, Piece::Divider(divider, name)) => Ok((divider, name)),
-            (_, other) => Err(other),
-        })?;
+        let is_divider = |piece: &Piece| matches!(piece, Piece::Divider(..)) && Open::Fortran(kind).owns(piece);
+        let Item { piece: Piece::Divider(divider, repeated), place } = self.next_if(is_divider)? else { return None };
         self.check_name(name, repeated);
         Some((divider, place.span))
     }

@@ -42,7 +42,8 @@ struct Place {
 #[derive(Clone, Copy, PartialEq)]
 enum Open {
     Fortran(EndKind),
-    OpenMp(&'static str),
+    /// An OpenMP directive that its END directive closes.
+    Region(&'static str),
     /// A directive that applies to what follows it, and needs no end.
     Directive,
 }
@@ -71,7 +72,7 @@ impl Open {
             (Open::Fortran(EndKind::If), Piece::Divider(Divider::Else(_), _))
             | (Open::Fortran(EndKind::Where), Piece::Divider(Divider::ElseWhere(_), _))
             | (Open::Fortran(EndKind::Select), Piece::Divider(Divider::Case(_) | Divider::Guard(_), _)) => true,
-            (Open::OpenMp(name), Piece::OpenMpEnd(directive)) => name == directive.name,
+            (Open::Region(name), Piece::OpenMpEnd(directive)) => name == directive.name,
             _ => false,
         }
     }
@@ -103,16 +104,10 @@ impl Nester<'_, '_> {
         None
     }
 
-    /// Takes the next statement if `select` does. Otherwise `select` hands the piece back.
-    fn next_if<T>(&mut self, select: impl FnOnce(Piece) -> Result<T, Piece>) -> Option<(T, Place)> {
-        let Item { piece, place } = self.next(Context::Body)?;
-        match select(piece) {
-            Ok(value) => Some((value, place)),
-            Err(piece) => {
-                self.put_back = Some(Item { piece, place });
-                None
-            }
-        }
+    /// Takes the next statement if it passes the test.
+    fn next_if(&mut self, test: impl FnOnce(&Piece) -> bool) -> Option<Item> {
+        self.put_back = self.next(Context::Body);
+        self.put_back.take_if(|item| test(&item.piece))
     }
 
     fn spoil(&mut self, error: Diagnostic) {
@@ -197,11 +192,8 @@ impl Nester<'_, '_> {
 
     /// Takes the END statement of what `header` opened. If it is missing, the place is that of `header`.
     fn end(&mut self, kind: EndKind, name: Option<&Name>, header: Span) -> Place {
-        let end = self.next_if(|piece| match piece {
-            Piece::End(found, name) if found.map_or(kind.ends_unit(), |found| found == kind) => Ok(name),
-            other => Err(other),
-        });
-        let Some((end_name, place)) = end else {
+        let is_end = |piece: &Piece| matches!(piece, Piece::End(found, _) if found.map_or(kind.ends_unit(), |found| found == kind));
+        let Some(Item { piece: Piece::End(_, end_name), place }) = self.next_if(is_end) else {
             self.missing_end(&kind.statement(), header);
             // The END of another kind of unit still ends this one.
             self.put_back.take_if(|item| kind.ends_unit() && matches!(item.piece, Piece::End(..)));

@@ -1,6 +1,6 @@
 //! OpenMP constructs.
 
-use super::{Nester, Open};
+use super::{Item, Nester, Open};
 use crate::ast::*;
 use crate::parse::grammar::Context;
 use crate::parse::piece::{Directive, Opener, Piece, Reach};
@@ -44,7 +44,7 @@ impl Nester<'_, '_> {
         let length = if has_clause("capture") { 2 } else { 1 };
         let reach = if reach == Reach::Block && self.block_construct_follows() { Reach::Statement } else { reach };
         let open = if matches!(reach, Reach::Block | Reach::Statement) {
-            Open::OpenMp(directive.name)
+            Open::Region(directive.name)
         } else {
             Open::Directive
         };
@@ -76,8 +76,8 @@ impl Nester<'_, '_> {
     }
 
     fn following_loop(&mut self, header: Span, mut hints: Vec<LoopDirective>) -> Block {
-        let hint = |piece| if let Piece::LoopHint(kind) = piece { Ok(kind) } else { Err(piece) };
-        while let Some((kind, place)) = self.next_if(hint) {
+        let is_hint = |piece: &Piece| matches!(piece, Piece::LoopHint(_));
+        while let Some(Item { piece: Piece::LoopHint(kind), place }) = self.next_if(is_hint) {
             hints.push(LoopDirective { kind, span: place.span });
         }
         let is_loop = |piece: &Piece| match piece {
@@ -110,14 +110,11 @@ impl Nester<'_, '_> {
         if matches!(reach, Reach::Standalone | Reach::Declarative) {
             return None;
         }
-        let found = self.next_if(|piece| match piece {
-            Piece::OpenMpEnd(end) if end.name == directive.name => Ok(end),
-            other => Err(other),
-        });
+        let found = self.next_if(|piece| Open::Region(directive.name).owns(piece));
         if found.is_none() && reach == Reach::Block {
             self.missing_end(&format!("`!$omp end {}`", directive.name), header);
         }
-        let (end, place) = found?;
+        let Item { piece: Piece::OpenMpEnd(end), place } = found? else { return None };
         directive.clauses.extend(end.clauses);
         directive.mentions.extend(end.mentions);
         Some(place.span)
