@@ -31,7 +31,7 @@ const fn step(name: &'static str, pass: Pass, run: fn(&mut Vec<Stmt>, &mut Conte
 const SIMPLIFY: Step = step("simplify", Pass::Simplify, simplify::run);
 const DEAD_CODE: Step = step("dead-code", Pass::Simplify, dead_code::run);
 const HOIST: Step = step("hoist", Pass::Hoist, hoist::run);
-const SCALARIZE: Step = step("scalarize", Pass::Scalarize, scalarize::run);
+const SCALARIZE: Step = step("scalarize", Pass::Scalarize, |body, cx| scalarize::run(body, cx));
 
 const STEPS: &[Step] = &[
     step("structure", Pass::Structure, structure::run),
@@ -56,7 +56,7 @@ const STEPS: &[Step] = &[
     Step { name: "schedule", pass: None, run: schedule::run },
     SIMPLIFY,
     DEAD_CODE,
-    step("parallel", Pass::Parallel, parallel::run), // Last: it must see every access that the others have added.
+    step("parallel", Pass::Parallel, |body, cx| parallel::run(body, cx)), // Last: it must see every access that the others have added.
 ];
 
 pub fn optimize(module: &mut Module, options: &Options) -> Result<Vec<Remark>, CompilerBug> {
@@ -86,22 +86,6 @@ pub fn optimize_observed(
     }
     remarks.sort();
     remarks.dedup();
-    if std::env::var_os("FHOIST_PLAN").is_some() {
-        for r in remarks.iter().filter(|r| {
-            !matches!(
-                r.pass,
-                Pass::Hoist
-                    | Pass::Reuse
-                    | Pass::Simplify
-                    | Pass::Scalarize
-                    | Pass::Unroll
-                    | Pass::Induction
-                    | Pass::Structure
-            ) && !r.message.contains("with unit stride")
-        }) {
-            eprintln!("{} {}", r.span.start, r.message);
-        }
-    }
     Ok(remarks)
 }
 

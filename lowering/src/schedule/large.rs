@@ -3,7 +3,7 @@
 use fhoist_dialects::loops::{Comparison, Expr, Stmt};
 use fhoist_frontend::Span;
 
-use super::search::Part;
+use super::choice::Part;
 use crate::Pass;
 use crate::analysis::liveness::Vars;
 use crate::analysis::shape::{has_jump, has_loop, length};

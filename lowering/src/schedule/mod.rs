@@ -3,16 +3,20 @@
 //! Plans are ranked by applying the transforms themselves, without remainders, and estimating the result. So a plan
 //! that is not legal cannot be chosen, and the cost model never has to guess what a transform would do.
 
+mod choice;
+mod jams;
+mod lanes;
 mod large;
 mod order;
 mod plan;
 mod report;
 mod search;
+mod tuner;
 
 use fhoist_dialects::loops::{Loop, Stmt};
 use fhoist_frontend::Span;
 
-use self::search::Choice;
+use self::choice::Choice;
 use crate::Pass;
 use crate::analysis::liveness::Vars;
 use crate::analysis::shape::{find_call, has_exit, has_jump, has_loop, loops_in, size};

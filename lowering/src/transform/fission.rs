@@ -118,7 +118,7 @@ impl Splitter<'_, '_> {
         let changes = part.any(&mut |inner| is_moved(inner) || inner.as_var() == Some(self.original.counter));
         let is_worth_a_buffer =
             part.scalar().is_real() && changes && (operations(part) >= 3 || part.any(&mut |inner| is_slow(inner)));
-        if !is_moved(part) && !(is_certain && is_worth_a_buffer && self.is_independent(part)) {
+        if !(is_moved(part) || is_certain && is_worth_a_buffer && self.is_independent(part)) {
             return None;
         }
         if !self.buffers.contains_key(part) {

@@ -8,7 +8,7 @@ use crate::analysis::dependence::is_waived;
 use crate::analysis::shape::{has_loop, is_plain};
 use crate::analysis::sites::sites_in_loop;
 
-pub fn run(body: &mut Vec<Stmt>, cx: &mut Context) {
+pub fn run(body: &mut [Stmt], cx: &mut Context) {
     visit_stmts_mut(body, &mut |stmt| {
         let span = stmt.span;
         let Some(inner) = stmt.as_loop_mut().filter(|inner| inner.hints.claim != Claim::Nothing) else { return };

@@ -33,7 +33,7 @@ impl Usage {
     }
 }
 
-pub fn run(body: &mut Vec<Stmt>, cx: &mut Context) {
+pub fn run(body: &mut [Stmt], cx: &mut Context) {
     let mut variables = FxHashMap::default();
     for (object, usage) in usages(body) {
         if !cx.facts.is_private(object) || !usage.can_split() {

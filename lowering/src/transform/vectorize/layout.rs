@@ -3,7 +3,8 @@
 use fhoist_dialects::loops::{Comparison, Expr, Hints, Lanes, Loop, Op, Stmt, visit_stmts_mut};
 use fhoist_frontend::Span;
 
-use super::widen::{self, Group, Registers};
+use super::registers::Registers;
+use super::widen::{self, Group};
 use super::{Legal, Shape, lane_count, reduce};
 use crate::analysis::shape::{constant_length, has_loop, length, size};
 use crate::cost::Masking;

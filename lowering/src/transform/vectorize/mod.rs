@@ -5,11 +5,15 @@
 
 mod access;
 mod calls;
+mod control;
 mod layout;
 mod legality;
+mod load;
 mod prepare;
 mod reduce;
+mod registers;
 mod shuffle;
+mod store;
 mod uniformity;
 mod widen;
 

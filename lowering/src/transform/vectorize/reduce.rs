@@ -4,7 +4,8 @@ use fhoist_dialects::loops::{Access, Comparison, Expr, Loop, Op, Reduction, Scal
 use fhoist_frontend::Span;
 
 use super::legality::{Carried, Legal, added_term};
-use super::widen::{Registers, Widener, any_lane};
+use super::registers::Registers;
+use super::widen::{Widener, any_lane};
 use crate::transform::context::Context;
 use crate::transform::edit::{assign, when};
 

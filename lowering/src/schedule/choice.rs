@@ -1,0 +1,53 @@
+//! What the search settles on, and its turning into code.
+
+use super::plan::Plan;
+use super::{large, report};
+use crate::Remark;
+use crate::analysis::liveness::Vars;
+use crate::transform::context::Context;
+use fhoist_dialects::loops::{Stmt, StmtKind};
+
+/// Nests in their new order, each with its plan.
+pub struct Choice {
+    pub cycles: f64,
+    pub reserves: Vec<Stmt>,
+    pub parts: Vec<Part>,
+    pub remarks: Vec<Remark>,
+}
+
+pub struct Part {
+    pub nest: Vec<Stmt>,
+    pub live_after: Vars,
+    pub plan: Plan,
+    /// The plan for large arrays, if the nest would wait for memory on those.
+    pub large: Option<Plan>,
+}
+
+impl Choice {
+    pub fn is_vectorized(&self) -> bool {
+        self.parts.iter().any(|part| !part.plan.vectors.is_empty())
+    }
+
+    pub fn in_one_version(mut self) -> Self {
+        self.parts.iter_mut().for_each(|part| part.large = None);
+        self
+    }
+
+    pub fn apply(self, cx: &mut Context) -> Vec<Stmt> {
+        cx.remarks.extend(self.remarks);
+        let release = |reserve: &Stmt| {
+            if let StmtKind::Reserve(object, _) = reserve.kind {
+                Some(StmtKind::Release(object).at(reserve.span))
+            } else {
+                None
+            }
+        };
+        let mut out = self.reserves.clone();
+        for part in self.parts {
+            part.nest.iter().for_each(|stmt| report::why_scalar(stmt, &part.live_after, &part.plan, cx));
+            out.extend(large::realize(&part, part.nest[0].span, cx));
+        }
+        out.extend(self.reserves.iter().filter_map(release));
+        out
+    }
+}

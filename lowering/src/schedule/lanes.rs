@@ -1,0 +1,85 @@
+//! Which loops to vectorize, and how wide.
+
+use super::plan::Plan;
+use super::tuner::{Candidate, Scored, Tuner};
+use crate::Pass;
+use crate::analysis::shape::{has_loop, loops_in};
+use crate::cost::compute_cycles;
+use crate::transform::context::Context;
+use crate::transform::vectorize::Shape;
+use fhoist_dialects::loops::{Lanes, VarId, visit_stmts_mut};
+
+/// The share of a loop's time that vectors must be estimated to save (`sparse_product` loses with less).
+const LEAST_VECTOR_GAIN: f64 = 0.2;
+
+/// The most registers that one vector fills.
+const MAX_REGISTERS: u16 = 8;
+
+impl Tuner<'_> {
+    /// The plan that vectorizes each innermost loop where that pays, and one for each outer loop.
+    pub fn vector_plans(&self, cx: &mut Context) -> Vec<Scored> {
+        let mut inner = self.score(Plan::default(), cx).unwrap_or_default();
+        for candidate in self.candidates.iter().filter(|candidate| candidate.is_innermost) {
+            let vectorized = self.with_vector(&inner.plan, candidate, cx);
+            inner = vectorized
+                .filter(|vectorized| {
+                    vectorized.cycles < inner.cycles
+                        && self.is_clear_gain(candidate, inner.compute - vectorized.compute, cx)
+                })
+                .unwrap_or(inner);
+        }
+        let mut plans = vec![inner.clone()];
+        for candidate in self.candidates.iter().filter(|candidate| !candidate.is_innermost) {
+            let mut base = inner.plan.clone();
+            for nested in self.find(candidate.counter).map_or(Vec::new(), |outer| loops_in(&outer.body)) {
+                base.vectors.remove(&nested.counter);
+            }
+            plans.extend(
+                self.with_vector(&base, candidate, cx).map(|scored| self.with_packing(scored, candidate.counter, cx)),
+            );
+        }
+        plans
+    }
+
+    /// The plan with one more loop vectorized, as wide as pays.
+    fn with_vector(&self, base: &Plan, candidate: &Candidate, cx: &mut Context) -> Option<Scored> {
+        let plan = |count: u16| {
+            let mut plan = base.clone();
+            plan.vectors.insert(candidate.counter, Shape::of(Lanes { count, ..candidate.lanes }));
+            plan
+        };
+        // A dependence at a short distance allows only fewer lanes.
+        let mut counts = std::iter::successors(Some(candidate.lanes.count), |count| (*count > 2).then_some(count / 2));
+        let mut best = counts.find_map(|count| self.score(plan(count), cx))?;
+        let mut count = 2 * candidate.lanes.count;
+        while count <= MAX_REGISTERS * candidate.lanes.count && self.improve(&mut best, plan(count), cx) {
+            count *= 2;
+        }
+        Some(best)
+    }
+
+    /// Whether saving these cycles is more than the estimates' error for the candidate's loop.
+    fn is_clear_gain(&self, candidate: &Candidate, saved: f64, cx: &Context) -> bool {
+        let mut alone = self.nest.clone();
+        visit_stmts_mut(&mut alone, &mut |stmt| {
+            stmt.blocks_mut().for_each(|block| {
+                block.retain(|stmt| {
+                    stmt.as_loop().is_none()
+                        || loops_in(std::slice::from_ref(stmt)).iter().any(|inner| inner.counter == candidate.counter)
+                })
+            });
+        });
+        saved > LEAST_VECTOR_GAIN * compute_cycles(&alone, &cx.facts.locals, cx.machine, cx.options.floats, &cx.trips)
+    }
+
+    fn with_packing(&self, mut best: Scored, counter: VarId, cx: &mut Context) -> Scored {
+        let rereads =
+            self.find(counter).is_some_and(|outer| loops_in(&outer.body).iter().any(|middle| has_loop(&middle.body)));
+        if rereads && cx.enables(Pass::Pack) {
+            let mut plan = best.plan.clone();
+            plan.vectors.entry(counter).and_modify(|shape| shape.packs = true);
+            self.improve(&mut best, plan, cx);
+        }
+        best
+    }
+}
