@@ -9,5 +9,6 @@ mod openmp;
 mod optimizer;
 mod random;
 mod reports;
+mod run_time_errors;
 mod source_files;
 mod support;

@@ -36,6 +36,8 @@ pub(super) struct Builder<'a> {
     pub locals: Locals,
     pub objects: Objects,
     pub bindings: FxHashMap<typed::VarId, Binding>,
+    /// The lengths that come with dummy character functions, by their interfaces.
+    pub result_lengths: FxHashMap<ProcId, Expr>,
     pub host: HostLink,
     pub jumps: Jumps,
     pub threads: Threads,
@@ -62,6 +64,7 @@ impl<'a> Builder<'a> {
             locals: Locals::default(),
             objects: Objects::default(),
             bindings: FxHashMap::default(),
+            result_lengths: FxHashMap::default(),
             host: HostLink::default(),
             jumps: Jumps::default(),
             threads: Threads::default(),

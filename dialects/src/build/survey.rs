@@ -9,6 +9,8 @@ use super::*;
 pub(super) struct Survey {
     /// The variables whose address a procedure of another file may keep, as those of MPI do.
     pub escaping: FxHashSet<VarId>,
+    /// The arrays of which an element is passed for the sequence that it starts.
+    pub sequenced: FxHashSet<VarId>,
     /// The procedures that are named as values.
     pub passed: FxHashSet<ProcId>,
     /// The procedures whose every direct call is inlined, and why.
@@ -39,6 +41,11 @@ impl Survey {
         let mut escaping = FxHashSet::default();
         visit_calls(program, body, &mut |call| {
             let callee = &program[call.interface];
+            for (index, actual) in call.arguments.iter().enumerate() {
+                let may_be_array = callee.dummies.get(index).is_none_or(|&dummy| program[dummy].declared.rank() > 0);
+                let element = actual.as_ref().filter(|actual| actual.rank == 0 && may_be_array);
+                self.sequenced.extend(element.and_then(|element| Some(element.as_designator()?.base)));
+            }
             if !callee.pure && callee.body.is_none() {
                 escaping
                     .extend(call.arguments.iter().flatten().filter_map(|actual| Some(actual.as_designator()?.base)));

@@ -4,6 +4,8 @@ mod aarch64;
 mod c_descriptor;
 mod flang;
 mod gfortran;
+#[cfg(test)]
+mod tests;
 mod x86_64;
 
 use fhoist_dialects::build::HostAbi;

@@ -2,7 +2,7 @@
 module kernel
   implicit none
   private
-  public :: sequences, optionals, hosted, leaves_blocks
+  public :: sequences, optionals, hosted, leaves_blocks, strided
 contains
   subroutine number(x, m, n)
     integer, intent(in) :: m, n
@@ -19,6 +19,24 @@ contains
     call number(a(::2, 3:), 1, 4)
     call number(a(2, :), 2, 2)
     call advance(k, a(k, k))
+  end subroutine
+
+  ! Each of these counts on its dummy being contiguous.
+  subroutine strided(a)
+    integer, intent(inout) :: a(:, :)
+    call from_second(a(1, :))
+    call flattened(a(::2, :))
+  contains
+    subroutine from_second(x)
+      integer, intent(inout) :: x(4)
+      call number(x(2), 1, 3)
+    end subroutine
+    subroutine flattened(x)
+      integer, intent(inout), contiguous, target :: x(:, :)
+      integer, pointer :: flat(:)
+      flat(1:size(x)) => x
+      flat(2:5) = -flat(2:5)
+    end subroutine
   end subroutine
 
   subroutine advance(k, x)

@@ -6,6 +6,8 @@ program main
   k = 2
   call sequences(a, k)
   print '(*(i0,:,1x))', a, k
+  call strided(a)
+  print '(*(i0,:,1x))', a
   call optionals(r)
   print '(*(i0,:,1x))', r
   call optionals(r, 3)

@@ -101,11 +101,16 @@ impl Builder<'_> {
         if let Some(at) = slot.presence {
             out.arguments[at] = Expr::int(Scalar::I8, 1);
         }
-        let of_function =
-            text_result(self.file, actual.ty).and_then(|result| result.constant_length()).map(Expr::index);
-        if let (Some(at), Some(length)) = (slot.length, length.or(of_function)) {
+        if let (Some(at), Some(length)) = (slot.length, length.or_else(|| self.function_length(actual.ty))) {
             out.arguments[at] = length;
         }
+    }
+
+    /// The length that goes with a character function, if the caller knows it.
+    fn function_length(&self, ty: Type) -> Option<Expr> {
+        let Type::Procedure(interface) = ty else { return None };
+        let constant = text_result(self.file.program, ty)?.constant_length().map(Expr::index);
+        constant.or_else(|| self.result_lengths.get(&interface).cloned())
     }
 
     /// A number or a character as C has it.

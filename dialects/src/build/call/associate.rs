@@ -24,7 +24,8 @@ impl Builder<'_> {
                         None => b.bind_shape_only(variable),
                     }
                 }
-                (b.declared_element(declared, None), b.declared_axes(&declared.shape))
+                let assumed = b.result_lengths.get(&id).cloned();
+                (b.declared_element(declared, assumed), b.declared_axes(&declared.shape))
             })
         })
     }
@@ -95,7 +96,7 @@ impl Builder<'_> {
             self.locals[data.object()].sharing = Sharing::Target;
             self.locals[data.object()].visible_to_calls = true;
         }
-        Place::Memory(self.redeclared(data, declared, intent))
+        Place::Memory(self.redeclared(data, id, intent))
     }
 
     /// Nothing else changes while such a procedure runs, so its inputs may be read at once.
@@ -103,8 +104,20 @@ impl Builder<'_> {
         dummy.owner.is_some_and(|owner| self.file.program[owner].pure)
     }
 
+    /// Whether a dummy array is contiguous by declaration, and its procedure can tell if it is not.
+    pub(super) fn observes_contiguity(&self, id: VarId) -> bool {
+        let typed::Variable { declared, target, .. } = &self.file.program[id];
+        let is_contiguous =
+            declared.contiguous || matches!(declared.shape, Shape::Explicit(_) | Shape::AssumedSize { .. });
+        is_contiguous && (*target || self.file.survey.sequenced.contains(&id))
+    }
+
     /// The storage of `data` with the bounds and length of a dummy. It keeps its view wherever it can.
-    fn redeclared(&mut self, mut data: Reference, declared: &Declared, intent: Intent) -> Reference {
+    fn redeclared(&mut self, mut data: Reference, id: VarId, intent: Intent) -> Reference {
+        let declared = &self.file.program[id].declared;
+        if !data.packed && self.observes_contiguity(id) {
+            data = self.borrow_packed(&data, intent);
+        }
         let element = self.declared_element(declared, data.element.length.clone());
         let axes = self.declared_axes(&declared.shape);
         let same_element = matches!(declared.length, None | Some(typed::Length::Assumed)) || element == data.element;

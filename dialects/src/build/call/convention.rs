@@ -204,7 +204,7 @@ impl Convention {
         }
         for (index, slot) in slots.iter_mut().enumerate().filter(|_| !procedure.bind_c) {
             let in_descriptor = matches!(slot.mode, Mode::Described(_) | Mode::Handle(_)) && !rules.separate_lengths;
-            let is_text_function = matches!(slot.mode, Mode::Scalar) && text_result(file, slot.ty).is_some();
+            let is_text_function = matches!(slot.mode, Mode::Scalar) && text_result(file.program, slot.ty).is_some();
             if slot.ty == Type::Character && !in_descriptor || is_text_function {
                 let scalar = dummies.get(index).map_or(Scalar::I64, |dummy| length_type(&dummy.declared));
                 slot.length = Some(convention.add(scalar, Passing::Direct));
@@ -224,9 +224,9 @@ fn length_type(declared: &Declared) -> Scalar {
 }
 
 /// The result of a procedure of this type, if it is a string.
-pub fn text_result<'a>(file: File<'a>, ty: Type) -> Option<&'a Declared> {
+pub fn text_result(program: &typed::Program, ty: Type) -> Option<&Declared> {
     let Type::Procedure(interface) = ty else { return None };
-    Some(&file.program[file.program[interface].result?].declared).filter(|result| result.ty == Type::Character)
+    Some(&program[program[interface].result?].declared).filter(|result| result.ty == Type::Character)
 }
 
 /// Both hosts treat C_PTR and C_FUNPTR as C does, even outside BIND(C).

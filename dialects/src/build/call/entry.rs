@@ -152,6 +152,9 @@ impl Builder<'_> {
                 }
             }
         };
+        if let (Type::Procedure(interface), Some(at)) = (slot.ty, slot.length) {
+            self.result_lengths.insert(interface, parameters[at].clone());
+        }
         let present = self.pin_as("present", &present);
         self.bind(id, Binding { place, present });
     }

@@ -4,6 +4,7 @@
 use typed::{Body, Intent, Linkage, Storage};
 
 use super::actual::Usage;
+use super::convention::text_result;
 use super::{Actual, Target};
 use crate::build::survey::{
     all_variables, direct_callee, visit_calls, visit_expressions, visit_own_calls, visit_statements,
@@ -87,7 +88,7 @@ impl Chooser<'_> {
         let is_automatic = |&variable: &typed::VarId| match self.program[variable].storage {
             Storage::Saved | Storage::Group { .. } => false,
             Storage::Result => self.program[variable].declared.length != Some(typed::Length::Assumed),
-            _ => true,
+            _ => text_result(self.program, self.program[variable].declared.ty).is_none(),
         };
         let mut has_openmp = false;
         visit_statements(body, &mut |stmt| has_openmp |= matches!(stmt.kind, typed::StmtKind::OpenMp(_)));
@@ -119,29 +120,46 @@ impl Chooser<'_> {
 }
 
 impl Builder<'_> {
-    /// A callee knows that its dummies do not overlap. Its loops would forget that here if they worked on two
-    /// pointers, or on two parts of one array.
-    pub(super) fn inlining_hides_independence(&mut self, id: ProcId, actuals: &[Option<Actual>]) -> bool {
+    /// Whether this call is better left a call, though the procedure is inlined elsewhere.
+    pub(super) fn declines_inlining(&mut self, id: ProcId, actuals: &[Option<Actual>]) -> bool {
         let (program, procedure) = (self.file.program, &self.file.program[id]);
-        let array = |(&dummy, actual): (&typed::VarId, &Option<Actual>)| {
-            let Place::Memory(data) = actual.as_ref()?.place.clone().followed(self) else { return None };
-            let (declared, usage) = (&program[dummy].declared, Usage::of(Some(&program[dummy]), false));
-            let is_long = declared.shape.constant_bounds().is_none() && declared.indirection == Indirection::Direct;
-            is_long.then(|| (data.object(), usage.intent != Intent::In))
-        };
-        let arrays: Vec<_> = procedure.dummies.iter().zip(actuals).filter_map(array).collect();
-        let clashes = |(index, &(object, written)): (usize, &(ObjectId, bool))| {
-            arrays[..index]
-                .iter()
-                .any(|&(other, also_written)| (written || also_written) && self.may_overlap(object, other))
-        };
-        let hides = !matches!(procedure.linkage, Linkage::Internal { .. }) && arrays.iter().enumerate().any(clashes);
-        if hides {
-            let message =
-                format!("kept the call of `{}`, which knows that its arguments do not overlap", procedure.name);
-            self.output.remarks.push(Remark::declined(Pass::Inline, self.span, message));
+        // It may have no code of its own.
+        if let Linkage::Internal { .. } = procedure.linkage {
+            return false;
         }
-        hides
+        let long_array = |(&dummy, actual): (&typed::VarId, &Option<Actual>)| {
+            let Place::Memory(data) = actual.as_ref()?.place.clone().followed(self) else { return None };
+            let declared = &program[dummy].declared;
+            (declared.shape.constant_bounds().is_none() && format_of(declared).is_none()).then_some((dummy, data))
+        };
+        let arrays: Vec<_> = procedure.dummies.iter().zip(actuals).filter_map(long_array).collect();
+        let reason = if self.may_clash(&arrays) {
+            "which knows that its arguments do not overlap"
+        } else if arrays.iter().any(|(dummy, data)| self.would_copy(*dummy, data)) {
+            "which copies an array only if it is not contiguous"
+        } else {
+            return false;
+        };
+        let message = format!("kept the call of `{}`, {reason}", procedure.name);
+        self.output.remarks.push(Remark::declined(Pass::Inline, self.span, message));
+        true
+    }
+
+    /// Whether the caller cannot tell that a written array is apart from the others.
+    fn may_clash(&self, arrays: &[(typed::VarId, Reference)]) -> bool {
+        let is_written = |dummy: &typed::VarId| Usage::of(Some(&self.file.program[*dummy]), false).intent != Intent::In;
+        arrays.iter().enumerate().any(|(index, (dummy, data))| {
+            let overlapping =
+                arrays[..index].iter().filter(|(_, other)| self.may_overlap(data.object(), other.object()));
+            overlapping.map(|(other, _)| other).any(|other| is_written(dummy) || is_written(other))
+        })
+    }
+
+    fn would_copy(&self, dummy: typed::VarId, data: &Reference) -> bool {
+        let declared = &self.file.program[dummy].declared;
+        let keeps_view =
+            matches!(declared.shape, typed::Shape::Assumed(_)) || (declared.rank(), data.axes.len()) == (1, 1);
+        !data.packed && (!keeps_view || self.observes_contiguity(dummy))
     }
 
     pub(super) fn inline(&mut self, target: &Target, reason: &str, actuals: &[Option<Actual>]) -> Option<Place> {

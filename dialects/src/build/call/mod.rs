@@ -128,9 +128,7 @@ impl Builder<'_> {
         let outer = std::mem::replace(&mut self.span, target.span);
         let reason = self.file.survey.inlined.get(&target.interface).filter(|_| target.address.is_none());
         let result = match reason {
-            Some(reason) if !self.inlining_hides_independence(target.interface, actuals) => {
-                self.inline(target, reason, actuals)
-            }
+            Some(reason) if !self.declines_inlining(target.interface, actuals) => self.inline(target, reason, actuals),
             _ => self.invoke(target, actuals),
         };
         self.span = outer;

@@ -13,6 +13,8 @@ pub struct Objects {
     pub originals: FxHashMap<ObjectId, ObjectId>,
     /// By global and the offset of the part that the object stands for.
     pub globals: FxHashMap<(GlobalId, u64), ObjectId>,
+    /// The size of the stack objects so far.
+    pub frame_bytes: i64,
     pub groups: FxHashMap<typed::GroupId, ObjectId>,
 }
 

@@ -77,7 +77,8 @@ impl Builder<'_> {
         }
         let (linkage, align, image) = describe(self);
         if image.too_large {
-            self.unsupported(&format!("a constant or initial value of more than {} MiB", LARGEST_IMAGE >> 20));
+            let message = format!("a constant or initial value has more than {} MiB", LARGEST_IMAGE >> 20);
+            self.output.diagnostics.push(Diagnostic::limit(self.span, message));
         }
         let defined = matches!(linkage, Linkage::Public | Linkage::Internal);
         let id = GlobalId(self.output.module.globals.len() as u32);

@@ -5,11 +5,16 @@ use crate::build::*;
 use crate::loops::{Object, Storage};
 
 /// The largest object of constant size that goes on the stack, as with gfortran.
-const LARGEST_ON_STACK: i64 = 65536;
+const LARGEST_ON_STACK: i64 = 64 << 10;
+/// Objects do not share their places in a frame, so only small ones go there once it has this size.
+const FULL_FRAME: i64 = 256 << 10;
+const SMALL: i64 = 512;
 
 impl Builder<'_> {
     pub fn new_storage(&mut self, name: &str, bytes: &Expr, align: i64) -> ObjectId {
-        if let Some(bytes @ 0..=LARGEST_ON_STACK) = bytes.as_int() {
+        let limit = if self.objects.frame_bytes < FULL_FRAME { LARGEST_ON_STACK } else { SMALL };
+        if let Some(bytes) = bytes.as_int().filter(|bytes| (0..=limit).contains(bytes)) {
+            self.objects.frame_bytes += bytes;
             let storage = Storage::Stack { bytes: bytes.max(1) as u64, align: align as u32 };
             return self.locals.new_object(Object::private(name, storage));
         }
