@@ -59,9 +59,8 @@ fn diagnostic(notes: &[Note]) -> Diagnostic {
     let headings: Vec<_> = headings.into_iter().map(|(_, _, heading)| heading).collect();
     let mut diagnostic = Diagnostic::remark(span, headings.join(", "));
     diagnostic.labels.extend(notes.iter().map(|note| (span, label(note, &note.message))));
-    for note in notes {
-        diagnostic.labels.extend(note.related.iter().map(|(span, text)| (*span, label(note, text))));
-    }
+    let related = notes.iter().flat_map(|note| note.related.iter().map(move |(span, text)| (*span, label(note, text))));
+    diagnostic.labels.extend(BTreeSet::from_iter(related));
     let advice: BTreeSet<_> = notes.iter().filter_map(|note| note.advice.as_deref()).collect();
     diagnostic.help = (!advice.is_empty()).then(|| Vec::from_iter(advice).join("; "));
     diagnostic
