@@ -66,8 +66,10 @@ impl<'a> Analyzer<'a> {
     /// Types the body of a procedure that the current scope contains.
     fn define_procedure(&mut self, procedure: &'a ast::Procedure) -> Option<ProcId> {
         if procedure.kind == ast::ProcedureKind::Separate {
-            self.report_unsupported(procedure.scope.header, "separate module procedure");
-            return None;
+            let declared = self.declare_separate(procedure);
+            let id = self.check(declared)?;
+            self.in_scope(self.procedure_scopes[&id], |this| this.procedure_body(id, &procedure.scope));
+            return Some(id);
         }
         let symbol = self.own_symbol(&procedure.name.text)?;
         if !matches!(self[symbol].source, Source::Definition(known, _) if std::ptr::eq(known, procedure)) {

@@ -1,10 +1,12 @@
 //! The interfaces of defined, external and dummy procedures.
 
+use std::collections::{BTreeSet, HashMap};
+
 use crate::Span;
 use crate::ast::{self, Prefix, ProcedureInterface, TypeKind};
 use crate::sema::names::{Attributes, Entity, ScopeKind, Source, SymbolId};
 use crate::sema::{Analyzer, Failure, Result, error, unsupported};
-use crate::typed::{Declared, Linkage, ProcId, Procedure, Storage, Type, VarId};
+use crate::typed::{Declared, Linkage, ProcId, Procedure, Storage, Type, Unsupported, VarId, Variable};
 
 impl<'a> Analyzer<'a> {
     pub(in crate::sema) fn new_procedure(&mut self, name: &str, span: Span, linkage: Linkage) -> ProcId {
@@ -92,6 +94,45 @@ impl<'a> Analyzer<'a> {
         };
         let declared = Declared { unsupported: construct, ..Declared::scalar(Type::Opaque) };
         self.new_variable(name, declared, Storage::Dummy(Default::default()))
+    }
+
+    /// `module procedure name`, which gets a copy of the dummies and the result in its interface.
+    pub(in crate::sema) fn declare_separate(&mut self, source: &'a ast::Procedure) -> Result<ProcId> {
+        let what = Unsupported { construct: "separate module procedure".to_owned(), span: source.scope.header };
+        let specific = self.lookup_all(&source.name)?.1.map(|symbol| self.resolve(symbol));
+        let Some(Ok(Entity::Procedure(interface))) = specific else { return Err(Failure::Unsupported(what)) };
+        // A module file may have lost the name by which the body refers to the result.
+        if self.program[interface].result.is_some_and(|result| self.program[result].name.starts_with('_')) {
+            return Err(Failure::Unsupported(what));
+        }
+        let id = self.add_procedure(Procedure { span: source.name.span, ..self.program[interface].clone() });
+        self.in_new_scope(ScopeKind::Procedure, |this| {
+            this.procedure_scopes.insert(id, this.scope);
+            this.current_mut().owner = Some(id);
+            this.current_mut().unsupported.push(what);
+            this.copy_interface_variables(id, source.name.span);
+            this.collect(&source.scope);
+        });
+        Ok(id)
+    }
+
+    fn copy_interface_variables(&mut self, id: ProcId, span: Span) {
+        let Procedure { dummies, result, .. } = &self.program[id];
+        // Ids follow the order in which the variables were resolved.
+        let originals: BTreeSet<_> = dummies.iter().chain(result).copied().collect();
+        let mut copies = HashMap::new();
+        for original in originals {
+            let mut variable = Variable { owner: Some(id), span, ..self.program[original].clone() };
+            variable.declared.expressions_mut().into_iter().for_each(|bound| bound.rename(&copies));
+            let (name, copy) =
+                (ast::Name { text: variable.name.clone(), span }, VarId(self.program.variables.len() as u32));
+            self.program.variables.push(variable);
+            self.bind(&name, Ok(Entity::Variable(copy)));
+            self.current_mut().variables.push(copy);
+            copies.insert(original, copy);
+        }
+        let Procedure { dummies, result, .. } = &mut self.program[id];
+        dummies.iter_mut().chain(result).for_each(|variable| *variable = copies[variable]);
     }
 
     /// A procedure that is declared here and defined elsewhere.

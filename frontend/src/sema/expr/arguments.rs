@@ -115,7 +115,7 @@ impl<'a> Analyzer<'a> {
     fn pass(&self, dummy: &Variable, is_elemental: bool, value: Expr) -> Result<Option<Expr>> {
         let (declared, span) = (&dummy.declared, value.span);
         let how = if let Storage::Dummy(how) = dummy.storage { how } else { Dummy::default() };
-        let refuse = |needed: &str| error(span, format!("argument `{}` must be {needed}", dummy.name));
+        let refuse = |needed: &str| refusal(dummy, span, needed);
         if value.is_null() {
             return match declared.indirection {
                 Indirection::Direct if how.optional => Ok(None),
@@ -134,13 +134,20 @@ impl<'a> Analyzer<'a> {
             }
             _ => {}
         }
-        let takes_sequence = matches!(declared.shape, Shape::Explicit(_) | Shape::AssumedSize { .. });
-        let value = if takes_sequence || value.as_designator().is_none() { value } else { self.folded(value)? };
-        if !(value.rank == declared.rank() || is_elemental || (takes_sequence && starts_sequence(&value))) {
+        let value =
+            if takes_sequence(declared) || value.as_designator().is_none() { value } else { self.folded(value)? };
+        self.check_shape(dummy, is_elemental, &value)?;
+        self.check_holder(dummy, how.intent, &value)?;
+        Ok(Some(Expr { ty: declared.ty, ..value }))
+    }
+
+    fn check_shape(&self, dummy: &Variable, is_elemental: bool, value: &Expr) -> Result<()> {
+        let (declared, refuse) = (&dummy.declared, |needed: &str| refusal(dummy, value.span, needed));
+        if !(value.rank == declared.rank() || is_elemental || (takes_sequence(declared) && starts_sequence(value))) {
             return refuse(&format!("of rank {}, not {}", declared.rank(), value.rank));
         }
-        if !takes_sequence {
-            self.require_known_size(&value)?;
+        if !takes_sequence(declared) {
+            self.require_known_size(value)?;
         }
         if let (Some(bounds), Some(size)) = (declared.shape.constant_bounds(), value.static_size(&self.program))
             && !bounds.is_empty()
@@ -150,24 +157,38 @@ impl<'a> Analyzer<'a> {
         {
             return refuse(&format!("an array of at least {} elements, not {size}", declared.element_count()));
         }
+        Ok(())
+    }
+
+    /// Checks that the actual argument is the kind of thing that the procedure may allocate or change.
+    fn check_holder(&self, dummy: &Variable, intent: Intent, value: &Expr) -> Result<()> {
+        let (declared, refuse) = (&dummy.declared, |needed: &str| refusal(dummy, value.span, needed));
         let is_pointer_call = matches!(&value.kind, ExprKind::Call(call) if self.returns_pointer(call));
         match (declared.indirection, value.indirection(&self.program)) {
             (Indirection::Allocatable, given) if given != Indirection::Allocatable => return refuse("allocatable"),
             (Indirection::Pointer, given)
-                if given != Indirection::Pointer && how.intent != Intent::In && !is_pointer_call =>
+                if given != Indirection::Pointer && intent != Intent::In && !is_pointer_call =>
             {
                 return refuse("a pointer");
             }
             _ => {}
         }
-        if matches!(how.intent, Intent::Out | Intent::InOut) && !is_pointer_call {
+        if matches!(intent, Intent::Out | Intent::InOut) && !is_pointer_call {
             if value.as_designator().is_none() {
                 return refuse("a variable, since the procedure may change it");
             }
-            self.require_definable(&value, declared.indirection == Indirection::Pointer)?;
+            self.require_definable(value, declared.indirection == Indirection::Pointer)?;
         }
-        Ok(Some(Expr { ty: declared.ty, ..value }))
+        Ok(())
     }
+}
+
+fn refusal<T>(dummy: &Variable, span: Span, needed: &str) -> Result<T> {
+    error(span, format!("argument `{}` must be {needed}", dummy.name))
+}
+
+fn takes_sequence(dummy: &Declared) -> bool {
+    matches!(dummy.shape, Shape::Explicit(_) | Shape::AssumedSize { .. })
 }
 
 /// Whether it may stand for the elements that follow it, whatever the dummy's rank.

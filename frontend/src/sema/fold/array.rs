@@ -49,24 +49,8 @@ impl Evaluator<'_> {
                 let boundary = boundary.clone().unwrap_or_else(|| Value::Character([].into()).fitted(length));
                 self.shift(array, shift, Some(&boundary), dim)
             }
-            (ArrayFunction::Pack, [Some(array), Some(mask), vector]) => {
-                conform(mask, array.extents())?;
-                let kept = (0..array.elements().len()).filter(|&at| *mask.at(at) == Value::Logical(true));
-                let mut elements: Vec<_> = kept.map(|at| array.at(at).clone()).collect();
-                if let Some(vector) = vector {
-                    elements.extend_from_slice(vector.elements().get(elements.len()..).ok_or(MISFIT)?);
-                }
-                self.generate(vec![elements.len()], |at| Ok(elements[at].clone()))
-            }
-            (ArrayFunction::Unpack, [Some(vector), Some(mask), Some(field)]) => {
-                conform(field, mask.extents())?;
-                let mut next = vector.elements().iter();
-                self.generate(mask.extents().to_vec(), |at| {
-                    if *mask.at(at) == Value::Logical(true) { next.next() } else { Some(field.at(at)) }
-                        .cloned()
-                        .ok_or(MISFIT)
-                })
-            }
+            (ArrayFunction::Pack, [Some(array), Some(mask), vector]) => self.pack(array, mask, vector.as_ref()),
+            (ArrayFunction::Unpack, [Some(vector), Some(mask), Some(field)]) => self.unpack(vector, mask, field),
             _ => Err(Fault::NotConstant),
         }
     }
@@ -75,6 +59,25 @@ impl Evaluator<'_> {
         self.spend(element_count(&extents))?;
         let elements = (0..element_count(&extents)).map(element).collect::<Folded<_>>()?;
         Ok(Value::shaped(extents, elements))
+    }
+
+    fn pack(&mut self, array: &Value, mask: &Value, vector: Option<&Value>) -> Folded<Value> {
+        conform(mask, array.extents())?;
+        let kept = (0..array.elements().len()).filter(|&at| *mask.at(at) == Value::Logical(true));
+        let mut elements: Vec<_> = kept.map(|at| array.at(at)).collect();
+        if let Some(vector) = vector {
+            elements.extend(vector.elements().get(elements.len()..).ok_or(MISFIT)?);
+        }
+        self.generate(vec![elements.len()], |at| Ok(elements[at].clone()))
+    }
+
+    fn unpack(&mut self, vector: &Value, mask: &Value, field: &Value) -> Folded<Value> {
+        conform(field, mask.extents())?;
+        let mut next = vector.elements().iter();
+        self.generate(mask.extents().to_vec(), |at| {
+            let element = if *mask.at(at) == Value::Logical(true) { next.next() } else { Some(field.at(at)) };
+            element.cloned().ok_or(MISFIT)
+        })
     }
 
     fn matmul(&mut self, a: &Value, b: &Value, ty: Type) -> Folded<Value> {

@@ -87,7 +87,8 @@ impl Analyzer<'_> {
 
     pub(super) fn selected_char_kind(&self, arguments: &mut Arguments) -> Result<Expr> {
         let name = self.fixed_argument(arguments.next()?, Class::Character)?;
-        let is = |wanted: &[u8]| matches!(&name, Value::Character(name) if name.trim_ascii_end().eq_ignore_ascii_case(wanted));
+        let name = if let Value::Character(name) = &name { name.trim_ascii_end() } else { &[] };
+        let is = |wanted: &[u8]| name.eq_ignore_ascii_case(wanted);
         self.selected((is(b"ascii") || is(b"default")).then_some(1), arguments)
     }
 
@@ -233,8 +234,8 @@ impl Analyzer<'_> {
     pub(super) fn address_in(&self, pointer: Expr) -> Result<Expr> {
         let (span, ty) = (pointer.span, Type::Integer(8));
         self.require_scalar(&pointer)?;
-        if !matches!(pointer.ty, Type::Record(record) if ["c_ptr", "c_funptr"].contains(&self.program[record].name.as_str()))
-        {
+        let is_address = |record: RecordId| ["c_ptr", "c_funptr"].contains(&self.program[record].name.as_str());
+        if !matches!(pointer.ty, Type::Record(record) if is_address(record)) {
             return self.wrong_type(&pointer, "type(c_ptr) or type(c_funptr)");
         }
         match pointer.kind {

@@ -282,19 +282,20 @@ pub(super) const TABLE: &[(&str, &str, Form)] = &[
 ];
 
 /// Functions of the standard or of a host, which must not be taken for the user's external procedures.
-pub(super) const HOST_FUNCTIONS: &str = "access acosd acospi asind asinpi atan2d atan2pi atand atanpi besjn besyn \
-    bessel_jn bessel_yn ccotan chdir chmod command_argument_count complex cosd coshape cospi cotan cotand ctime dacosd \
-    dasind datan2d datand dbesjn dbesyn dcosd dcotan dcotand dsind dtand dtime erfc_scaled etime extends_type_of \
-    failed_images fdate fget fgetc fnum fput fputc fstat ftell get_team getcwd getgid getpid getuid hostnm iargc ierrno \
-    image_index image_status int2 int8 irand is_iostat_end is_iostat_eor isatty kill lcobound link loc long lstat \
-    malloc mclock mclock8 num_images out_of_range rand ran rank reduce rename same_type_as secnds second \
-    selected_logical_kind short signal sind sinpi stat stopped_images symlnk system tand tanpi team_number this_image \
-    time time8 ttynam ucobound umask unlink zcotan";
+pub(super) const HOST_FUNCTIONS: &str = "\
+    access acosd acospi asind asinpi atan2d atan2pi atand atanpi besjn besyn bessel_jn bessel_yn ccotan chdir chmod \
+    command_argument_count complex cosd coshape cospi cotan cotand ctime dacosd dasind datan2d datand dbesjn dbesyn \
+    dcosd dcotan dcotand dsind dtand dtime erfc_scaled etime extends_type_of failed_images fdate fget fgetc fnum \
+    fput fputc fstat ftell get_team getcwd getgid getpid getuid hostnm iargc ierrno image_index image_status int2 \
+    int8 irand is_iostat_end is_iostat_eor isatty kill lcobound link loc long lstat malloc mclock mclock8 num_images \
+    out_of_range rand ran rank reduce rename same_type_as secnds second selected_logical_kind short signal sind \
+    sinpi stat stopped_images symlnk system tand tanpi team_number this_image time time8 ttynam ucobound umask \
+    unlink zcotan";
 
-pub(super) const HOST_SUBROUTINES: &str = "abort alarm atomic_add atomic_and atomic_cas atomic_define \
-    atomic_fetch_add atomic_fetch_and atomic_fetch_or atomic_fetch_xor atomic_or atomic_ref atomic_xor backtrace chdir \
-    chmod co_broadcast co_max co_min co_reduce co_sum cpu_time ctime date_and_time dtime etime event_query \
-    execute_command_line exit fdate fget fgetc flush fput fputc free fseek fstat ftell gerror get_command \
-    get_command_argument get_environment_variable getarg getcwd getenv getlog gmtime hostnm idate itime kill link lstat \
-    ltime perror random_init random_number random_seed rename second signal sleep split srand stat symlnk system \
-    system_clock tokenize ttynam umask unlink";
+pub(super) const HOST_SUBROUTINES: &str = "\
+    abort alarm atomic_add atomic_and atomic_cas atomic_define atomic_fetch_add atomic_fetch_and atomic_fetch_or \
+    atomic_fetch_xor atomic_or atomic_ref atomic_xor backtrace chdir chmod co_broadcast co_max co_min co_reduce \
+    co_sum cpu_time ctime date_and_time dtime etime event_query execute_command_line exit fdate fget fgetc flush \
+    fput fputc free fseek fstat ftell gerror get_command get_command_argument get_environment_variable getarg getcwd \
+    getenv getlog gmtime hostnm idate itime kill link lstat ltime perror random_init random_number random_seed \
+    rename second signal sleep split srand stat symlnk system system_clock tokenize ttynam umask unlink";

@@ -236,7 +236,8 @@ impl<'a> Analyzer<'a> {
     fn collect_called_dummies(&mut self, procedure: &'a ast::Procedure) {
         let is_bare_dummy = |this: &Self, name: &ast::Name| {
             this.own_symbol(&name.text).is_some_and(|symbol| {
-                matches!(&this[symbol].source, Source::Object(said) if said.role == Role::Dummy && said.type_spec.is_none())
+                let Source::Object(said) = &this[symbol].source else { return false };
+                said.role == Role::Dummy && said.type_spec.is_none()
             })
         };
         for (statement, _) in flattened(&procedure.scope.body) {

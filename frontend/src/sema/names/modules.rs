@@ -211,7 +211,22 @@ impl<'a> Analyzer<'a> {
         scope
     }
 
-    /// Unless its ancestor is in this file, a submodule may see private names that the module file lacks.
+    /// A module with its private names. gfortran keeps those in a file of their own, and flang in the module file.
+    fn whole_module(&mut self, name: &ast::Name) -> ScopeId {
+        let mut paths = self.options.module_dirs.iter().map(|dir| dir.join(format!("{}.smod", name.text)));
+        let defined_here = self.modules.ids.get(&name.text).is_some_and(|&id| self.program[id].defined_here);
+        let Some(path) = paths.find(|path| path.is_file()).filter(|_| !defined_here) else {
+            return self.find_module(name, Some(ast::ModuleNature::NonIntrinsic));
+        };
+        match std::fs::read(&path)
+            .ok()
+            .and_then(|bytes| modfile::from_bytes(self.sources, &name.text, &path, &bytes).ok())
+        {
+            Some(file) => self.import(file),
+            None => self.unknown_module(format!("module `{}`", name.text)),
+        }
+    }
+
     pub(in crate::sema) fn define_submodule(
         &mut self,
         name: &ast::Name,
@@ -219,9 +234,8 @@ impl<'a> Analyzer<'a> {
         has_parent: bool,
         body: &'a ast::Scope,
     ) -> ScopeId {
-        let root = self.find_module(ancestor, Some(ast::ModuleNature::NonIntrinsic));
-        let is_whole = !has_parent && !self[root].imported;
-        let host = if is_whole { root } else { self.unknown_module("the host of a submodule".to_owned()) };
+        let root = self.whole_module(ancestor);
+        let host = if has_parent { self.unknown_module("a parent submodule".to_owned()) } else { root };
         let qualified = ast::Name { text: format!("{}:{}", ancestor.text, name.text), span: name.span };
         let scope = self.define_module_scope(&qualified, host, body);
         let root = self[root].module;

@@ -37,7 +37,10 @@ impl<'a> Uses<'a> {
         let targets: Vec<&Expr> = match &statement.kind {
             StmtKind::Assign(assignment) => vec![&assignment.target],
             StmtKind::Call { call, .. } => {
-                let is_written = |dummy: VarId| !matches!(program[dummy].storage, Storage::Dummy(how) if how.intent == Intent::In || how.value);
+                let is_written = |dummy: VarId| match program[dummy].storage {
+                    Storage::Dummy(how) => how.intent != Intent::In && !how.value,
+                    _ => true,
+                };
                 let pairs = program[call.interface].dummies.iter().zip(&call.arguments);
                 // The callee may read what it writes.
                 let written: Vec<_> =

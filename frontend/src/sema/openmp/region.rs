@@ -100,17 +100,19 @@ impl<'a> Region<'a> {
 pub(super) fn rename(program: &mut Program, block: &mut [Stmt], copies: &HashMap<VarId, VarId>) {
     for statement in block {
         for variable in declared_by(statement) {
-            program[variable].declared.expressions_mut().into_iter().for_each(|bound| rename_in(bound, copies));
+            program[variable].declared.expressions_mut().into_iter().for_each(|bound| bound.rename(copies));
         }
         replace(statement.named_variables_mut(), copies);
-        statement.expressions_mut().into_iter().for_each(|expr| rename_in(expr, copies));
+        statement.expressions_mut().into_iter().for_each(|expr| expr.rename(copies));
         statement.blocks_mut().into_iter().for_each(|nested| rename(program, nested, copies));
     }
 }
 
-fn rename_in(expr: &mut Expr, copies: &HashMap<VarId, VarId>) {
-    replace(expr.named_variables_mut(), copies);
-    expr.children_mut().into_iter().for_each(|child| rename_in(child, copies));
+impl Expr {
+    pub(in crate::sema) fn rename(&mut self, copies: &HashMap<VarId, VarId>) {
+        replace(self.named_variables_mut(), copies);
+        self.children_mut().into_iter().for_each(|child| child.rename(copies));
+    }
 }
 
 fn replace(variables: Vec<&mut VarId>, copies: &HashMap<VarId, VarId>) {

@@ -130,3 +130,27 @@ fn a_default_may_construct_a_type_that_points_back() {
     let area = program.records.iter().find(|record| record.name == "area").unwrap();
     assert_eq!(area.components[0].default, Some(Value::Record([Value::Null, Value::Integer(3)].into())));
 }
+
+#[test]
+fn a_separate_procedure_takes_its_dummies_from_its_interface() {
+    let text = "module m
+        interface
+          module subroutine fill(a, k)
+            real(8) :: k(2), a(size(k):int(k(1)))
+          end subroutine
+        end interface
+        end
+        submodule (m) bodies
+        contains
+        module procedure fill
+          a = k(2)
+        end procedure
+        end";
+    let program = analyzed(text, &Options::default()).0.program;
+    let Body { variables, statements, .. } = body(&program, "fill");
+    let mut named = Vec::new();
+    for expr in statements[0].expressions().into_iter().chain(program[variables[1]].declared.expressions()) {
+        expr.walk(&mut |part| named.extend(part.as_designator().map(|designator| (designator.base, part.ty))));
+    }
+    assert_eq!(named, [1, 0, 0].map(|position| (variables[position], Type::Real(8))));
+}
