@@ -7,7 +7,9 @@ use crate::analysis::liveness::{Liveness, Vars};
 use crate::analysis::shape::has_loop;
 use crate::cost::{Machine, Trips};
 use crate::transform::context::{Context, Uses};
-use crate::transform::{dead_code, fuse, hoist, induction, parallel, scalarize, simplify, split, structure, unroll};
+use crate::transform::{
+    collapse, dead_code, fuse, hoist, induction, parallel, scalarize, simplify, split, structure, unroll,
+};
 use crate::{Level, Options, Pass, Remark, schedule};
 
 /// A fault in the compiler, found by the verifier.
@@ -39,6 +41,7 @@ const STEPS: &[Step] = &[
     DEAD_CODE,
     HOIST, // Bounds and strides are in variables from here on, so they compare equal.
     SIMPLIFY,
+    step("collapse", Pass::Collapse, |body, cx| collapse::short_rows(body, cx)),
     step("unroll", Pass::Unroll, unroll::run),
     SIMPLIFY, // Reads constant tables at the subscripts that unrolling has fixed.
     DEAD_CODE,

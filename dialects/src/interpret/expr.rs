@@ -91,6 +91,10 @@ impl Frame<'_, '_> {
                 let lanes = joined();
                 each(&|l| lanes[usize::from(picks[l])])
             }
+            (Op::Compress, [vector, chosen]) => {
+                let kept: Vec<_> = (0..count).filter(|&l| chosen.lane(l) != 0).map(|l| vector.lane(l)).collect();
+                each(&|l| kept.get(l).copied().unwrap_or(0))
+            }
             (Op::Reverse, [vector]) => each(&|l| vector.lane(count - 1 - l)),
             (Op::Reduce(reduction), [start, vector]) => reduce(*reduction, ty.scalar, start.bits(), vector.lanes()),
             (Op::Bitcast, [value]) => bitcast(operands[0].scalar(), value.lanes(), ty.scalar, count),
@@ -100,10 +104,10 @@ impl Frame<'_, '_> {
 }
 
 fn works_lane_by_lane(op: &Op) -> bool {
-    use Op::{ActiveLanes, Bitcast, Concat, Extract, Iota, Reduce, Reverse, Select, Shuffle, Splat, VScale};
+    use Op::{ActiveLanes, Bitcast, Compress, Concat, Extract, Iota, Reduce, Reverse, Select, Shuffle, Splat, VScale};
     !matches!(
         op,
-        Select | Bitcast | VScale | Splat | Iota | ActiveLanes | Extract | Concat | Shuffle(_) | Reverse | Reduce(_)
+        Select | Bitcast | VScale | Splat | Iota | ActiveLanes | Extract | Concat | Shuffle(_) | Reverse | Compress | Reduce(_)
     )
 }
 

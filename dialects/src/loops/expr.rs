@@ -104,6 +104,8 @@ pub enum Op {
     /// Picks lanes from one fixed vector, or from two of one type joined end to end.
     Shuffle(Rc<[u16]>),
     Reverse,
+    /// `[vector, conditions]`: the chosen lanes, moved to the front in order. The rest are zero.
+    Compress,
     /// `[scalar start, vector]`: the lanes folded into the start.
     Reduce(Reduction),
 }

@@ -70,6 +70,13 @@ impl Effects {
                 || self.stores.iter().any(|store| facts.may_alias(store, access)))
     }
 
+    /// Whether the other code changes anything that this code changes.
+    pub fn meets(&self, other: &Self, facts: &Facts) -> bool {
+        !self.assigned.is_disjoint(&other.assigned)
+            || !self.replaced.is_disjoint(&other.replaced)
+            || other.stores.iter().any(|store| self.overwrites(store, facts))
+    }
+
     fn moves(&self, object: ObjectId, facts: &Facts) -> bool {
         !facts.locals[object].always_present && self.replaced.contains(&object)
     }

@@ -19,6 +19,10 @@ impl<'c> Emitter<'_, 'c> {
             (Op::Extract, &[vector, lane]) => builder.extract_lane(vector, lane),
             (Op::Concat, _) => builder.concat(operands),
             (Op::Shuffle(picks), &[first, ..]) => builder.shuffle(first, *operands.last()?, picks.iter().copied()),
+            (Op::Compress, &[vector, chosen]) => {
+                let operands = [vector, chosen, builder.zero(ty)];
+                builder.intrinsic("llvm.experimental.vector.compress", &operands, ty, RealFlags::Strict)
+            }
             (Op::Reverse, _) => intrinsic("llvm.vector.reverse"),
             (Op::Reduce(reduction), &[start, vector]) => self.reduce(*reduction, ty, start, vector),
             _ => return None,

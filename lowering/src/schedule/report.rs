@@ -17,7 +17,8 @@ pub fn why_scalar(nest: &Stmt, live_after: &Vars, plan: &Plan, cx: &mut Context)
         if plan.vectors.contains_key(&inner.counter) {
             return Some(Vec::new());
         } else if loops_in(&inner.body).is_empty() {
-            let legal = cx.require(Pass::Vectorize).and_then(|()| analyze(&prepare(inner, cx), live_after, cx));
+            let legal =
+                cx.require(Pass::Vectorize).and_then(|()| analyze(&prepare(inner, live_after, cx), live_after, cx));
             cx.declined(Pass::Vectorize, span, "not vectorized", &legal.err().unwrap_or(Obstacle::NoGain));
         }
         None

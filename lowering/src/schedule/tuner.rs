@@ -60,7 +60,8 @@ impl<'a> Tuner<'a> {
         cx.rewrite_loops(&mut nest, live_after, Order::InnerFirst, &mut |cx, inner, _, live_after| {
             let element = cx.tentatively(|cx| {
                 cx.require(Pass::Vectorize)?;
-                vectorize::analyze(&vectorize::prepare(inner, cx), live_after, cx).map(|legal| legal.element)
+                vectorize::analyze(&vectorize::prepare(inner, live_after, cx), live_after, cx)
+                    .map(|legal| legal.element)
             });
             let lanes = element.map(|element| first_lanes(inner, cx.machine.lanes(element)));
             candidates.extend(lanes.map(|lanes| Candidate {

@@ -17,7 +17,9 @@ use super::edit::{all_of, replace_accesses};
 use crate::Pass;
 use crate::analysis::effects::{Effects, can_trap};
 use crate::analysis::poly::Poly;
-use crate::analysis::shape::{count_reads, has_unit_step, length, loops_in, visit_accesses};
+use crate::analysis::shape::{
+    constant_length, count_reads, has_loop, has_unit_step, is_plain, length, loops_in, visit_accesses,
+};
 
 /// Collapses what it can of a nest that is free of jumps and calls, and returns the counters of the outer loops.
 pub fn in_nest(nest: &mut [Stmt], cx: &mut Context) -> Vec<VarId> {
@@ -31,6 +33,23 @@ pub fn in_nest(nest: &mut [Stmt], cx: &mut Context) -> Vec<VarId> {
         cx.applied(Pass::Collapse, span, "its rows run as one, when they lie end to end");
     });
     collapsed
+}
+
+/// Collapses short rows that are known to lie end to end, which would otherwise be unrolled.
+pub fn short_rows(body: &mut [Stmt], cx: &mut Context) {
+    visit_stmts_mut(body, &mut |stmt| {
+        let has_short_rows = |outer: &&Loop| matches!(&outer.body[..], [only] if only.as_loop().is_some_and(|row| constant_length(row).is_some() && !has_loop(&row.body)));
+        let outer = stmt
+            .as_loop()
+            .filter(has_short_rows)
+            .filter(|outer| constant_length(outer).is_none() && is_plain(&outer.body));
+        if let Some(rows) =
+            outer.and_then(|outer| Rows::of(outer, cx)).filter(|rows| rows.are_joined.as_int() == Some(1))
+        {
+            rows.join(stmt);
+            cx.applied(Pass::Collapse, stmt.span, "its short rows run as one");
+        }
+    });
 }
 
 /// A perfect nest whose loops walk the first dimensions of each array that they walk at all.
@@ -52,7 +71,12 @@ impl Rows {
         let is_perfect = chain.len() > 1
             && chain[1..].iter().all(|around| matches!(&around.body[..], [only] if only.as_loop().is_some()));
         if !is_perfect
-            || !chain.iter().all(|inner| has_unit_step(inner) && is_fixed(&inner.start) && is_fixed(&inner.end))
+            || !chain.iter().all(|inner| {
+                has_unit_step(inner)
+                    && constant_length(inner) != Some(1)
+                    && is_fixed(&inner.start)
+                    && is_fixed(&inner.end)
+            })
         {
             return None;
         }
@@ -66,10 +90,12 @@ impl Rows {
             let split = access.subscripts.get(dim).and_then(|index| Poly::of(index).linear_in(chain[dim].counter));
             split.is_some_and(|(factor, rest)| factor == 1 && rest.unknowns().all(is_fixed))
         };
-        // Once rows are joined, different subscripts can name one element.
+        // Once rows are joined, different subscripts can name one element. Neighbours also mean that the array has
+        // margins, which only the outermost of the dimensions may have.
         let is_alone = |access: &Access| {
+            let dims = if effects.overwrites(access, &cx.facts) { chain.len() } else { chain.len() - 1 };
             accesses.iter().all(|other| {
-                other.view != access.view || other.subscripts[..chain.len()] == access.subscripts[..chain.len()]
+                other.view != access.view || moves(other) && other.subscripts[..dims] == access.subscripts[..dims]
             })
         };
         let is_regular =

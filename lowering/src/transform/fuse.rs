@@ -9,7 +9,7 @@
 //! Legal when no iteration of the second loop moves before one of the first that it depends on; the second is shifted
 //! until that holds. Array statements have their extents in different variables, which a run-time test compares.
 
-use fhoist_dialects::loops::{Comparison, Expr, Loop, ObjectId, Stmt, StmtKind, visit_stmts_mut};
+use fhoist_dialects::loops::{Comparison, Expr, Loop, ObjectId, Stmt, StmtKind, visit_stmts, visit_stmts_mut};
 use fhoist_frontend::Span;
 use rustc_hash::FxHashSet;
 
@@ -23,9 +23,7 @@ use crate::analysis::liveness::{Vars, exposed};
 use crate::analysis::obstacle::Obstacle;
 use crate::analysis::place::Place;
 use crate::analysis::poly::Poly;
-use crate::analysis::shape::{
-    count_reads, has_loop, has_unit_step, is_plain, loops_in, objects_in, size, visit_accesses,
-};
+use crate::analysis::shape::{has_loop, has_unit_step, is_plain, loops_in, size, visit_accesses};
 use crate::analysis::sites::sites_in_loop;
 
 const MAX_SHIFT: i64 = 4;
@@ -69,38 +67,27 @@ fn in_block(block: &mut Vec<Stmt>, outliving: &Vars, cx: &mut Context) {
 #[derive(Default)]
 struct Run {
     nests: Vec<Stmt>,
-    releases: Vec<Stmt>,
+    /// Statements that stood between the nests, and that go after them.
+    delayed: Vec<Stmt>,
 }
 
 impl Run {
-    /// Adds the statement to the run or puts it in front of it, or else hands it back.
+    /// Adds the statement to the run or moves it to either side of it, or else hands it back.
     fn take(&mut self, stmt: Stmt, before: &mut Vec<Stmt>, cx: &Context) -> Option<Stmt> {
         let is_nest = |inner: &Loop| has_unit_step(inner) && is_plain(&inner.body) && !cx.cold.contains(&inner.counter);
+        let passes = |others: &[Stmt]| commute(std::slice::from_ref(&stmt), others, cx);
         match &stmt.kind {
-            StmtKind::Loop(inner) if is_nest(inner) && self.nests.len() < MAX_RUN => self.nests.push(stmt),
-            _ if self.nests.is_empty() => return Some(stmt),
-            StmtKind::Release(_) => self.releases.push(stmt),
-            _ if self.can_pass(&stmt, cx) => before.push(stmt),
+            StmtKind::Loop(inner) if is_nest(inner) && self.nests.len() < MAX_RUN && passes(&self.delayed) => {
+                self.nests.push(stmt)
+            }
+            _ if self.nests.is_empty() || self.delayed.len() >= MAX_RUN => return Some(stmt),
+            StmtKind::Assign(..) | StmtKind::Reserve(..) if passes(&self.delayed) && passes(&self.nests) => {
+                before.push(stmt)
+            }
+            StmtKind::Assign(..) | StmtKind::Store(..) | StmtKind::Release(_) => self.delayed.push(stmt),
             _ => return Some(stmt),
         }
         None
-    }
-
-    fn can_pass(&self, stmt: &Stmt, cx: &Context) -> bool {
-        let effects = Effects::of(&self.nests);
-        match &stmt.kind {
-            StmtKind::Assign(var, value) => {
-                !effects.changes(value, &cx.facts)
-                    && !effects.assigned.contains(var)
-                    && count_reads(&self.nests, *var) == 0
-            }
-            StmtKind::Reserve(object, bytes) => {
-                !effects.changes(bytes, &cx.facts)
-                    && !objects_in(&self.nests).contains(object)
-                    && self.releases.is_empty()
-            }
-            _ => false,
-        }
     }
 
     fn finish(self, out: &mut Vec<Stmt>, outliving: &Vars, cx: &mut Context) {
@@ -123,8 +110,21 @@ impl Run {
             cx.uses.replace(&self.nests, &result);
             out.extend(result);
         }
-        out.extend(self.releases);
+        out.extend(self.delayed);
     }
+}
+
+/// Whether two pieces of code, free of jumps and calls, can run in either order.
+fn commute(first: &[Stmt], second: &[Stmt], cx: &Context) -> bool {
+    let disturbs = |changing: &[Stmt], other: &[Stmt]| {
+        let (effects, theirs) = (Effects::of(changing), Effects::of(other));
+        let mut is_disturbed = effects.meets(&theirs, &cx.facts);
+        visit_stmts(other, &mut |stmt| {
+            stmt.for_each_operand(&mut |operand| is_disturbed |= effects.changes(operand, &cx.facts))
+        });
+        is_disturbed
+    };
+    second.is_empty() || !disturbs(first, second) && !disturbs(second, first)
 }
 
 /// Gives array statements that share an array the bounds of the first, and returns the tests that they are equal.

@@ -8,18 +8,20 @@
 //!
 //! The iterations keep their order, so it is legal wherever the tests' other operands do not change.
 
-use fhoist_dialects::loops::{Comparison, Expr, Loop, Op, Stmt, StmtKind, replace_exprs, visit_stmts};
+use fhoist_dialects::loops::{Claim, Comparison, Expr, Loop, Op, Stmt, StmtKind, replace_exprs, visit_stmts};
 use fhoist_frontend::Span;
 use rustc_hash::FxHashMap;
 
 use super::context::{Context, Order};
-use super::edit::{cold_copy, over, when};
+use super::edit::{cold_copy, over, when, with_new_counters};
 use crate::Pass;
 use crate::analysis::constraints::{alternatives, inequality};
+use crate::analysis::dependence::{Distance, conflicts_in};
 use crate::analysis::effects::{Effects, can_trap};
 use crate::analysis::liveness::Vars;
 use crate::analysis::poly::Poly;
 use crate::analysis::shape::{accesses_of, constant_length, has_exit, has_loop, has_unit_step, is_plain, size};
+use crate::analysis::sites::sites_in_loop;
 
 /// The body is written three times.
 const MAX_SIZE: usize = 400;
@@ -38,10 +40,21 @@ pub fn run(body: &mut Vec<Stmt>, cx: &mut Context) {
             cx.applied(Pass::Split, span, "the condition on the counter became a loop bound");
             return Some(vec![bounded.at(span)]);
         }
+        if let Some(pivot) = tests.pivot() {
+            cx.applied(Pass::Split, span, "the iteration that stores what all the others read runs apart from them");
+            return Some(around_pivot(inner, &pivot, span, cx));
+        }
         let interior = tests.interior()?;
         cx.applied(Pass::Split, span, "the boundary cases run apart from the interior");
         Some(interior.split(inner, span, cx))
     });
+}
+
+fn around_pivot(inner: &Loop, pivot: &Expr, span: Span, cx: &mut Context) -> Vec<Stmt> {
+    let part = |start, end| [over(inner, start, end, inner.body.clone()).at(span)];
+    let before = with_new_counters(&part(inner.start.clone(), inner.end.min(&(pivot - 1))), cx);
+    let at = cold_copy(&part(inner.start.max(pivot), inner.end.min(pivot)), cx);
+    [before, at, part(inner.start.max(&(pivot + 1)), inner.end.clone()).into()].concat()
 }
 
 /// A half-line of counter values.
@@ -148,6 +161,35 @@ impl Tests<'_, '_> {
                 None => in_subscript && last.as_constant().is_none(),
             },
         }
+    }
+
+    /// The one iteration whose store may hit an element that every iteration reads, in a loop with no other dependence.
+    fn pivot(&self) -> Option<Expr> {
+        let (counter, sites) = (self.inner.counter, sites_in_loop(self.inner));
+        let is_simple = !has_loop(&self.inner.body) && is_plain(&self.inner.body) && size(&self.inner.body) <= MAX_SIZE;
+        let conflicts = is_simple.then(|| conflicts_in(self.inner, &sites, &self.cx.facts).ok())??;
+        let is_fixed =
+            |expr: &Expr| !expr.mentions(counter) && !can_trap(expr) && !self.effects.changes(expr, &self.cx.facts);
+        let mut pivots = conflicts.iter().filter(|conflict| conflict.occurs_at(&[Distance::FORWARD])).map(|conflict| {
+            let (store, load) = if conflict.first.writes {
+                (conflict.first, conflict.second)
+            } else {
+                (conflict.second, conflict.first)
+            };
+            let (store, load) =
+                (store.access, (!load.writes && load.access.view == store.access.view).then_some(load.access)?);
+            let dim = store.subscripts.iter().position(|index| index.mentions(counter))?;
+            let (factor, rest) = Poly::difference(&store.subscripts[dim], &load.subscripts[dim]).linear_in(counter)?;
+            let are_same_row = (0..store.subscripts.len())
+                .all(|other| other == dim || store.subscripts[other] == load.subscripts[other]);
+            (factor == 1 && are_same_row && load.operands().all(is_fixed) && rest.unknowns().all(is_fixed))
+                .then(|| (-rest).to_expr())
+        });
+        let first = pivots.next()??;
+        pivots
+            .all(|other| other.as_ref() == Some(&first))
+            .then_some(first)
+            .filter(|_| self.inner.hints.claim == Claim::Nothing)
     }
 
     fn interior(&self) -> Option<Interior> {

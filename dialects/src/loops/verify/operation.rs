@@ -37,6 +37,7 @@ pub(super) fn is_well_typed(op: &Op, ty: Type, operands: &[Expr]) -> bool {
                 && picks.len() == ty.lanes.count.into()
                 && joined_lanes(ty, &types).is_some_and(picks_exist)
         }
+        (Op::Compress, &[from, chosen]) => ty.is_vector() && from == ty && chosen == Scalar::Bool.with(ty.lanes),
         (Op::Reverse, &[from]) => ty.is_vector() && from == ty,
         (Op::Reduce(reduction), &[start, vector]) => {
             start == ty && is_lane_of(ty, vector) && reduces(*reduction, ty.scalar)

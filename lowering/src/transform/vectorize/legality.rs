@@ -7,6 +7,7 @@ use fhoist_dialects::loops::{
     visit_stmts,
 };
 
+use super::cursor::is_cursor;
 use super::uniformity::Uniformity;
 use crate::analysis::cover::reads_only_own_writes;
 use crate::analysis::dependence::{Conflict, Distance, conflicts_in, forbid};
@@ -54,6 +55,8 @@ pub(super) enum Carried {
     /// The terms are computed in a vector, and added one by one.
     InOrder(VarId),
     Search(Extremum),
+    /// The number of elements that have been appended.
+    Cursor(VarId),
     /// The value that was assigned last is wanted.
     Last(VarId),
 }
@@ -63,7 +66,7 @@ impl Carried {
     pub fn vectors(&self) -> Vec<VarId> {
         match self {
             Self::Partial(var, _) | Self::Last(var) => vec![*var],
-            Self::InOrder(_) => Vec::new(),
+            Self::InOrder(_) | Self::Cursor(_) => Vec::new(),
             Self::Search(search) => [&[search.best], search.companions.as_slice()].concat(),
         }
     }
@@ -110,7 +113,10 @@ pub fn analyze(outer: &Loop, live_after: &Vars, cx: &Context) -> Result<Legal, O
         Uniformity::of(outer, &scalars.private, carried.iter().flat_map(Carried::vectors).collect(), objects.clone());
     let mut sites = sites_in_loop(outer);
     let sums = sums_in_memory(outer, &sites, &uniformity, cx);
-    sites.retain(|site| !sums.contains(site.access));
+    let appends = |site: &Site| {
+        carried.iter().any(|carried| matches!(carried, Carried::Cursor(var) if site.access.subscripts.iter().any(|index| index.mentions(*var))))
+    };
+    sites.retain(|site| !sums.contains(site.access) && !appends(site));
     check_forms(outer, &sites, &objects, &uniformity, cx)?;
     sites.retain(|site| !objects.contains(&site.access.object()));
     let conflicts = conflicts_in(outer, &sites, &cx.facts)?;
@@ -155,6 +161,7 @@ fn classify(outer: &Loop, scalars: &Scalars, cx: &Context) -> Result<Vec<Carried
                 Carried::InOrder(var)
             }
             Some(_) => return Err(Obstacle::Ordered(var)),
+            None if is_cursor(var, outer, cx) => Carried::Cursor(var),
             None => {
                 let search = Extremum::of(var, &outer.body, &|other| !scalars.private.contains(&other));
                 Carried::Search(search.ok_or(Obstacle::Carried(var))?)

@@ -6,6 +6,7 @@
 mod access;
 mod calls;
 mod control;
+mod cursor;
 mod layout;
 mod legality;
 mod load;
@@ -55,7 +56,7 @@ pub fn vectorize(
     span: Span,
     cx: &mut Context,
 ) -> Result<Vec<Stmt>, Obstacle> {
-    let prepared = prepare(original, cx);
+    let prepared = prepare(original, live_after, cx);
     let legal = analyze(&prepared, live_after, cx)?;
     legal.allows(shape.lanes, cx)?;
     let mut layout = Layout { original, prepared: &prepared, legal: &legal, shape, span, cx };

@@ -2,17 +2,25 @@
 
 use fhoist_dialects::loops::{Comparison, Expr, Loop, MathFunction, Op, Stmt, StmtKind};
 
-use crate::analysis::liveness::Vars;
+use crate::analysis::liveness::{Vars, exposed};
 use crate::analysis::scalars::{Accumulation, Scalars};
 use crate::analysis::shape::{has_exit, has_jump};
 use crate::transform::context::Context;
 use crate::transform::edit::{assign, branch, when};
 use crate::transform::structure;
 
-pub fn prepare(original: &Loop, cx: &mut Context) -> Loop {
+pub fn prepare(original: &Loop, live_after: &Vars, cx: &mut Context) -> Loop {
     let mut prepared = original.clone();
     if has_jump(&prepared.body) && !has_exit(&prepared.body) {
         structure::flatten(&mut prepared.body, cx);
+        // Behind the flags, it no longer shows that each iteration assigns these before it reads them.
+        let span = prepared.body.first().map(|first| first.span).unwrap_or_default();
+        let zero = |var| assign(var, Expr::number(cx.facts.locals[var].ty, 0), span);
+        let hidden = exposed(&prepared.body);
+        prepared.body.splice(
+            0..0,
+            Scalars::of(original, live_after).private.into_iter().filter(|var| hidden.contains(var)).map(zero),
+        );
     }
     let is_search =
         |&var: &_| Accumulation::of(var, &prepared.body).is_some_and(|sum| !sum.is_order_free(cx.options.floats));

@@ -62,7 +62,7 @@ pub(super) fn finish(legal: &Legal, registers: &Registers, span: Span, cx: &mut 
                     span,
                 ));
             }
-            Carried::InOrder(_) => {}
+            Carried::InOrder(_) | Carried::Cursor(_) => {}
             Carried::Search(search) => {
                 out.extend(pick_lane(&carried.vectors(), Some(search.comparison), registers, span, cx))
             }

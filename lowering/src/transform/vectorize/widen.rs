@@ -116,6 +116,7 @@ impl Widener<'_, '_> {
         let outer_memory = self.enter(block);
         block.iter().for_each(|stmt| self.stmt(stmt));
         self.flush_stores();
+        self.advance_cursors(block);
         (self.mask, self.span, self.memory) = (outer_mask, outer_span, outer_memory);
         std::mem::replace(&mut self.out, outer_out)
     }
@@ -127,7 +128,8 @@ impl Widener<'_, '_> {
         }
         match &stmt.kind {
             StmtKind::Assign(var, value) => self.assign(*var, value),
-            StmtKind::Store(access, value) if self.accumulate_in_memory(access, value) => {}
+            StmtKind::Store(access, value)
+                if self.accumulate_in_memory(access, value) || self.append(access, value) => {}
             StmtKind::Store(access, value) => self.store(access, value),
             StmtKind::If { condition, then, otherwise } => self.conditional(condition, then, otherwise),
             StmtKind::Loop(inner) if self.legal.uniformity.splits_lanes(stmt) => self.staggered_loop(inner),
