@@ -46,6 +46,10 @@ impl Error {
         }
     }
 
+    pub(crate) fn is_only_unsupported(&self) -> bool {
+        matches!(self, Self::Rejected(rejection) if !rejection.has_errors())
+    }
+
     /// The gist, in one line.
     pub fn headline(&self) -> String {
         let text = self.to_string();

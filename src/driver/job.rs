@@ -120,6 +120,12 @@ impl Job<'_> {
                 return Err(error);
             }
         }
+        if self.settings.fallback == Fallback::Auto && !self.may_fall_back() && error.is_only_unsupported() {
+            let host = self.settings.host.program();
+            cli::show(&format!(
+                "fhoist: note: the host compiler {host} is not installed, so nothing can be left to it\n"
+            ));
+        }
         if !self.may_fall_back() || !self.source.is_file() {
             return Err(error);
         }

@@ -86,7 +86,9 @@ impl<'a> Workshop<'a> {
             command.arg("-I").arg(modules);
         }
         if self.settings.host.kind == HostKind::Gfortran {
-            command.arg(format!("-fdebug-prefix-map={}={}", folder.display(), home.display()));
+            // The scratch folder's name must not reach the object, or no two builds would be alike.
+            let rename = format!("-fdebug-prefix-map={}={}", folder.display(), home.display());
+            command.args([&rename, "-gno-record-gcc-switches"]);
         }
         run_quietly(command.arg("-J").arg(folder).args(["-w", "-c"]).arg(source).arg("-o").arg(&object))?;
         Ok(object)

@@ -107,6 +107,17 @@ fn objects_do_not_need_the_host() {
 }
 
 #[test]
+fn a_missing_host_is_named() {
+    let sandbox = with_kernel();
+    sandbox.write("main.f90", "print *, 1\nend\n");
+    for (arguments, message) in [("-c main.f90", "absent-gfortran is not installed"), ("k.f90", "cannot run the host")] {
+        let (status, messages) = outcome(&sandbox, &format!("--host=absent-gfortran {arguments}"));
+        assert_eq!(status, 1);
+        assert_holds(&messages, message);
+    }
+}
+
+#[test]
 fn the_host_writes_module_files_where_it_is_told() {
     let sandbox = Sandbox::new();
     sandbox.write("m.f90", MODULE).write("u.f90", "subroutine count\nuse m\ncounted = counted + 1\nend\n");

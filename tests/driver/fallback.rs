@@ -114,6 +114,12 @@ fn the_hosts_warnings_come_once() {
 }
 
 #[test]
+fn builds_are_reproducible() {
+    let script = "fhoist -O2 -g -c k.f90 -o one.o; fhoist -O2 -g -c k.f90 -o two.o; cmp one.o two.o; nm one.o";
+    assert_holds(&shell(Sandbox::new().write("k.f90", WRITE_AND_NEST), script), " t fhoist_scale_1_");
+}
+
+#[test]
 fn two_objects_of_one_source_link_together() {
     let sandbox = Sandbox::new();
     sandbox.write(
