@@ -10,7 +10,7 @@ use super::edit::replace_accesses;
 use crate::analysis::alias::{ArrayKey, array_key};
 use crate::analysis::effects::{Effects, can_trap};
 use crate::analysis::poly::Poly;
-use crate::analysis::shape::{loops_in, visit_accesses};
+use crate::analysis::shape::visit_accesses;
 
 /// The tests grow with the square of the number of arrays.
 const MAX_OVERLAP_TESTS: usize = 96;
@@ -42,13 +42,13 @@ impl Assumptions {
     /// Assumes that each first dimension that the nest moves along has its elements side by side.
     pub fn unit_strides(&mut self, nest: &mut [Stmt], cx: &Context) {
         let accesses = fixed_accesses(nest, cx);
-        let counters: Vec<_> = loops_in(nest).iter().map(|inner| inner.counter).collect();
+        let effects = Effects::of(nest);
         let mut strides = Vec::new();
         for (access, _) in accesses.iter().filter(|(access, _)| !access.subscripts.is_empty()) {
             let (first, view) = (&access.subscripts[0], &access.view);
             let has_neighbour =
                 || accesses.iter().any(|(other, _)| other.view == *view && other.subscripts[0] != *first);
-            let moves = counters.iter().any(|&counter| first.mentions(counter)) || has_neighbour();
+            let moves = effects.changes(first, &cx.facts) || has_neighbour();
             if view.dims[0].stride.as_int().is_none() && !strides.iter().any(|(known, _)| known == view) && moves {
                 strides.push((view.clone(), view.element_bytes));
             }
