@@ -12,6 +12,27 @@ const SMOOTHED: &str = "\
     q(2:) = q(2:) + 0.5d0*p(:size(p)-1)
   end function";
 
+const RELAX: &str = "\
+  subroutine relax(p, q)
+    real(8), intent(inout) :: p(0:)
+    real(8), intent(in) :: q(:)
+    integer :: i
+    do i = 1, size(q)
+      p(i-1) = 0.5d0*p(i-1) + q(i)
+    end do
+  end subroutine";
+
+const SWEEP: &str = "\
+  subroutine sweep(n, p, q)
+    integer, intent(in) :: n
+    real(8), intent(inout) :: p(n)
+    real(8), intent(in) :: q(-1:*)
+    integer :: i
+    do i = 2, n
+      p(i) = 0.5d0*p(i-1) + q(i-2)
+    end do
+  end subroutine";
+
 impl Generator {
     /// Writes with the axes, which are in order, as the dimensions of every array expression.
     pub(super) fn over_sections(&mut self, axes: &[Axis], margins: [i32; 2], step: i32, body: Body) {
@@ -32,6 +53,8 @@ impl Generator {
                 generator.choose(&[
                     (8, Self::assignment),
                     (3, Self::shift),
+                    (if rank == 1 { generator.weight(Feature::Calls, 14) } else { 0 }, Self::array_call),
+                    (if rank == 1 { 2 } else { 0 }, Self::associate),
                     (generator.weight(Feature::Guards, 6), Self::where_construct),
                     (generator.weight(Feature::Reductions, 5), Self::whole_reduction),
                     (generator.weight(Feature::Locations, 5), Self::location),
@@ -96,10 +119,7 @@ impl Generator {
             choice => format!("{}({array}{})", ["sum", "maxval", "sum", "minval"][choice % 4], self.optional_mask()),
         };
         // The extremum of nothing is huge, and would make all that follows infinite.
-        self.line(format!(
-            "{name} = max(-9.0_{0}, min(real({value}, {0}), 9.0_{0}))",
-            if ty == Type::Real4 { 4 } else { 8 }
-        ));
+        self.line(format!("{name} = max(-9.0_{0}, min(real({value}, {0}), 9.0_{0}))", ty.kind()));
     }
 
     fn location(&mut self) {
@@ -156,6 +176,50 @@ impl Generator {
         self.used.procedures.insert(SMOOTHED);
         let (target, source) = (self.target(Type::Real8), self.real_array(Type::Real8));
         self.line(format!("{target} = smoothed({source})"));
+    }
+
+    /// The two arguments are different arrays, and the callee sees them with other bounds than the caller does.
+    fn array_call(&mut self) {
+        let (target, source) = (self.target(Type::Real8), self.reference(Type::Real8, Role::Input, 35));
+        let (text, call) = self.dice.pick(&[
+            (RELAX, format!("relax({target}, {source})")),
+            (SWEEP, format!("sweep(size({source}), {target}, {source})")),
+        ]);
+        self.used.procedures.insert(text);
+        self.line(format!("call {call}"));
+    }
+
+    /// Two new names for sections that may overlap.
+    fn associate(&mut self) {
+        let ty = self.style.real;
+        let (target, source) = (self.target(ty), self.reference(ty, Role::A, 12));
+        let counter = self.scalar("ia", Type::Integer, Lifetime::Private);
+        let from_first = |name: &str| format!("{name}(lbound({name}, 1) + {counter})");
+        let statement = self.dice.pick(&[
+            "p = p*0.5 + q".to_owned(),
+            format!("do {counter} = 0, size(p) - 1; {} = 0.5*{} + 1; end do", from_first("p"), from_first("q")),
+        ]);
+        self.line(format!("associate (p => {target}, q => {source}); {statement}; end associate"));
+    }
+
+    /// The whole right side is evaluated before any element is stored.
+    pub(super) fn forall(&mut self) {
+        let ty = self.style.real;
+        self.scoped(|generator| {
+            let mut ranges = Vec::new();
+            for name in
+                &["fi", "fj"][..if generator.scope.indices.is_empty() { 1 + generator.dice.below(2) } else { 1 }]
+            {
+                let runner = Runner::Variable(generator.scalar(*name, Type::Integer, Lifetime::Private));
+                let index = Index { axis: generator.any_axis(), margins: generator.any_margins(), runner };
+                ranges.push(format!("{name} = {}:{}", index.first(0), index.last(0)));
+                generator.scope.indices.push(index);
+            }
+            ranges.extend(generator.maybe(Feature::Guards, 40).then(|| generator.condition()));
+            let (target, value) =
+                (generator.exact_reference(ty, Role::A, &generator.all_indices()), generator.value(ty));
+            generator.line(format!("forall ({}) {target} = {value}", ranges.join(", ")));
+        });
     }
 
     fn vector_subscript(&mut self) {

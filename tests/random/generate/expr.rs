@@ -18,7 +18,7 @@ impl Generator {
         self.dice.weighted(&[
             (8, self.style.real),
             (self.weight(Feature::MixedKinds, 4), self.other_real()),
-            (self.weight(Feature::Complex, 10), Type::Complex8),
+            (self.weight(Feature::Complex, 10), self.style.complex()),
             (self.weight(Feature::Integers, 5), Type::Integer),
             (mixed_integers, Type::Integer8),
             (mixed_integers, Type::Integer1),
@@ -30,14 +30,14 @@ impl Generator {
         if self.style.real == Type::Real8 { Type::Real4 } else { Type::Real8 }
     }
 
-    /// A value that may be assigned to a variable of the type. An integer is below 100 in magnitude.
+    /// A value that may be assigned to a variable of the type. An integer is small.
     pub(super) fn value(&mut self, ty: Type) -> String {
         let depth = self.dice.pick(&[0, 1, 1, 2, 2, 3]);
         match ty {
             Type::Real4 | Type::Real8 => self.real(ty, depth),
-            Type::Complex8 => self.complex(depth.min(2)),
+            Type::Complex4 | Type::Complex8 => self.complex(depth.min(2)),
             Type::Logical => self.condition(),
-            _ if depth == 0 => self.small_integer(),
+            Type::Integer if depth == 0 => self.small_integer(),
             _ => format!("mod({}, 97)", self.integer(depth.min(2))),
         }
     }
@@ -105,7 +105,7 @@ impl Generator {
             4 => self.variable(ty),
             5 => converted(ty, &self.load(self.other_real())),
             6 => converted(ty, &self.small_integer()),
-            _ => converted(ty, &format!("{}({})", self.dice.pick(&["real", "aimag"]), self.load(Type::Complex8))),
+            _ => converted(ty, &format!("{}({})", self.dice.pick(&["real", "aimag"]), self.load(self.style.complex()))),
         }
     }
 
@@ -128,20 +128,25 @@ impl Generator {
     fn complex(&mut self, depth: usize) -> String {
         if depth == 0 {
             return self
-                .assigned_scalar(Type::Complex8)
+                .assigned_scalar(self.style.complex())
                 .filter(|_| self.dice.chance(40))
-                .unwrap_or_else(|| self.load(Type::Complex8));
+                .unwrap_or_else(|| self.load(self.style.complex()));
         }
         let left = self.complex(depth - 1);
         match self.dice.below(6) {
             0..=2 => format!("{left} {} {}", self.dice.pick(&["+", "*", "-"]), self.complex(depth - 1)),
             3 => format!("conjg({left})"),
-            4 => format!("({left})*{}", self.real_operand(Type::Real8)),
-            _ => format!("{left} + cmplx({}, {}, 8)", self.real_operand(Type::Real8), self.real_operand(Type::Real8)),
+            4 => format!("({left})*{}", self.real_operand(self.style.real)),
+            _ => format!(
+                "{left} + cmplx({}, {}, {})",
+                self.real_operand(self.style.real),
+                self.real_operand(self.style.real),
+                self.style.real.kind()
+            ),
         }
     }
 
-    /// A default integer. At a depth of 2 it is below 100,000 in magnitude.
+    /// A default integer. At a depth of 2 it is still far from overflow.
     pub(super) fn integer(&mut self, depth: usize) -> String {
         if depth == 0 {
             return self.small_integer();
@@ -164,7 +169,7 @@ impl Generator {
         if form.contains('R') { text.replace('R', &self.small_integer()) } else { text }
     }
 
-    /// A default integer below 100 in magnitude.
+    /// A default integer no larger than an extent can be.
     pub(super) fn small_integer(&mut self) -> String {
         let fallback = |generator: &mut Self| generator.load(Type::Integer);
         match self.dice.weighted(&[
@@ -233,5 +238,5 @@ impl Generator {
 }
 
 fn converted(ty: Type, value: &str) -> String {
-    format!("real({value}, {})", if ty == Type::Real4 { 4 } else { 8 })
+    format!("real({value}, {})", ty.kind())
 }

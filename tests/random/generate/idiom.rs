@@ -72,7 +72,7 @@ impl Generator {
 
     /// A matrix product in any loop order, with any transposition, summed in place or in a scalar.
     fn contraction(&mut self) {
-        let ty = if self.maybe(Feature::Complex, 60) { Type::Complex8 } else { self.style.real };
+        let ty = if self.maybe(Feature::Complex, 60) { self.style.complex() } else { self.style.real };
         let columns = self.dice.pick(&[Axis::M, Axis::M, Axis::N]);
         let summed = if self.maybe(Feature::FixedAxes, 40) { Axis::Four } else { Axis::L };
         let in_scalar = self.dice.chance(35);

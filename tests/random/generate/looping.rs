@@ -137,7 +137,7 @@ impl Generator {
         let counter = index.subscript(1, 0);
         if self.maybe(Feature::Origins, 60) {
             // The counter starts elsewhere than the subscript: at zero, below it, or near a limit of its kind.
-            let origin = self.dice.pick(&[-1, -1, -6, 3, 2_147_483_500, -2_147_483_600]);
+            let origin = self.dice.pick(&[-1, -1, -6, 3, 2_147_483_200, -2_147_483_600]);
             (low, high) = (plus(&low, origin), plus(&high, origin));
             index.runner = Runner::Variable(format!("({})", plus(&counter, -origin)));
         }

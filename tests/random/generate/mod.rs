@@ -70,6 +70,7 @@ enum Type {
     Real8,
     Real4,
     Complex8,
+    Complex4,
     Integer,
     Integer8,
     Integer1,
@@ -82,6 +83,7 @@ impl Type {
             Self::Real8 => "real(8)",
             Self::Real4 => "real(4)",
             Self::Complex8 => "complex(8)",
+            Self::Complex4 => "complex(4)",
             Self::Integer => "integer",
             Self::Integer8 => "integer(8)",
             Self::Integer1 => "integer(1)",
@@ -89,12 +91,17 @@ impl Type {
         }
     }
 
+    /// Of a real type.
+    fn kind(self) -> u8 {
+        if self == Self::Real4 { 4 } else { 8 }
+    }
+
     /// What the names of this type start with.
     fn prefix(self) -> &'static str {
         match self {
             Self::Real8 => "",
             Self::Real4 => "f",
-            Self::Complex8 => "z",
+            Self::Complex8 | Self::Complex4 => "z",
             Self::Integer => "i",
             Self::Integer8 => "w",
             Self::Integer1 => "b",

@@ -9,9 +9,16 @@ use super::array::Plumbing;
 use super::{Axis, Feature, Generator, Lifetime, Type};
 use crate::random::genome::Choices;
 
-/// Roughly how many statements one run may execute.
-const WORK: usize = 1600;
-const LONGEST: usize = 70;
+/// What one run may take.
+#[derive(Clone, Copy)]
+struct Budget {
+    /// Roughly, in statements executed.
+    work: usize,
+    longest: usize,
+}
+
+const INTERPRETED: Budget = Budget { work: 2000, longest: 70 };
+const LARGE: Budget = Budget { work: 60_000, longest: 400 };
 const LINE_WIDTH: usize = 110;
 
 impl Generator {
@@ -74,7 +81,11 @@ impl Generator {
         };
         let openmp = if self.used.openmp { " -fopenmp" } else { "" };
         let fast_math = if self.style.is_smooth() && dice.chance(70) { " -ffast-math" } else { "" };
-        let mut lines = vec![format!("flags {flags}{openmp}{fast_math}"), format!("sizes {}", self.sizes().join(" "))];
+        let mut lines = vec![
+            format!("flags {flags}{openmp}{fast_math}"),
+            format!("sizes {}", self.sizes()),
+            format!("large {}", self.large_sizes()),
+        ];
         // What MAX makes of a NaN is up to each compiler.
         lines
             .extend((self.used.host_may_differ || self.style.has(Feature::NaNs)).then(|| "unlike gfortran".to_owned()));
@@ -82,25 +93,37 @@ impl Generator {
     }
 
     /// One run with hardly any trips, one that is long on each axis in turn, and one that is even.
-    fn sizes(&self) -> Vec<String> {
+    fn sizes(&self) -> String {
         let mut dice = Choices::new(self.style.seed);
-        let mut runs = vec![[0; 3].map(|_| dice.below(4))];
-        for long in [Some(0), Some(1), Some(dice.below(3)), None] {
-            let mut sizes = [0, 1, 2].map(|axis| {
-                if long.is_none_or(|long| long == axis) { 5 + dice.below(LONGEST - 4) } else { 1 + dice.below(12) }
-            });
-            while self.work(sizes) > WORK {
-                let spared = |axis: usize| Some(axis) == long && sizes.iter().filter(|size| **size > 4).count() > 1;
-                let Some(axis) =
-                    (0..3).filter(|axis| !spared(*axis) && sizes[*axis] > 1).max_by_key(|axis| sizes[*axis])
-                else {
-                    break;
-                };
-                sizes[axis] = sizes[axis] * 5 / 6;
+        let [n, m, l] = [0; 3].map(|_| dice.below(4));
+        let runs =
+            [Some(0), Some(1), Some(dice.below(3)), None].map(|long| self.run_within(INTERPRETED, long, &mut dice));
+        format!("{n},{m},{l} {}", runs.join(" "))
+    }
+
+    fn large_sizes(&self) -> String {
+        let mut dice = Choices::new(self.style.seed).about("large");
+        [Some(dice.below(3)), None].map(|long| self.run_within(LARGE, long, &mut dice)).join(" ")
+    }
+
+    /// Sizes that are long on one axis, or on all.
+    fn run_within(&self, budget: Budget, long: Option<usize>, dice: &mut Choices) -> String {
+        let mut sizes = [0, 1, 2].map(|axis| {
+            if long.is_none_or(|long| long == axis) {
+                5 + dice.below(budget.longest - 4)
+            } else {
+                1 + dice.below(budget.longest / 6)
             }
-            runs.push(sizes);
+        });
+        while self.work(sizes) > budget.work {
+            let spared = |axis: usize| Some(axis) == long && sizes.iter().filter(|size| **size > 4).count() > 1;
+            let Some(axis) = (0..3).filter(|axis| !spared(*axis) && sizes[*axis] > 1).max_by_key(|axis| sizes[*axis])
+            else {
+                break;
+            };
+            sizes[axis] = sizes[axis] * 5 / 6;
         }
-        runs.iter().map(|[n, m, l]| format!("{n},{m},{l}")).collect()
+        sizes.map(|size| size.to_string()).join(",")
     }
 
     fn work(&self, [n, m, l]: [usize; 3]) -> usize {
@@ -112,7 +135,9 @@ impl Generator {
             Axis::Three | Axis::Four => 3,
             Axis::Many => 18,
         };
-        self.used.work.iter().map(|axes| axes.iter().map(extent).product::<usize>()).sum()
+        let volume = |axes: &Vec<Axis>| axes.iter().map(extent).product::<usize>();
+        let elements: usize = self.used.arrays.values().map(|array| volume(&array.axes)).sum();
+        self.used.work.iter().map(volume).sum::<usize>() + elements / 4
     }
 }
 

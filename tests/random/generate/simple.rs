@@ -20,6 +20,7 @@ impl Generator {
             (2 * room, Self::simple_in_nest),
             (if depth == 0 { 1 } else { 0 }, Self::simple),
             (self.serial_weight(Feature::ArraySyntax, 5 * room + usize::from(depth == 2)), Self::array_statement),
+            (self.serial_weight(Feature::ArraySyntax, room / 2 + room % 2), Self::forall),
             (self.serial_weight(Feature::Idioms, 4 * room), Self::idiom),
         ]);
     }
@@ -101,7 +102,7 @@ impl Generator {
             (6, real),
             (2, Type::Integer),
             (1, Type::Logical),
-            (self.weight(Feature::Complex, 3), Type::Complex8),
+            (self.weight(Feature::Complex, 3), self.style.complex()),
         ]) {
             Type::Integer => (
                 self.scalar("total", Type::Integer, Lifetime::Observed),
@@ -109,7 +110,7 @@ impl Generator {
                 &["S + V", "S + 1", "ieor(S, V)", "max(S, V)", "S - V"],
             ),
             Type::Logical => (self.variable(Type::Logical), self.condition(), &["S .or. (V)", "S .and. (V)"]),
-            Type::Complex8 => (self.variable(Type::Complex8), self.value(Type::Complex8), &["S + (V)"]),
+            ty @ (Type::Complex4 | Type::Complex8) => (self.variable(ty), self.value(ty), &["S + (V)"]),
             _ => (
                 self.variable(real),
                 self.value(real),

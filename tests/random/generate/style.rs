@@ -69,7 +69,7 @@ const FREQUENCIES: [(Feature, usize); 32] = [
     (Feature::MixedKinds, 15),
     (Feature::Complex, 10),
     (Feature::Math, 18),
-    (Feature::Calls, 12),
+    (Feature::Calls, 16),
     (Feature::NaNs, 10),
     (Feature::Origins, 15),
     (Feature::OpenMp, 40),
@@ -96,6 +96,10 @@ impl Style {
             && ![Calls, Guards, Jumps, Locations, Math, MixedKinds, NaNs, Whiles]
                 .iter()
                 .any(|feature| self.has(*feature))
+    }
+
+    pub fn complex(&self) -> Type {
+        if self.real == Type::Real4 { Type::Complex4 } else { Type::Complex8 }
     }
 
     pub fn has(&self, feature: Feature) -> bool {

@@ -12,6 +12,8 @@ pub struct Case {
     pub source: String,
     pub flags: String,
     pub sizes: Vec<Sizes>,
+    /// Further runs, for machine code only.
+    large_sizes: Vec<Sizes>,
     pub like_gfortran: bool,
     /// The directives that are not about running it.
     pub others: Vec<String>,
@@ -28,6 +30,7 @@ impl Case {
             source: source.to_owned(),
             flags: "-O3".to_owned(),
             sizes: DEFAULT_SIZES.to_vec(),
+            large_sizes: Vec::new(),
             like_gfortran: true,
             others: Vec::new(),
             data: Vec::new(),
@@ -48,6 +51,7 @@ impl Case {
         match line.split_once(' ')? {
             ("flags", flags) => self.flags = flags.to_owned(),
             ("sizes", runs) => self.sizes = runs.split_whitespace().map(parse_sizes).collect::<Option<_>>()?,
+            ("large", runs) => self.large_sizes = runs.split_whitespace().map(parse_sizes).collect::<Option<_>>()?,
             ("unlike", "gfortran") => self.like_gfortran = false,
             ("data", declaration) => self.declare_data(declaration)?,
             ("declare", declaration) => self.declarations.push(declaration.to_owned()),
@@ -86,6 +90,10 @@ impl Case {
         }
         self.declarations.push(declaration.to_owned());
         Some(())
+    }
+
+    pub fn all_sizes(&self) -> impl Iterator<Item = &Sizes> {
+        self.sizes.iter().chain(&self.large_sizes)
     }
 
     /// The module, named so that many cases can share a program.

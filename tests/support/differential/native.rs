@@ -42,13 +42,20 @@ fn check(entries: &[Entry], builds: &[Build]) -> Checked<BTreeMap<usize, String>
             continue;
         }
         let batch = Batch::new(entries, platform)?;
-        // The math library of another architecture may round differently, so it gets a reference of its own.
-        let foreign = if platform == Platform::Sve { batch.run(Build::Unoptimized)?.pop() } else { None };
+        let run = |build| batch.run(build).map_err(|message| format!("{build:?}: {message}"));
+        // The interpreter leaves out the large runs, and another architecture's math library may round differently.
+        let (_, unoptimized) = run(Build::Unoptimized)?.remove(0);
         for build in builds {
-            for (machine, outputs) in batch.run(*build).map_err(|message| format!("{build:?}: {message}"))? {
-                for (place, (found, (case, expected))) in outputs.iter().zip(entries).enumerate() {
-                    let expected = foreign.as_ref().map_or(*expected, |(_, outputs)| &outputs[place]);
-                    if let Err(message) = build.compare(found, expected, case) {
+            let (machines, expected): (_, Vec<_>) = match build {
+                Build::Unoptimized => (
+                    vec![("this machine".to_owned(), unoptimized.clone())],
+                    entries.iter().map(|entry| entry.1).collect(),
+                ),
+                _ => (run(*build)?, unoptimized.iter().collect()),
+            };
+            for (machine, outputs) in machines {
+                for (place, (case, _)) in entries.iter().enumerate() {
+                    if let Err(message) = build.compare(&outputs[place], expected[place], case) {
                         failures.entry(place).or_insert(format!("{build:?} on {machine}: {message}"));
                     }
                 }
@@ -99,13 +106,16 @@ impl<'a> Batch<'a> {
             .run_with(self.platform.host(), &format!("{LINK_FLAGS} runner.o drivers.o {objects} -o program"))?;
         let mut command = "./program".to_owned();
         for (number, (case, _)) in self.entries.iter().enumerate() {
-            command.extend(case.sizes.iter().map(|[n, m, l]| format!(" drive{number}_ {n} {m} {l}")));
+            command.extend(case.all_sizes().map(|[n, m, l]| format!(" drive{number}_ {n} {m} {l}")));
         }
         let read = |(machine, printed): (String, Vec<u8>)| {
             let stream = &mut &printed[..];
             Ok((
                 machine,
-                self.entries.iter().map(|(case, _)| Outputs::read(stream, case.sizes.len())).collect::<Checked<_>>()?,
+                self.entries
+                    .iter()
+                    .map(|(case, _)| Outputs::read(stream, case.all_sizes().count()))
+                    .collect::<Checked<_>>()?,
             ))
         };
         self.platform.run(&self.sandbox, &command)?.into_iter().map(read).collect()

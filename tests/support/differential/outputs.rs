@@ -57,8 +57,8 @@ impl Outputs {
         counts: impl Fn(&[Content]) -> bool,
         agree: fn(Number, Number) -> bool,
     ) -> Checked {
-        assert_eq!(self.0.len(), expected.0.len());
-        for ((found, expected), sizes) in self.0.iter().zip(&expected.0).zip(&case.sizes) {
+        assert!(self.0.len().min(expected.0.len()) >= case.sizes.len(), "a run is missing");
+        for ((found, expected), sizes) in self.0.iter().zip(&expected.0).zip(case.all_sizes()) {
             if found == expected || !counts(expected) {
                 continue;
             }
