@@ -23,6 +23,11 @@ impl Access {
         self.view.operands().chain(&self.subscripts).chain(&self.mask)
     }
 
+    /// Whether a subscript mentions the variable.
+    pub fn moves_with(&self, var: VarId) -> bool {
+        self.subscripts.iter().any(|subscript| subscript.mentions(var))
+    }
+
     /// This access with `f` applied to each of its operands.
     pub fn map(&self, f: &mut impl FnMut(&Expr) -> Expr) -> Self {
         let view = self.view.map(f);

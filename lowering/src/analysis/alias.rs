@@ -5,12 +5,16 @@ use std::ops::Range;
 use fhoist_dialects::loops::{Access, Expr, Locals, ObjectId, Op, Role, Sharing, Storage, View};
 use rustc_hash::FxHashSet;
 
+use super::poly::Poly;
+
 /// What is known of a procedure's variables and memory at the place being optimized.
 #[derive(Debug, Default)]
 pub struct Facts {
     pub locals: Locals,
     /// Pairs of arrays that a run-time test around this place has found apart.
     pub apart: FxHashSet<(ArrayKey, ArrayKey)>,
+    /// Polynomials that the bounds of the loops around this place keep from being negative.
+    pub bounds: Vec<Poly>,
 }
 
 /// Names an array across changes to its strides.

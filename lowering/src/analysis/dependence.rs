@@ -117,7 +117,7 @@ pub fn conflicts<'a>(
                 summaries.entry(site).or_insert_with(|| Summary::of(site, effects, facts));
             }
             let summary = |site: &'a Site<'a>| &summaries[&std::ptr::from_ref(site)];
-            found.extend(Conflict::between((first, summary(first)), (second, summary(second))));
+            found.extend(Conflict::between((first, summary(first)), (second, summary(second)), facts));
         }
         if found.len() > MAX_PAIRS {
             return Err(Obstacle::TooLarge);
@@ -134,7 +134,11 @@ pub fn conflicts_in<'a>(outer: &Loop, sites: &'a [Site<'a>], facts: &Facts) -> R
 }
 
 impl<'a> Conflict<'a> {
-    fn between((first, one): (&'a Site, &Summary), (second, other): (&'a Site, &Summary)) -> Option<Self> {
+    fn between(
+        (first, one): (&'a Site, &Summary),
+        (second, other): (&'a Site, &Summary),
+        facts: &Facts,
+    ) -> Option<Self> {
         let mut system = System::default();
         if first.access.view == second.access.view {
             for pair in one.subscripts[0].iter().zip(&other.subscripts[1]) {
@@ -147,7 +151,7 @@ impl<'a> Conflict<'a> {
                 }
             }
         }
-        system.non_negative = [one.domain[0].as_slice(), &other.domain[1]].concat();
+        system.non_negative = [one.domain[0].as_slice(), &other.domain[1], &facts.bounds].concat();
         let mut conflict = Self { first, second, system, fixed: Vec::new() };
         conflict.fixed =
             (0..first.loops.len().min(second.loops.len())).map(|depth| conflict.fixed_distance(depth)).collect();

@@ -34,6 +34,10 @@ impl Site<'_> {
         self.loops.iter().zip(&other.loops).take_while(|(a, b)| std::ptr::eq(**a, **b)).count()
     }
 
+    pub fn moves_with_all_loops(&self) -> bool {
+        self.loops.iter().all(|around| self.access.moves_with(around.counter))
+    }
+
     pub fn shares_while(&self, other: &Self) -> bool {
         self.guards.iter().any(|guard| matches!(guard, Guard::While(_)) && other.guards.contains(guard))
     }
@@ -123,4 +127,9 @@ impl<'a> Collector<'a> {
             });
         });
     }
+}
+
+/// Whether each store moves with every loop around it, so that no element is updated again and again.
+pub fn stores_once(nest: &[Stmt]) -> bool {
+    sites_in(nest).iter().all(|site| !site.writes || site.moves_with_all_loops())
 }

@@ -132,10 +132,7 @@ pub fn stream(access: &Access) -> impl Eq + std::hash::Hash + use<> {
 pub fn footprint(nest: &[Stmt], facts: &Facts) -> Expr {
     let (effects, mut sizes) = (Effects::of(nest), Vec::new());
     for site in sites_in(nest).iter().filter(|site| !site.loops.is_empty()) {
-        let moving = site
-            .loops
-            .iter()
-            .filter(|around| site.access.subscripts.iter().any(|index| index.mentions(around.counter)));
+        let moving = site.loops.iter().filter(|around| site.access.moves_with(around.counter));
         let lengths =
             moving.map(|around| length(around)).filter(|length| !can_trap(length) && !effects.changes(length, facts));
         let size = (

@@ -55,7 +55,7 @@ fn wanted_order(band: &Band, style: Style) -> Option<Vec<usize>> {
     let (mut moving, accumulating): (Vec<_>, Vec<_>) = order.iter().partition(|&&depth| {
         let mut moves_store = false;
         visit_accesses(band.body(), &mut |access, writes| {
-            moves_store |= writes && access.subscripts.iter().any(|index| index.mentions(band.loops[depth].0.counter))
+            moves_store |= writes && access.moves_with(band.loops[depth].0.counter)
         });
         moves_store
     });

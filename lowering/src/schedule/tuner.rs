@@ -4,6 +4,7 @@ use super::choice::{Choice, Part};
 use super::plan::Plan;
 use crate::analysis::liveness::Vars;
 use crate::analysis::shape::{constant_length, has_jump, has_loop, loops_in, size};
+use crate::analysis::sites::stores_once;
 use crate::cost::{compute_cycles, memory_cycles, total, walks_rows};
 use crate::transform::context::{Context, Detail, Order};
 use crate::transform::vectorize::{self};
@@ -100,7 +101,8 @@ impl<'a> Tuner<'a> {
             .keys()
             .filter_map(|counter| self.find(*counter))
             .all(|inner| walks_rows(inner.counter, &inner.body));
-        let Some(full) = is_hidden(&plan, HIDDEN_WHEN_UNJAMMED, cx).filter(|_| streams && !plan.vectors.is_empty())
+        let Some(full) = is_hidden(&plan, HIDDEN_WHEN_UNJAMMED, cx)
+            .filter(|_| streams && stores_once(&self.nest) && !plan.vectors.is_empty())
         else {
             return plan;
         };

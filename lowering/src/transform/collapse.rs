@@ -82,9 +82,7 @@ impl Rows {
         }
         let mut accesses = Vec::new();
         visit_accesses(body, &mut |access, _| accesses.push(access));
-        let moves = |access: &&Access| {
-            chain.iter().any(|inner| access.subscripts.iter().any(|index| index.mentions(inner.counter)))
-        };
+        let moves = |access: &&Access| chain.iter().any(|inner| access.moves_with(inner.counter));
         let walkers: Vec<_> = accesses.iter().copied().filter(moves).collect();
         let walks = |access: &Access, dim: usize| {
             let split = access.subscripts.get(dim).and_then(|index| Poly::of(index).linear_in(chain[dim].counter));

@@ -56,13 +56,9 @@ pub fn recompute(nests: &mut Vec<Stmt>, scratch: &[ObjectId], cx: &mut Context) 
                 || !producer
                     .value
                     .any(&mut |part| matches!(part.as_op(), Some((Op::Div | Op::Sqrt | Op::Math(_), _)))));
-        let is_reread = sites_in(&nests[position + 1..]).iter().any(|site| {
-            site.access.object() == object
-                && !site
-                    .loops
-                    .iter()
-                    .all(|outer| site.access.subscripts.iter().any(|index| index.mentions(outer.counter)))
-        });
+        let is_reread = sites_in(&nests[position + 1..])
+            .iter()
+            .any(|site| site.access.object() == object && !site.moves_with_all_loops());
         if is_written || is_reread || !is_cheap || effects.changes(&producer.value, &cx.facts) {
             continue;
         }

@@ -168,7 +168,7 @@ fn shares_elements(first: &Stmt, second: &Stmt) -> bool {
     rename(&mut renamed, &theirs.iter().zip(&ours).map(|(from, to)| (from.counter, to.counter)).collect());
     let mut places = FxHashSet::default();
     visit_accesses(std::slice::from_ref(first), &mut |access, _| {
-        if ours.iter().all(|outer| access.subscripts.iter().any(|index| index.mentions(outer.counter))) {
+        if ours.iter().all(|outer| access.moves_with(outer.counter)) {
             places.insert(Place::of(access));
         }
     });
@@ -228,13 +228,7 @@ fn walked(outer: &Loop) -> FxHashSet<(ObjectId, usize)> {
 
 fn pays(first: &Loop, second: &Loop) -> bool {
     // A nest that updates an element again and again is better off in register tiles.
-    let streams = |outer: &Loop| {
-        let sites = sites_in_loop(outer);
-        let mut stores = sites.iter().filter(|site| site.writes);
-        stores.all(|site| {
-            site.loops.iter().all(|around| site.access.subscripts.iter().any(|index| index.mentions(around.counter)))
-        })
-    };
+    let streams = |outer: &Loop| sites_in_loop(outer).iter().all(|site| !site.writes || site.moves_with_all_loops());
     depth(&first.body) == depth(&second.body)
         && size(&first.body) + size(&second.body) <= MAX_SIZE
         && !walked(first).is_disjoint(&walked(second))
@@ -269,8 +263,7 @@ fn fuse(first: &Loop, second: &Loop, shift: i64, span: Span, cx: &mut Context) -
 fn is_good_inner_loop(joined: &Loop, cx: &Context) -> bool {
     let mut rows = FxHashSet::default();
     visit_accesses(&joined.body, &mut |access, _| {
-        if !cx.facts.is_private(access.object()) && access.subscripts.iter().any(|index| index.mentions(joined.counter))
-        {
+        if !cx.facts.is_private(access.object()) && access.moves_with(joined.counter) {
             rows.insert((access.object(), access.subscripts[1..].iter().map(Poly::of).collect::<Vec<_>>()));
         }
     });

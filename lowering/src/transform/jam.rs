@@ -10,12 +10,12 @@
 //!
 //! Legal when no dependence leads from one of those iterations to an earlier point in the inner loops of a later one.
 
-use fhoist_dialects::loops::{Claim, Expr, Loop, Scalar, Stmt, StmtKind, VarId};
+use fhoist_dialects::loops::{Claim, Comparison, Expr, Locals, Loop, Scalar, Stmt, StmtKind, VarId};
 use fhoist_frontend::Span;
 use rustc_hash::FxHashMap;
 
 use super::context::{Context, Detail};
-use super::edit::{all_of, branch, instantiate, over, rename, with_body, with_new_counters};
+use super::edit::{all_of, assign, branch, instantiate, over, rename, with_body, with_new_counters};
 use crate::analysis::dependence::{Distance, conflicts_in, forbid};
 use crate::analysis::effects::{Effects, assigned_in, can_trap};
 use crate::analysis::liveness::{Vars, exposed};
@@ -92,8 +92,34 @@ impl<'a> Copies<'a> {
     }
 
     /// A loop that runs the template for each copy in turn. `row` is its counter.
-    pub fn in_turn(&self, template: &[Stmt], row: VarId, span: Span) -> Stmt {
-        let body = instantiate(template, self.outer.counter, &(self.outer.index() + Expr::var(row, Scalar::I64)));
+    pub fn in_turn(&self, template: &[Stmt], row: VarId, locals: &Locals, span: Span) -> Stmt {
+        let turn = Expr::var(row, Scalar::I64);
+        let is_turn = |copy: usize| turn.compare(Comparison::Eq, &Expr::index(copy as i64));
+        // The template works on the source's variables, which are fetched from each copy's and put back.
+        let own = |vars: Vars| {
+            let mut vars: Vec<_> = vars.into_iter().filter(|var| self.names[0].contains_key(var)).collect();
+            vars.sort();
+            vars
+        };
+        let value = |copy: usize, var: VarId| locals.read(self.names[copy][&var]);
+        let escapes = |var: &VarId| {
+            count_reads(template, *var) != count_reads(&self.outer.body, *var) || exposed(template).contains(var)
+        };
+        let results: Vec<_> = own(assigned_in(template)).into_iter().filter(escapes).collect();
+        let inputs = own(exposed(template).into_iter().chain(results.iter().copied()).collect());
+        let fetch = |&var: &VarId| {
+            assign(
+                var,
+                (1..self.names.len())
+                    .fold(value(0, var), |earlier, copy| is_turn(copy).select(&value(copy, var), &earlier)),
+                span,
+            )
+        };
+        let mut body: Vec<_> = inputs.iter().map(fetch).collect();
+        body.extend(instantiate(template, self.outer.counter, &(self.outer.index() + &turn)));
+        for (var, copy) in results.iter().flat_map(|&var| (0..self.names.len()).map(move |copy| (var, copy))) {
+            body.push(assign(self.names[copy][&var], is_turn(copy).select(&locals.read(var), &value(copy, var)), span));
+        }
         let mut turns = Loop::new(row, Expr::index(0), Expr::index(self.count() - 1), body);
         turns.hints.scheduled = true;
         turns.at(span)
@@ -102,11 +128,10 @@ impl<'a> Copies<'a> {
     /// The loop over whole groups, with `body`, and then over the iterations that are left.
     pub fn with_remainder(&self, body: Vec<Stmt>, detail: Detail, span: Span) -> Vec<Stmt> {
         let (outer, count) = (self.outer, self.count());
-        let mut groups = Loop { step: Expr::index(count), ..with_body(outer, body) };
+        let groups = Loop { step: Expr::index(count), end: &outer.end - (count - 1), ..with_body(outer, body) };
         if detail == Detail::Sketch {
             return vec![groups.at(span)];
         }
-        groups.end = &outer.end - (count - 1);
         let mut rest = over(outer, &outer.start + length(outer) / count * count, outer.end.clone(), outer.body.clone());
         rest.hints.scheduled = true;
         vec![groups.at(span), rest.at(span)]
@@ -142,14 +167,6 @@ impl Jammer<'_, '_> {
         !expr.mentions(self.copies.outer.counter) && !self.effects.changes(expr, &self.cx.facts)
     }
 
-    /// Whether the statement neither reads nor sets a variable that the rest of the iteration uses.
-    fn stands_alone(&self, stmt: &Stmt) -> bool {
-        let block = std::slice::from_ref(stmt);
-        let is_private = |var: &VarId| self.copies.names[0].contains_key(var);
-        let is_inside = |&var: &VarId| count_reads(block, var) == count_reads(&self.copies.outer.body, var);
-        !exposed(block).iter().any(is_private) && assigned_in(block).iter().filter(|var| is_private(var)).all(is_inside)
-    }
-
     /// Where the copies disagree on the condition, they run one after the other.
     fn merge_if(
         &mut self,
@@ -161,13 +178,13 @@ impl Jammer<'_, '_> {
         if self.is_shared(condition) {
             return Ok(branch(condition.clone(), self.merge(then)?, self.merge(otherwise)?, stmt.span));
         }
-        if !self.stands_alone(stmt) || !otherwise.is_empty() {
+        if !otherwise.is_empty() {
             return Err(Obstacle::Form("its iterations take different branches"));
         }
         let conditions: Vec<_> = (0..self.copies.count()).map(|copy| self.copies.expr(condition, copy)).collect();
         let row = self.cx.new_var("row", Scalar::I64);
-        let apart =
-            (self.detail == Detail::Full).then(|| self.copies.in_turn(std::slice::from_ref(stmt), row, stmt.span));
+        let apart = (self.detail == Detail::Full)
+            .then(|| self.copies.in_turn(std::slice::from_ref(stmt), row, &self.cx.facts.locals, stmt.span));
         Ok(branch(all_of(&conditions), self.merge(then)?, Vec::from_iter(apart), stmt.span))
     }
 
@@ -222,11 +239,8 @@ impl Jammer<'_, '_> {
         let mut part = over(inner, start, end, inner.body.clone());
         part.hints.scheduled = true;
         let part = with_new_counters(&[part.at(span)], self.cx);
-        if self.stands_alone(&inner.clone().at(span)) {
-            block.push(self.copies.in_turn(&part, self.cx.new_var("row", Scalar::I64), span));
-        } else {
-            block.extend((0..self.copies.count()).flat_map(|copy| self.copies.block(&part, copy)));
-        }
+        let row = self.cx.new_var("row", Scalar::I64);
+        block.push(self.copies.in_turn(&part, row, &self.cx.facts.locals, span));
         block
     }
 }

@@ -15,6 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::context::Context;
 use super::edit::{assign, assign_if, redirect_to_variables, when};
 use crate::Pass;
+use crate::analysis::constraints::bounds;
 use crate::analysis::dependence::conflicts;
 use crate::analysis::effects::{Effects, assigned_in, can_trap};
 use crate::analysis::liveness::exposed;
@@ -26,10 +27,20 @@ use crate::analysis::sites::sites_in;
 pub fn in_nest(block: &mut Vec<Stmt>, cx: &mut Context) {
     for mut stmt in std::mem::take(block) {
         if holds_loop(&stmt) {
+            let known = cx.facts.bounds.len();
+            if let Some(inner) = stmt.as_loop() {
+                let effects = Effects::of(&inner.body);
+                let lasting: Vec<_> = bounds(inner)
+                    .into_iter()
+                    .filter(|bound| !bound.unknowns().any(|unknown| effects.changes(unknown, &cx.facts)))
+                    .collect();
+                cx.facts.bounds.extend(lasting);
+            }
             for inner in stmt.blocks_mut() {
                 within_block(inner, cx);
                 in_nest(inner, cx);
             }
+            cx.facts.bounds.truncate(known);
         }
         block.extend(across_loop(stmt, cx));
     }

@@ -62,7 +62,7 @@ pub fn skew(
         let corner = |start: Expr, end: Expr| {
             let mut part = over(inner, start, end, inner.body.clone());
             part.hints.scheduled = true;
-            copies.in_turn(&[part.at(row_span)], row, span)
+            copies.in_turn(&[part.at(row_span)], row, &cx.facts.locals, span)
         };
         body.insert(0, corner(inner.start.clone(), inner.end.min(&(&first_full - &behind - 1))));
         body.push(corner(first_full.max(&(&inner.end + 1)) - &behind, inner.end.clone()));

@@ -62,10 +62,8 @@ fn is_edge(site: &Site, cx: &Context) -> bool {
 /// The length of the rows that the store and its neighbours fill, one after the other and each element once.
 fn row_bytes(store: &Site, sites: &[Site], blocking: &Blocking) -> Option<Expr> {
     let (inner, outer) = store.loops.split_last()?;
-    let takes_next_row = |around: &&Loop| {
-        !blocking.contains_key(&around.counter)
-            && store.access.subscripts.iter().any(|index| index.mentions(around.counter))
-    };
+    let takes_next_row =
+        |around: &&Loop| !blocking.contains_key(&around.counter) && store.access.moves_with(around.counter);
     let is_beside =
         |other: &&Site| other.access.view == store.access.view && other.shared_loops(store) == store.loops.len();
     let written = sites.iter().filter(is_beside).count() as i64 * store.access.ty.scalar.bytes();

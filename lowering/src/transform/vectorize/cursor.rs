@@ -57,7 +57,7 @@ impl Widener<'_, '_> {
 
     /// Translates the store if it appends. The cursor holds the first active lane's value.
     pub fn append(&mut self, access: &Access, value: &Expr) -> bool {
-        if !self.cursors().any(|var| access.subscripts.iter().any(|index| index.mentions(var))) {
+        if !self.cursors().any(|var| access.moves_with(var)) {
             return false;
         }
         let (value, active) = (self.expr(value).splat(self.lanes()), self.active_lanes());

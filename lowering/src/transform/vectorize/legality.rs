@@ -114,7 +114,7 @@ pub fn analyze(outer: &Loop, live_after: &Vars, cx: &Context) -> Result<Legal, O
     let mut sites = sites_in_loop(outer);
     let sums = sums_in_memory(outer, &sites, &uniformity, cx);
     let appends = |site: &Site| {
-        carried.iter().any(|carried| matches!(carried, Carried::Cursor(var) if site.access.subscripts.iter().any(|index| index.mentions(*var))))
+        carried.iter().any(|carried| matches!(carried, Carried::Cursor(var) if site.access.moves_with(*var)))
     };
     sites.retain(|site| !sums.contains(site.access) && !appends(site));
     check_forms(outer, &sites, &objects, &uniformity, cx)?;
@@ -224,7 +224,7 @@ fn lane_arrays(outer: &Loop, cx: &Context) -> Vec<(Rc<View>, Scalar)> {
                 (&access.view, access.ty) == (&first.view, first.ty)
                     && (0..first.view.element_bytes).contains(&access.offset)
                     && access.offset % access.ty.scalar.bytes() == 0
-                    && !access.subscripts.iter().any(|index| index.mentions(outer.counter))
+                    && !access.moves_with(outer.counter)
             });
         (is_regular && reads_only_own_writes(object, &sites, &effects, &cx.facts))
             .then(|| (first.view.clone(), first.ty.scalar))
