@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use tempfile::TempDir;
 
-use crate::cli::HostKind;
+use crate::cli::{Fallback, HostKind};
 use crate::host::{Purpose, capture, run_quietly};
 use crate::settings::Settings;
 use crate::{Error, files};
@@ -68,7 +68,12 @@ impl<'a> Workshop<'a> {
 
     /// Messages and module files come from the user's own text, so they are exactly the host's usual ones.
     pub fn check(&self) -> Result<String, Error> {
-        let check = capture(self.settings.host_command(Purpose::Check).arg("-fsyntax-only").arg(self.source))?;
+        let mut command = self.settings.host_command(Purpose::Check);
+        if self.settings.host.kind == HostKind::Gfortran && self.settings.fallback == Fallback::Auto {
+            // Under -std=, the name of a later intrinsic means the user's procedure, which only the host knows.
+            command.arg("-Werror=intrinsics-std");
+        }
+        let check = capture(command.arg("-fsyntax-only").arg(self.source))?;
         let messages = String::from_utf8_lossy(&check.stderr).into_owned();
         if check.status.success() { Ok(messages) } else { Err(Error::Input(messages)) }
     }

@@ -112,6 +112,6 @@ fn serves(flag: &str, purpose: Purpose) -> bool {
                 && !listed("-O* -g* -fcheck=* -fbounds-check", flag)
                 && !listed(PROCESSOR_FLAGS, flag)
         }
-        Purpose::Part => !listed("-M* -J* -std=* -pedantic* -Werror* -flto* -save-temps* -fdump-*", flag),
+        Purpose::Part => !listed("-M* -J* -std=f* -pedantic* -Werror* -flto* -save-temps* -fdump-*", flag),
     }
 }

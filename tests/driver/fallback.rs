@@ -114,6 +114,18 @@ fn the_hosts_warnings_come_once() {
 }
 
 #[test]
+fn the_chosen_standard_keeps_its_meaning() {
+    let sandbox = Sandbox::new();
+    sandbox.write("own.f90", "function gamma(x)\ngamma = -x\nend\n").write("use.f90", "function f(x)\nf = gamma(x)\nend\n");
+    sandbox.write("main.f90", "print '(f0.1)', f(4.0)\nend\n");
+    assert_eq!(shell(&sandbox, "fhoist -std=f95 own.f90 use.f90 main.f90; ./a.out"), "-4.0\n");
+
+    sandbox.write("mixed.f90", WRITE_AND_NEST.replace("read (*, *) n", "call other(n); call other(t)"));
+    shell(&sandbox, "rm build.log; fhoist -std=legacy -c mixed.f90");
+    assert_holds(&summary(&sandbox), "1 of 1");
+}
+
+#[test]
 fn builds_are_reproducible() {
     let script = "fhoist -O2 -g -c k.f90 -o one.o; fhoist -O2 -g -c k.f90 -o two.o; cmp one.o two.o; nm one.o";
     assert_holds(&shell(Sandbox::new().write("k.f90", WRITE_AND_NEST), script), " t fhoist_scale_1_");
