@@ -232,7 +232,11 @@ impl<'a> Conflict<'a> {
 
     pub fn obstacle(&self) -> Obstacle {
         let end = |site: &Site| (site.access.object(), site.access.origin.0);
-        Obstacle::Dependence { first: end(self.first), second: end(self.second) }
+        let (first, second) = (end(self.first), end(self.second));
+        match self.fixed.first() {
+            Some(Some(_)) => Obstacle::Recurrence { array: first.0, first: first.1, second: second.1 },
+            _ => Obstacle::Dependence { first, second },
+        }
     }
 }
 

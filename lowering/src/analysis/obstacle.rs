@@ -5,12 +5,20 @@ use fhoist_frontend::Span;
 
 use crate::{Pass, Remark};
 
+const OUTER_LOOP: &str = "a loop over independent problems around this one can be vectorized instead";
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Obstacle {
     /// The access at `first` must stay before that at `second`, which a later iteration makes.
     Dependence {
         first: (ObjectId, Span),
         second: (ObjectId, Span),
+    },
+    /// The same, where the subscripts show how many iterations apart they are.
+    Recurrence {
+        array: ObjectId,
+        first: Span,
+        second: Span,
     },
     /// One iteration reads what an earlier one left in the variable.
     Carried(VarId),
@@ -43,10 +51,14 @@ impl Obstacle {
                 };
                 (cause, Some("if the iterations are independent, say so with DO CONCURRENT or `!$omp simd`"))
             }
-            Self::Carried(var) => (
-                format!("each iteration needs the `{}` of the one before", locals[*var].name),
-                Some("a loop over independent problems around this one can be vectorized instead"),
-            ),
+            Self::Recurrence { array, first, second } => {
+                related.push((*first, "one iteration uses this element".to_owned()));
+                related.push((*second, "and a later one uses the same element here".to_owned()));
+                (format!("iterations depend on each other through `{}`", locals[*array].name), Some(OUTER_LOOP))
+            }
+            Self::Carried(var) => {
+                (format!("each iteration needs the `{}` of the one before", locals[*var].name), Some(OUTER_LOOP))
+            }
             Self::Ordered(var) => (
                 format!("the operations on `{}` must keep their order", locals[*var].name),
                 Some("-ffast-math lets them be reordered, which changes the rounding"),

@@ -16,6 +16,8 @@ pub struct Machine {
     pub has_fast_gather: bool,
     pub has_fast_scatter: bool,
     pub has_fma: bool,
+    /// Whether it has instructions that round to whole numbers.
+    pub rounds: bool,
     pub add_latency: f64,
     pub multiply_add_latency: f64,
     /// Instructions that can start in one cycle.
@@ -67,6 +69,7 @@ impl Machine {
             },
             has_fast_gather: isa == Sve || is_intel_avx512,
             has_fast_scatter: isa == Sve,
+            rounds: isa != Sse2,
             has_fma: !matches!(isa, Sse2 | Avx),
             add_latency: if adds_slowly { 4.0 } else { 2.5 },
             multiply_add_latency: 4.0,

@@ -11,7 +11,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use fhoist_dialects::loops::{
-    Access, Expr, ExprKind, LabelId, Op, Scalar, Stmt, StmtKind, Storage, VarId, visit_stmts,
+    Access, Comparison, Expr, ExprKind, LabelId, Op, Scalar, Stmt, StmtKind, Storage, VarId, visit_stmts,
 };
 use rustc_hash::FxHashMap;
 
@@ -161,7 +161,10 @@ impl Simplifier<'_, '_> {
                 let access = self.access(access);
                 self.constant_at(&access).unwrap_or_else(|| Expr::load(access))
             }
-            _ => expr.map(&mut |operand| self.expr(operand)),
+            _ => {
+                let expr = expr.map(&mut |operand| self.expr(operand));
+                if self.cx.machine.rounds { expr } else { without_rounding(&expr).unwrap_or(expr) }
+            }
         }
     }
 
@@ -237,6 +240,19 @@ impl Simplifier<'_, '_> {
             }
         }
     }
+}
+
+/// FLOOR or CEILING by truncation and a test, for a machine on which rounding is a call.
+fn without_rounding(expr: &Expr) -> Option<Expr> {
+    let (Op::Convert, [rounded]) = expr.as_op().filter(|_| expr.scalar().is_integer())? else { return None };
+    let (comparison, correction, value) = match rounded.as_op()? {
+        (Op::Floor, [value]) => (Comparison::Lt, Op::Sub, value),
+        (Op::Ceil, [value]) => (Comparison::Gt, Op::Add, value),
+        _ => return None,
+    };
+    let whole = value.convert(expr.scalar());
+    let is_past = value.compare(comparison, &whole.convert(value.scalar()));
+    (operations(value) <= MAX_OPERATIONS).then(|| whole.binary(correction, &is_past.convert(expr.scalar())))
 }
 
 /// Assignments with the effect of a conditional whose arms only assign.
