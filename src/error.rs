@@ -54,7 +54,7 @@ impl Error {
     pub fn headline(&self) -> String {
         let text = self.to_string();
         let text = text.trim_start_matches("fhoist: ").trim_start_matches("error: ");
-        let errors = text.lines().filter(|line| line.to_ascii_lowercase().contains("error"));
+        let errors = text.lines().filter(|line| line.to_ascii_lowercase().contains("error:"));
         errors.chain(text.lines()).next().unwrap_or_default().to_owned()
     }
 

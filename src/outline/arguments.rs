@@ -13,15 +13,9 @@ use fhoist_frontend::typed::{
 use super::call::{inquires_bounds, travels_as_class};
 use super::callees::{has_state, is_global};
 use super::flow::Lifetime;
+use super::part::Part;
 use super::references::{Reference, References};
 use crate::coverage::Obstacle;
-
-/// A variable, or a component reached from it through scalars.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Part {
-    pub base: VarId,
-    pub components: Vec<usize>,
-}
 
 pub struct Argument {
     pub part: Part,
@@ -67,48 +61,8 @@ pub struct Planner<'a> {
     pub selectors: &'a HashMap<VarId, &'a Expr>,
     /// Whether the nest lies in an OpenMP construct that stays with the host.
     pub threaded: bool,
-}
-
-impl Part {
-    /// The declarations of the variable and of each component.
-    pub fn declarations<'a>(&self, program: &'a Program) -> Vec<&'a Declared> {
-        let mut declarations = vec![&program[self.base].declared];
-        for &index in &self.components {
-            if let Type::Record(record) = declarations[declarations.len() - 1].ty {
-                declarations.push(&program[record].components[index].declared);
-            }
-        }
-        declarations
-    }
-
-    pub fn declared<'a>(&self, program: &'a Program) -> &'a Declared {
-        self.declarations(program)[self.components.len()]
-    }
-
-    /// The names that spell it. An inherited component is named without its parent, which may be abstract.
-    pub fn names<'a>(&self, program: &'a Program) -> Vec<&'a str> {
-        let mut names = vec![program[self.base].name.as_str()];
-        for (position, (&index, outer)) in self.components.iter().zip(self.declarations(program)).enumerate() {
-            let Type::Record(record) = outer.ty else { continue };
-            if !(program[record].extends && index == 0 && position + 1 < self.components.len()) {
-                names.push(&program[record].components[index].name);
-            }
-        }
-        names
-    }
-
-    pub fn starts(&self, base: VarId, path: &[Selector]) -> bool {
-        let wanted = self.components.iter().map(|&index| Selector::Component(index));
-        self.base == base && path.get(..self.components.len()).is_some_and(|start| wanted.eq(start.iter().cloned()))
-    }
-
-    fn prefix(&self, length: usize) -> Self {
-        Self { base: self.base, components: self.components[..length].to_vec() }
-    }
-
-    fn overlaps(&self, other: &Self) -> bool {
-        self.base == other.base && self.components.iter().zip(&other.components).all(|(a, b)| a == b)
-    }
+    /// Whether it calls impure code that fhoist does not see, which may have kept the address of any variable.
+    pub calls_unknown: bool,
 }
 
 impl Planner<'_> {
@@ -240,7 +194,9 @@ impl Planner<'_> {
         }
         let is_reached_by_calls =
             variable.captured || (variable.storage == Storage::Saved && self.program[self.procedure].recursive);
-        let target = self.is_pointed_at(&part) || (is_reached_by_calls && self.calls_impure());
+        let target = self.is_pointed_at(&part)
+            || (self.calls_unknown && passing == Passing::Reference && !is_counter)
+            || (is_reached_by_calls && self.calls_impure());
         Ok(Argument { optional: self.is_optional(&part), part, passing, written, target })
     }
 
@@ -260,7 +216,7 @@ impl Planner<'_> {
         self.references.calls.iter().any(|&(callee, _)| !self.program[callee].pure)
     }
 
-    fn is_pointed_at(&self, part: &Part) -> bool {
+    pub(super) fn is_pointed_at(&self, part: &Part) -> bool {
         let declarations = part.declarations(self.program);
         self.program[part.base].target
             || declarations.iter().any(|declared| declared.indirection == Indirection::Pointer)
@@ -285,56 +241,5 @@ impl Planner<'_> {
             guards.push(Guard { inquiry, part: part.prefix(length) });
         }
         guards
-    }
-
-    /// An associate name is its selector under another name, which dummy arguments are taken never to be.
-    fn mark_aliases(&self, arguments: &mut [Argument]) -> Result<(), Obstacle> {
-        let is_associate = |argument: &Argument| self.program[argument.part.base].storage == Storage::Associate;
-        if !arguments.iter().any(is_associate) {
-            return Ok(());
-        }
-        let origins: Vec<_> = arguments.iter().map(|argument| self.origin(argument.part.clone())).collect();
-        for (index, origin) in origins.iter().enumerate() {
-            let may_overlap =
-                |other: &Option<Part>| origin.as_ref().zip(other.as_ref()).is_none_or(|(a, b)| a.overlaps(b));
-            let is_shared = origins.iter().enumerate().any(|(other, part)| other != index && may_overlap(part));
-            arguments[index].target |= is_shared || origin.as_ref().is_none_or(|part| self.is_pointed_at(part));
-            if is_associate(&arguments[index]) && self.is_reached_by_symbol(&arguments[index].part, origin.as_ref()) {
-                let name = &self.program[arguments[index].part.base];
-                return Err(Obstacle::new(
-                    name.span,
-                    format!("`{}` may be another name for a global variable", name.name),
-                ));
-            }
-        }
-        Ok(())
-    }
-
-    fn is_reached_by_symbol(&self, name: &Part, origin: Option<&Part>) -> bool {
-        let mut bases = self.references.variables.iter().map(|reference| reference.base);
-        let has_calls = !self.references.calls.is_empty();
-        match origin.map(|part| (part.base, self.program[part.base].storage)) {
-            Some((_, Storage::Group { .. })) => true,
-            Some((base, Storage::Module(_))) => has_calls || bases.any(|other| other == base),
-            Some(_) => false,
-            None => bases.filter(|&base| is_global(self.program, base)).any(|base| {
-                let (global, ty) = (&self.program[base], name.declared(self.program).ty);
-                global.storage != Storage::Constant
-                    && (global.declared.ty == ty || matches!(global.declared.ty, Type::Record(_)))
-            }),
-        }
-    }
-
-    /// The storage behind a part, whatever the subscripts. It is unknown for a construct outside the subset.
-    fn origin(&self, part: Part) -> Option<Part> {
-        if self.program[part.base].storage != Storage::Associate {
-            return Some(part);
-        }
-        let Some(Designator { base, path }) = self.selectors.get(&part.base)?.as_designator() else {
-            return Some(part);
-        };
-        let named =
-            path.iter().filter_map(|step| if let Selector::Component(index) = step { Some(*index) } else { None });
-        self.origin(Part { base: *base, components: named.chain(part.components).collect() })
     }
 }

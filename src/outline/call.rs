@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use fhoist_frontend::typed::{
-    Bounds, Declared, Expr, ExprKind, Indirection, Intent, Length, Linkage, Program, Shape, Storage, Type,
+    Bounds, Declared, Expr, ExprKind, Indirection, Intent, Length, Linkage, Program, Shape, Storage, Type, Value,
 };
 
-use super::arguments::{Argument, Part, Passing};
+use super::arguments::{Argument, Passing};
+use super::part::Part;
 use super::select::Nest;
 
 /// Statements. A blank in one marks a place where its line may break.
@@ -93,7 +94,7 @@ pub fn replacement(program: &Program, nest: &Nest, name: &str) -> Replacement {
 
     let mut before = vec!["block".to_owned()];
     let inquiries =
-        ["lbound", "size"].into_iter().filter(|name| actuals.iter().any(|a| a.contains(&format!("{name}( "))));
+        ["lbound", "ubound"].into_iter().filter(|name| actuals.iter().any(|a| a.contains(&format!("{name}( "))));
     let inquiries: BTreeSet<_> = inquiries.chain(nest.plan.guards.iter().map(|g| g.inquiry)).collect();
     before.extend(inquiries.into_iter().map(|inquiry| format!("intrinsic :: {inquiry}")));
     before.push("interface".into());
@@ -152,16 +153,15 @@ fn arguments(program: &Program, nest: &Nest, pure: bool) -> Vec<(String, String)
     list
 }
 
-/// UBOUND would not do: it is 0 for an empty dimension, whatever the lower bound.
+/// For an empty dimension LBOUND is 1 and UBOUND is 0, whatever the declaration says.
 fn upper_bound(array: &str, dimension: u8, lower: &Bound) -> String {
-    let lower = match lower {
-        Bound::Known(Expr { kind: ExprKind::Constant(value), .. }) => {
-            value.as_integer().map(|lower| format!("({lower}_8)"))
+    let upper = format!("ubound( {array} , {dimension}, 8)");
+    match lower {
+        Bound::Known(Expr { kind: ExprKind::Constant(Value::Integer(lower)), .. }) if *lower != 1 => {
+            format!("({lower}_8) + ({upper} - lbound( {array} , {dimension}, 8))")
         }
-        _ => None,
-    };
-    let lower = lower.unwrap_or_else(|| format!("lbound( {array} , {dimension}, 8)"));
-    format!("{lower} + (size( {array} , {dimension}, 8) - 1)")
+        _ => upper,
+    }
 }
 
 fn declaration(program: &Program, argument: &Argument, pure: bool) -> String {

@@ -99,6 +99,11 @@ impl<'a> Callees<'a> {
         has_symbol(self.program, callee) || (self.copied.contains_key(&callee) && !self.dependent.contains(&callee))
     }
 
+    /// Whether a call may do anything at all, as far as the nest's own object shows.
+    pub fn is_unknown(&self, callee: ProcId) -> bool {
+        !self.program[callee].pure && !self.copied.contains_key(&self.definition(callee))
+    }
+
     /// The copies that calls to `callees` need.
     pub fn copies(&self, callees: impl Iterator<Item = ProcId>) -> BTreeSet<ProcId> {
         let mut pending: Vec<ProcId> = callees.map(|callee| self.definition(callee)).collect();

@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use fhoist_frontend::Span;
 use fhoist_frontend::typed::*;
 
-use super::arguments::{Argument, Part, Passing};
+use super::arguments::{Argument, Passing};
 use super::call::{Bound, bounds_of, travels_as_class};
+use super::part::Part;
 use super::select::Nest;
 
 /// Adds the nest's procedure to `program`. Its dummy arguments are the passed parts, then their bounds that are not

@@ -10,12 +10,14 @@
 //! The host keeps every declaration, so module variables, SAVEd data and type descriptors exist once.
 //! In doubt a nest stays where it is.
 
+mod aliases;
 mod arguments;
 mod call;
 mod callees;
 mod extract;
 mod flow;
 mod landmarks;
+mod part;
 mod profit;
 mod references;
 mod select;

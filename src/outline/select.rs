@@ -15,6 +15,8 @@ use super::references::References;
 use crate::compile::Analyzed;
 use crate::coverage::{Obstacle, contains};
 
+const TOO_SHORT: &str = "it is too short to pay for a call";
+
 pub struct Nest<'a> {
     pub procedure: ProcId,
     pub statements: &'a [Stmt],
@@ -84,13 +86,19 @@ impl<'a, 'c> Selector<'a, 'c> {
             return Ok(());
         }
         let references = References::of(&self.file.program, &block[index..=index]);
-        if let Some(obstacle) = references.obstacle.or(self.refused.iter().find(|o| contains(span, o.span)).cloned()) {
+        if let Some(obstacle) =
+            references.obstacle.clone().or(self.refused.iter().find(|o| contains(span, o.span)).cloned())
+        {
             return Err(obstacle);
         }
         if let Some(&(callee, span)) = references.calls.iter().find(|&&(callee, _)| !self.callees.is_reachable(callee))
         {
             let name = &self.file.program[callee].name;
             return Err(Obstacle::new(span, format!("it calls `{name}`, which only the host's code can reach")));
+        }
+        // Loops cannot fuse across such a call, and with it in their nest they would have to assume the worst of it.
+        if self.calls_unknown(&references) && heat(&self.file.program, statement) != Heat::Hot {
+            return Err(Obstacle::new(span, TOO_SHORT));
         }
         if span.file != self.file.file {
             return Err(Obstacle::new(span, "it is in an included file"));
@@ -101,6 +109,10 @@ impl<'a, 'c> Selector<'a, 'c> {
             return Err(Obstacle::new(span, "no call can stand in its place"));
         }
         Ok(())
+    }
+
+    fn calls_unknown(&self, references: &References) -> bool {
+        references.calls.iter().any(|&(callee, _)| self.callees.is_unknown(callee))
     }
 
     fn descend(&mut self, statement: &'a Stmt, obstacle: Obstacle) {
@@ -119,17 +131,17 @@ impl<'a, 'c> Selector<'a, 'c> {
         let heats: Vec<Heat> = members.iter().map(|statement| heat(&self.file.program, statement)).collect();
         let mut arrays = (0..members.len()).filter(|&index| heats[index] > Heat::Scalar);
         if let (Some(first), Some(last), true) = (arrays.next(), arrays.next_back(), heats.contains(&Heat::Hot)) {
-            // A guard that fails for one statement would take the others to the host's code with it.
-            if let Some(nest) = self.nest(members, first, last).ok().filter(|nest| nest.plan.guards.is_empty()) {
+            // A guard that fails, or an unknown call, would cost the other statements their speed too.
+            if let Some(nest) = self.nest(members, first, last).ok().filter(|nest| {
+                nest.plan.guards.is_empty() && !nest.plan.calls.iter().any(|&callee| self.callees.is_unknown(callee))
+            }) {
                 return self.nests.push(nest);
             }
         }
         for (index, statement) in members.iter().enumerate() {
             match heats[index] {
                 Heat::Scalar => {}
-                Heat::Warm => self
-                    .declined
-                    .push((statement.span, Obstacle::new(statement.span, "it is too short to pay for a call"))),
+                Heat::Warm => self.declined.push((statement.span, Obstacle::new(statement.span, TOO_SHORT))),
                 Heat::Hot => match self.nest(members, index, index) {
                     Ok(nest) => self.nests.push(nest),
                     Err(obstacle) => self.descend(statement, obstacle),
@@ -161,6 +173,7 @@ impl<'a, 'c> Selector<'a, 'c> {
             references: &references,
             selectors: &self.selectors,
             threaded: place.threaded,
+            calls_unknown: self.calls_unknown(&references),
         };
         let plan = planner.plan()?;
         if place.closes.is_some() && !plan.guards.is_empty() {

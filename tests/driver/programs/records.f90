@@ -1,5 +1,5 @@
 ! Nests reach the components of records, polymorphic or not, and associate names.
-! nests: 13 of 14
+! nests: 13 of 15
 module meshes
   implicit none
   type cell
@@ -134,6 +134,13 @@ program records
     top%n = cells_in(top) + levels(i)%n
   end do
   print *, levels(1)%n, levels(2)%n, top%n
+  associate (masses => cells%mass)
+    print *, masses(1)
+    do i = 2, 20
+      masses(i) = cells(i - 1)%mass + 1
+    end do
+  end associate
+  print *, cells(20)%mass
   call walk(fine%cells)
   block
     type holder

@@ -33,11 +33,12 @@ contains
   end subroutine
 
   subroutine empty(a, n, total)
-    integer :: n, total, i
+    integer :: n, total, i, size
     real(8) :: a(0:n)
+    size = 3
     print *, n
     do i = 1, 20
-      total = total + size(a)
+      total = total + size + count(a > 0)
     end do
   end subroutine
 

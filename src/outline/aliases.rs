@@ -1,0 +1,69 @@
+//! Keeps what ASSOCIATE says about aliasing, when the construct stays with the host and a nest in it does not.
+
+use fhoist_frontend::typed::{Designator, Selector, Storage, Type};
+
+use super::arguments::{Argument, Planner};
+use super::callees::is_global;
+use super::part::Part;
+use crate::coverage::Obstacle;
+
+impl Planner<'_> {
+    /// An associate name is its selector under another name, which dummy arguments are taken never to be.
+    pub(super) fn mark_aliases(&self, arguments: &mut [Argument]) -> Result<(), Obstacle> {
+        let is_associate = |argument: &Argument| self.program[argument.part.base].storage == Storage::Associate;
+        if !arguments.iter().any(is_associate) {
+            return Ok(());
+        }
+        let origins: Vec<_> = arguments.iter().map(|argument| self.origin(argument.part.clone())).collect();
+        for (index, origin) in origins.iter().enumerate() {
+            let may_overlap =
+                |other: &Option<Part>| origin.as_ref().zip(other.as_ref()).is_none_or(|(a, b)| a.overlaps(b));
+            let is_shared = origins.iter().enumerate().any(|(other, part)| other != index && may_overlap(part));
+            arguments[index].target |= is_shared || origin.as_ref().is_none_or(|part| self.is_pointed_at(part));
+            if !is_associate(&arguments[index]) {
+                continue;
+            }
+            let name = &self.program[arguments[index].part.base];
+            let refuse =
+                |what| Err(Obstacle::new(name.span, format!("`{}` may be another name for {what}", name.name)));
+            if self.is_reached_by_symbol(&arguments[index].part, origin.as_ref()) {
+                return refuse("a global variable");
+            }
+            // gfortran passes a copy of `cells%mass`, which would not follow what happens to `cells`.
+            let lies_in_array =
+                |part: &Part| part.declarations(self.program).iter().rev().skip(1).any(|outer| outer.rank() > 0);
+            if is_shared && origin.as_ref().is_some_and(lies_in_array) {
+                return refuse("a part of an array of records that it also uses");
+            }
+        }
+        Ok(())
+    }
+
+    fn is_reached_by_symbol(&self, name: &Part, origin: Option<&Part>) -> bool {
+        let mut bases = self.references.variables.iter().map(|reference| reference.base);
+        let has_calls = !self.references.calls.is_empty();
+        match origin.map(|part| (part.base, self.program[part.base].storage)) {
+            Some((_, Storage::Group { .. })) => true,
+            Some((base, Storage::Module(_))) => has_calls || bases.any(|other| other == base),
+            Some(_) => false,
+            None => bases.filter(|&base| is_global(self.program, base)).any(|base| {
+                let (global, ty) = (&self.program[base], name.declared(self.program).ty);
+                global.storage != Storage::Constant
+                    && (global.declared.ty == ty || matches!(global.declared.ty, Type::Record(_)))
+            }),
+        }
+    }
+
+    /// The storage behind a part, whatever the subscripts. It is unknown for a construct outside the subset.
+    fn origin(&self, part: Part) -> Option<Part> {
+        if self.program[part.base].storage != Storage::Associate {
+            return Some(part);
+        }
+        let Some(Designator { base, path }) = self.selectors.get(&part.base)?.as_designator() else {
+            return Some(part);
+        };
+        let named =
+            path.iter().filter_map(|step| if let Selector::Component(index) = step { Some(*index) } else { None });
+        self.origin(Part { base: *base, components: named.chain(part.components).collect() })
+    }
+}
