@@ -21,6 +21,9 @@ const OPTIONS: &[&CStr] = &[
     // Only the smallest scalar loops gain from unrolling; the others gain spills.
     c"-unroll-partial-threshold=24",
     c"-unroll-max-count=4",
+    // The mode for huge functions does not start again after each change, which is quadratic.
+    c"-cgpp-huge-func=0",
+    c"-disable-post-ra",
     c"-pass-remarks=loop-vectorize",
     c"-pass-remarks-missed=loop-vectorize|regalloc",
     c"-pass-remarks-analysis=loop-vectorize",

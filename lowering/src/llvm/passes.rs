@@ -34,7 +34,6 @@ pub(crate) fn pipeline(options: &Options) -> String {
         (TIDY_BRANCHES, true),
         ("loop-mssa(licm<allowspeculation>)", thorough),
         ("loop-vectorize", vectorize),
-        ("loop-load-elim", thorough),
         (MERGE_BRANCHES, thorough),
         ("slp-vectorizer", vectorize),
         ("vector-combine", thorough),

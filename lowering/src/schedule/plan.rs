@@ -10,6 +10,7 @@ use crate::analysis::liveness::Vars;
 use crate::analysis::shape::{has_jump, has_loop};
 use crate::cost::Blocking;
 use crate::transform::context::{Context, Detail, Order};
+use crate::transform::vectorize::revisit::revisited;
 use crate::transform::vectorize::{Shape, vectorize};
 use crate::transform::{carry, hoist, interleave, jam, reuse, skew};
 
@@ -45,11 +46,13 @@ impl Plan {
         if detail == Detail::Full && is_plain && cx.enables(Pass::Hoist) {
             hoist::elements(&mut block, cx);
         }
+        let revisited = if detail == Detail::Full { revisited(&block) } else { Vars::default() };
         cx.rewrite_loops(&mut block, live_after, Order::InnerFirst, &mut |cx, inner, span, live_after| {
             let Some(&shape) = self.vectors.get(&inner.counter) else {
                 return (is_plain && !has_loop(&inner.body) && cx.enables(Pass::Reuse))
                     .then(|| self.shorten_recurrences(inner, span, cx));
             };
+            let shape = Shape { is_revisited: revisited.contains(&inner.counter), ..shape };
             let vectorized = vectorize(inner, shape, live_after, detail, span, cx).ok();
             is_legal &= vectorized.is_some();
             if vectorized.is_some() && detail == Detail::Full {

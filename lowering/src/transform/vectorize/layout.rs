@@ -115,7 +115,8 @@ impl Layout<'_, '_> {
         if is_exact || self.shape.is_compact || (legal.keeps_order() || is_scalable) && !(is_scalable && can_mask) {
             Ending::Scalar
         } else if is_simple && legal.is_independent && size(body) <= MAX_OVERLAPPED_SIZE {
-            Ending::Overlapped
+            // Repeated lanes cost as much as new ones if each has its own access.
+            if legal.scatters || self.shape.is_revisited { Ending::Halving } else { Ending::Overlapped }
         } else if can_mask && (legal.is_independent || !is_simple) {
             Ending::Masked
         } else {

@@ -16,6 +16,7 @@ mod registers;
 mod shuffle;
 mod store;
 mod uniformity;
+pub mod revisit;
 mod widen;
 
 use fhoist_dialects::loops::{Expr, Lanes, Loop, Op, Scalar, Stmt};
@@ -35,11 +36,13 @@ pub struct Shape {
     pub packs: bool,
     /// The iterations that are left over run in a scalar loop, which takes the least code.
     pub is_compact: bool,
+    /// What the loop stores is read again at once.
+    pub is_revisited: bool,
 }
 
 impl Shape {
     pub fn of(lanes: Lanes) -> Self {
-        Self { lanes, packs: false, is_compact: false }
+        Self { lanes, packs: false, is_compact: false, is_revisited: false }
     }
 }
 
