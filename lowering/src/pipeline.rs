@@ -107,6 +107,7 @@ impl Step {
             uses: Uses::of(&procedure.body),
             cold: std::mem::take(cold),
             trips: Trips::default(),
+            is_frugal: false,
             is_large: Expr::bool(false),
             confined: Default::default(),
             remarks: Vec::new(),

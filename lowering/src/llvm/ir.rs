@@ -51,6 +51,11 @@ impl<'m> Value<'m> {
         self.opcode() == Some(opcode)
     }
 
+    /// LLVM writes a sum that cannot carry as an `or`.
+    pub fn is_sum(self) -> bool {
+        self.is(LLVMOpcode::LLVMAdd) || self.is(LLVMOpcode::LLVMOr) && unsafe { LLVMGetIsDisjoint(self.0) != 0 }
+    }
+
     pub fn block(self) -> Option<Block<'m>> {
         unsafe { (!LLVMIsAInstruction(self.0).is_null()).then(|| block(LLVMGetInstructionParent(self.0))) }
     }

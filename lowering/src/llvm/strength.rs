@@ -131,7 +131,7 @@ impl<'m> InnerLoop<'m> {
         for (user, invariant) in self.combinations(phi) {
             if user.is(LLVMMul) {
                 self.replace_product(user, start, invariant);
-            } else if user.is(LLVMAdd) {
+            } else if user.is_sum() {
                 for (product, factor) in self.combinations(user).into_iter().filter(|(user, _)| user.is(LLVMMul)) {
                     self.replace_product(product, self.ahead().binary(LLVMAdd, start, invariant), factor);
                 }

@@ -28,6 +28,9 @@ pub fn realize(part: &Part, span: Span, cx: &mut Context) -> Vec<Stmt> {
     let Some(plan) = large.as_ref().filter(|_| !has_jump(nest) && cx.enables(Pass::Version)) else { return cached };
     let (blocking, bytes) = (plan.blocking(), footprint(nest, &cx.facts));
     let tiled = tiled(nest, &blocking, live_after, cx);
+    if cx.is_frugal && tiled.is_none() {
+        return cached;
+    }
     let stream::Outputs { objects: outputs, have_long_rows } = stream::outputs(nest, &blocking, cx);
     let prefetches = if tiled.is_some() { Default::default() } else { prefetch::plan(nest, &outputs, &blocking, cx) };
     let has_rows = nest.iter().any(|stmt| stmt.blocks().any(|inner| has_loop(inner)));

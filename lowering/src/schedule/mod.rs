@@ -4,6 +4,7 @@
 //! that is not legal cannot be chosen, and the cost model never has to guess what a transform would do.
 
 mod choice;
+mod frugal;
 mod jams;
 mod lanes;
 mod large;
@@ -32,6 +33,7 @@ const MAX_SIZE: usize = 1500;
 const SPECIAL_VERSION_GAIN: f64 = 0.85;
 
 pub fn run(body: &mut Vec<Stmt>, cx: &mut Context) {
+    cx.is_frugal = frugal::is_frugal(body);
     cx.rewrite_loops(body, &Vars::default(), Order::OuterFirst, &mut |cx, outer, span, live_after| {
         let nest = outer.clone().at(span);
         if cx.cold.contains(&outer.counter) {

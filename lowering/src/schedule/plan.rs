@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use fhoist_dialects::loops::{Loop, Stmt, VarId, visit_stmts_mut};
+use fhoist_dialects::loops::{Loop, Scalar, Stmt, VarId, visit_stmts_mut};
 use fhoist_frontend::Span;
 
 use crate::Pass;
@@ -53,6 +53,13 @@ impl Plan {
                     .then(|| self.shorten_recurrences(inner, span, cx));
             };
             let shape = Shape { is_revisited: revisited.contains(&inner.counter), ..shape };
+            // What a jam leaves over is marked as final, and runs too rarely to deserve wide passes.
+            let lanes = if inner.hints.scheduled && cx.is_frugal {
+                shape.lanes.min(cx.machine.lanes(Scalar::F64))
+            } else {
+                shape.lanes
+            };
+            let shape = Shape { lanes, ..shape };
             let vectorized = vectorize(inner, shape, live_after, detail, span, cx).ok();
             is_legal &= vectorized.is_some();
             if vectorized.is_some() && detail == Detail::Full {
@@ -88,6 +95,9 @@ impl Plan {
             let lag = if is_skewed { ", each a little behind the one before" } else { "" };
             let what = if has_loop(&outer.body) { "go through the loops inside it" } else { "are written out" };
             cx.applied(pass, span, format!("{factor} iterations at a time {what}{lag}"));
+            visit_stmts_mut(&mut jammed[1..], &mut |stmt| {
+                stmt.as_loop_mut().into_iter().for_each(|left| left.hints.scheduled |= cx.is_frugal)
+            });
             let groups = &mut jammed[0];
             let inside = cx.liveness.at_end_of_blocks(groups, live_after);
             groups.blocks_mut().for_each(|body| self.jam_all(body, &inside, detail, is_legal, cx));

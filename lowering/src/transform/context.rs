@@ -28,6 +28,8 @@ pub struct Context<'a> {
     pub trips: Trips,
     /// The condition that the data of the nest being scheduled outgrows the second cache.
     pub is_large: Expr,
+    /// Whether the procedure's code is kept small.
+    pub is_frugal: bool,
     /// For each counter in the nest being scheduled, the private objects that only its loop uses.
     pub confined: FxHashMap<VarId, Vec<ObjectId>>,
 }

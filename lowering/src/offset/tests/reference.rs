@@ -191,7 +191,8 @@ impl Reference {
             loops.iter().zip(&self.loops).map(|(l, counter)| l.index().convert(counter.kind)).collect();
         let subscripts = self.dims.iter().map(|dim| writer.subscript(dim, &counters)).collect();
         let dims = self.dims.iter().map(|dim| writer.dim(self.lower(dim), dim)).collect();
-        let view = Rc::new(View { object: writer.draft.object(), base, element_bytes: 8, dims, components: Vec::new() });
+        let view =
+            Rc::new(View { object: writer.draft.object(), base, element_bytes: 8, dims, components: Vec::new() });
         let lanes = if self.is_gather() || self.strays.is_some() { LANES } else { Lanes::ONE };
         let mask = self.strays.map(|_| Expr::bool(false).splat(lanes));
         let access = Access { offset: self.component, mask, ..Access::new(view, subscripts, Scalar::I32.with(lanes)) };

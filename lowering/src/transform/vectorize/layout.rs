@@ -114,6 +114,12 @@ impl Layout<'_, '_> {
         let is_simple = legal.carried.is_empty() && !is_scalable && !has_loop(body) && !legal.calls_lanes;
         if is_exact || self.shape.is_compact || (legal.keeps_order() || is_scalable) && !(is_scalable && can_mask) {
             Ending::Scalar
+        } else if self.cx.is_frugal && !is_scalable {
+            if can_mask && !legal.scatters && !(is_simple && self.shape.is_revisited) {
+                Ending::Masked
+            } else {
+                Ending::Scalar
+            }
         } else if is_simple && legal.is_independent && size(body) <= MAX_OVERLAPPED_SIZE {
             // Repeated lanes cost as much as new ones if each has its own access.
             if legal.scatters || self.shape.is_revisited { Ending::Halving } else { Ending::Overlapped }

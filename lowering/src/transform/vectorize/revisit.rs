@@ -32,7 +32,8 @@ fn revisited_in(outer: &Loop) -> Vec<&Loop> {
         visit_accesses(&row.body, &mut |access, is_store| stores.extend(is_store.then_some(access)));
         loads.iter().any(|&(counter, load)| {
             let is_updated_once = counter == row.counter && moves(load) && stores.contains(&load);
-            !is_updated_once && stores.iter().any(|store| store.object() == load.object() && moves(store) == moves(load))
+            !is_updated_once
+                && stores.iter().any(|store| store.object() == load.object() && moves(store) == moves(load))
         })
     });
     rows
