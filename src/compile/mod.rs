@@ -141,6 +141,7 @@ fn build_loops(
         let options = BuildOptions {
             check_bounds: language.check_bounds,
             fast_math: options.floats.fast_math,
+            trapping: options.floats.trapping,
             inline: options.level >= Level::O2 && options.enables(Pass::Inline),
             always_copy: !options.enables(Pass::InPlace),
             only,

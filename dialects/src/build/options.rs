@@ -8,8 +8,10 @@ use fhoist_frontend::typed::ProcId;
 pub struct BuildOptions {
     /// `-fcheck=bounds`.
     pub check_bounds: bool,
-    /// Operations may be reordered later, so parentheses need a fence.
+    /// Operations may be reordered, so parentheses need a fence, and no value is a NaN or an infinity.
     pub fast_math: bool,
+    /// Floating-point exceptions trap, so an operand that is not needed is not evaluated.
+    pub trapping: bool,
     /// `-fno-automatic`: fixed-size locals of procedures that are not recursive are saved.
     pub save_locals: bool,
     /// Whether `Pass::Inline` runs.

@@ -1,7 +1,27 @@
 ! Each statement of a FORALL reads everything before it stores anything, with masks and bounds fixed on entry.
+! gfortran 12 gets the defined assignment wrong.
 module kernel
   implicit none
+  type :: cell
+    integer :: v
+  end type
+  interface assignment(=)
+    module procedure add_to
+  end interface
 contains
+  elemental subroutine add_to(to, from)
+    type(cell), intent(inout) :: to
+    type(cell), intent(in) :: from
+    to%v = 10*to%v + from%v
+  end subroutine
+
+  subroutine defined(c)
+    type(cell), intent(inout) :: c(:)
+    integer :: i
+    forall (i=2:size(c)) c(i) = c(i - 1)
+    c(2:) = c(:size(c) - 1)
+  end subroutine
+
   subroutine transposed(a)
     integer, intent(inout) :: a(:, :)
     integer :: i, j

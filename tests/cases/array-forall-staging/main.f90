@@ -2,6 +2,10 @@ program main
   use kernel
   implicit none
   integer :: a(4, 4), p(5), q(5), i
+  type(cell) :: c(4)
+  c%v = [1, 2, 3, 4]
+  call defined(c)
+  print '(*(i0,:,1x))', c
   a = reshape([(i, i=1, 16)], [4, 4])
   call transposed(a)
   print '(*(i0,:,1x))', a

@@ -21,9 +21,9 @@ struct Sink {
 }
 
 impl Builder<'_> {
-    pub fn construct_array(&mut self, items: &[ArrayItem], length: Option<&typed::Expr>, ty: Type) -> Reference {
-        let prepare = |item| match item {
-            &ArrayItem::Value(ref value) => Item::Values(self.array(value)),
+    pub fn construct_array<'t>(&mut self, items: &'t [ArrayItem], length: Option<&typed::Expr>, ty: Type) -> Reference {
+        let prepare = |item: &'t ArrayItem| match item {
+            ArrayItem::Value(value) => Item::Values(self.array(value)),
             ArrayItem::Loop { range, items } => Item::Loop(range, items),
         };
         let prepared: Vec<_> = items.iter().map(prepare).collect();

@@ -6,28 +6,28 @@
 use typed::Reduction;
 
 use super::reduce::Operand;
+use crate::build::expr::huge;
 use crate::build::*;
 use crate::loops::Comparison;
 
-/// The value that beats nothing, and the result for no elements. `better` is `Gt` or `Lt`.
-fn limits(scalar: Scalar, better: Comparison) -> (Expr, Expr) {
-    if scalar.is_real() {
-        let (sign, huge) =
-            (if better == Gt { -1.0 } else { 1.0 }, if scalar == Scalar::F32 { f32::MAX.into() } else { f64::MAX });
-        return (Expr::real(scalar, sign * f64::INFINITY), Expr::real(scalar, sign * huge));
-    }
-    let huge = i64::MAX >> (64 - 8 * scalar.bytes());
-    let worst = Expr::int(scalar, if better == Gt { -huge - 1 } else { huge });
-    (worst.clone(), worst)
-}
-
 impl Builder<'_> {
+    /// The value that beats nothing, and the result for no elements. `better` is `Gt` or `Lt`.
+    fn limits(&self, scalar: Scalar, better: Comparison) -> (Expr, Expr) {
+        if scalar.is_real() {
+            let sign = if better == Gt { -1.0 } else { 1.0 };
+            return (Expr::real(scalar, sign * self.largest_real(scalar)), Expr::real(scalar, sign * huge(scalar)));
+        }
+        let huge = i64::MAX >> (64 - 8 * scalar.bytes());
+        let worst = Expr::int(scalar, if better == Gt { -huge - 1 } else { huge });
+        (worst.clone(), worst)
+    }
+
     /// A variable that holds the value that beats nothing.
     fn worst(&mut self, element: &Element, better: Comparison) -> Place {
         let best = self.scalar_temporary("best", element);
         match &best {
             Place::Memory(text) => self.fill_bytes(text, if better == Gt { 0 } else { u8::MAX.into() }, &text.length()),
-            _ => self.write(&best, &limits(scalar_of(element.ty), better).0.into()),
+            _ => self.write(&best, &self.limits(scalar_of(element.ty), better).0.into()),
         }
         best
     }
@@ -44,8 +44,8 @@ impl Builder<'_> {
                 b.when(&beats, |b| b.write(&best, &value));
             }
         });
-        if let Type::Real(_) = element.ty {
-            let ((worst, empty), result) = (limits(scalar_of(element.ty), better), self.read(&best).number());
+        if matches!(element.ty, Type::Real(_)) && !self.file.options.fast_math {
+            let ((worst, empty), result) = (self.limits(scalar_of(element.ty), better), self.read(&best).number());
             self.when(&result.compare(Eq, &worst), |b| {
                 b.set(&result, &empty);
                 b.escapable(|b, leave| {

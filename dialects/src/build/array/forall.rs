@@ -3,42 +3,13 @@
 use typed::IndexSpace;
 
 use super::assign::ADDRESS;
+use super::common_extents;
 use super::masked::Arms;
 use super::overlap::Footprint;
-use super::{common_extents, linear_position};
+use super::sweep::{Level, Mask, Sweep, Tape};
 use crate::build::*;
-use crate::loops::Claim;
+use crate::loops::{Access, Role};
 use crate::remark::Pass;
-
-/// The FORALL headers around a statement, the outermost first.
-#[derive(Clone, Default)]
-pub struct Sweep<'t> {
-    levels: Vec<Level<'t>>,
-}
-
-#[derive(Clone)]
-struct Level<'t> {
-    ranges: &'t [typed::LoopRange],
-    /// The bounds of the outermost level, which its statements might change.
-    fixed_bounds: Option<Vec<[Expr; 3]>>,
-    mask: Mask<'t>,
-}
-
-#[derive(Clone)]
-enum Mask<'t> {
-    Absent,
-    /// Evaluated in each pass.
-    Live(&'t typed::Expr),
-    Stored(Box<Tape>),
-}
-
-/// What one pass over a sweep wrote, for later passes to read in the same order.
-#[derive(Clone)]
-pub struct Tape {
-    storage: Reference,
-    /// A variable; absent outside FORALL, where `storage` is a single array.
-    cursor: Option<Expr>,
-}
 
 /// The elements that a WHERE statement applies to: those at which the tape holds `arm`.
 #[derive(Clone, Copy)]
@@ -57,72 +28,13 @@ fn arm_number(arm: i64) -> Expr {
     Expr::int(scalar_of(ARM_NUMBER), arm)
 }
 
-impl Tape {
-    /// The array for the present indices.
-    fn next(&self, b: &mut Builder, extents: &[Expr]) -> Array {
-        let Some(cursor) = &self.cursor else { return Array::stored(self.storage.clone()) };
-        let (start, storage, shape) = (b.pin(cursor), self.storage.clone(), extents.to_vec());
-        b.set(cursor, &(cursor + product(extents)));
-        Array::located(storage.element.clone(), extents.to_vec(), move |_, at| {
-            storage.at(&[&start + linear_position(at, &shape)])
-        })
-    }
+/// Whether a defined assignment goes element by element, with values that a tape keeps as they are.
+fn can_stage(program: &typed::Program, call: &typed::Call) -> bool {
+    let fits = |side: &typed::Expr| side.ty != Type::Character && (side.rank == 0 || program[call.interface].elemental);
+    call.arguments.iter().flatten().all(fits)
 }
 
 impl Builder<'_> {
-    /// Runs `body` for each active combination of indices, with these tapes rewound.
-    fn pass(&mut self, sweep: &Sweep, tapes: &[&Tape], body: &mut dyn FnMut(&mut Self)) {
-        let masks = sweep
-            .levels
-            .iter()
-            .filter_map(|level| if let Mask::Stored(tape) = &level.mask { Some(&**tape) } else { None });
-        for cursor in masks.chain(tapes.iter().copied()).filter_map(|tape| tape.cursor.as_ref()) {
-            self.set(cursor, &Expr::index(0));
-        }
-        self.scope(|b| b.enter_levels(&sweep.levels, body));
-    }
-
-    fn enter_levels(&mut self, levels: &[Level], body: &mut dyn FnMut(&mut Self)) {
-        let Some((level, inner)) = levels.split_first() else { return body(self) };
-        let bounds = level.fixed_bounds.clone().unwrap_or_else(|| self.range_bounds(level.ranges));
-        self.index_nest(level.ranges, &bounds, Claim::Nothing, |b| {
-            let active = match &level.mask {
-                Mask::Stored(tape) => tape.next(b, &[]).at(b, &[]).number(),
-                Mask::Live(mask) => b.scoped_value(|b| b.number(mask)),
-                Mask::Absent => Expr::bool(true),
-            };
-            b.when(&active, |b| b.enter_levels(inner, body));
-        });
-    }
-
-    /// A tape with room for the arrays that `shape` describes.
-    fn tape(&mut self, sweep: &Sweep, ty: Type, shape: &dyn Fn(&mut Self) -> (Option<Expr>, Vec<Expr>)) -> Tape {
-        let (count, longest) =
-            (self.variable_with("count", &Expr::index(0)), self.variable_with("length", &Expr::index(0)));
-        self.pass(sweep, &[], &mut |b| {
-            let (length, extents) = shape(b);
-            b.set(&count, &(&count + product(&extents)));
-            length.into_iter().for_each(|length| b.set(&longest, &longest.max(&length)));
-        });
-        let element = Element { ty, length: (ty == Type::Character).then_some(longest) };
-        Tape { storage: self.temporary(&element, &[count]), cursor: Some(self.variable("cursor", Scalar::I64)) }
-    }
-
-    /// A tape for one `element` for each element of `like`.
-    fn tape_like(&mut self, sweep: &Sweep, ty: Type, like: &typed::Expr) -> Tape {
-        let shape = |b: &mut Self| {
-            let place = b.place(like);
-            let array =
-                if like.rank == 0 { Array::uniform(null().into(), ty) } else { b.array_of(place.clone(), like.ty) };
-            (b.element_of(&place, like.ty).length.filter(|_| ty == Type::Character), array.extents)
-        };
-        if !sweep.levels.is_empty() {
-            return self.tape(sweep, ty, &shape);
-        }
-        let (length, extents) = shape(self);
-        Tape { storage: self.temporary(&Element { ty, length }, &extents), cursor: None }
-    }
-
     pub fn forall(&mut self, outer: &Sweep, space: &IndexSpace, body: &[typed::Stmt]) {
         let fixed_bounds = outer.levels.is_empty().then(|| self.range_bounds(&space.ranges));
         let under = |mask| {
@@ -136,7 +48,7 @@ impl Builder<'_> {
         }
         let mut sweep = under(Mask::Absent);
         if let Some(mask) = &space.mask {
-            let tape = self.tape(&sweep, Type::Logical(1), &|_| (None, Vec::new()));
+            let tape = self.tape(&sweep, Type::Logical(1), |_| (None, Vec::new()));
             self.pass(&sweep, &[&tape], &mut |b| {
                 let (value, slot) = (b.array(mask), tape.next(b, &[]));
                 b.assign_element(&slot, &value, &[]);
@@ -178,8 +90,29 @@ impl Builder<'_> {
                 let call = self.elemental_subroutine(call);
                 self.each_controlled(&call.extents.clone(), control, |b, at| drop(call.at(b, at)));
             }
-            _ => self.unsupported("a pointer or defined assignment in a FORALL that may read what it assigns"),
+            typed::StmtKind::Call { call, .. } if can_stage(self.file.program, call) => {
+                self.staged_defined_assignment(sweep, call, control)
+            }
+            _ => self.unsupported("this pointer or defined assignment in a FORALL that may read what it assigns"),
         }
+    }
+
+    fn staged_defined_assignment(&mut self, sweep: &Sweep, call: &typed::Call, control: Option<Control>) {
+        let value = call.arguments[1].as_ref().expect("an assignment has a right side");
+        let values = self.tape_like(sweep, value.ty, value);
+        let tapes: Vec<_> = control.iter().map(|control| control.tape).chain([&values]).collect();
+        self.pass(sweep, &tapes, &mut |b| {
+            let value = b.array(value);
+            let (slots, control) = (values.next(b, &value.extents), control.filter(|_| !value.extents.is_empty()));
+            b.each_controlled(&value.extents, control, |b, at| b.assign_element(&slots, &value, at));
+        });
+        let without_value = typed::Call { arguments: vec![call.arguments[0].clone(), None], ..call.clone() };
+        self.pass(sweep, &tapes, &mut |b| {
+            let mut call = b.elemental_call(&without_value);
+            let extents = if value.rank == 0 { Vec::new() } else { call.extents.clone() };
+            call.give(1, values.next(b, &extents));
+            b.each_controlled(&call.extents, control, |b, at| drop(call.at(b, at)));
+        });
     }
 
     fn each_controlled(&mut self, extents: &[Expr], control: Option<Control>, body: impl FnOnce(&mut Self, &[Expr])) {
@@ -258,9 +191,7 @@ impl Builder<'_> {
         let counters = self.counters(&target.extents);
         let (code, element) = self.detached(|b| b.element_in(target, &counters));
         let footprint = Footprint::of(&code, &[self.expanded(&element.address())]);
-        let reads = |load: &crate::loops::Access| {
-            load.role == crate::loops::Role::Data && self.may_overlap(load.object(), element.object())
-        };
+        let reads = |load: &Access| load.role == Role::Data && self.may_overlap(load.object(), element.object());
         footprint.loads.iter().any(reads)
     }
 

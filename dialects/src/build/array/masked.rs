@@ -1,8 +1,8 @@
 //! WHERE, as one loop nest if no element is read in another iteration than the one that stores it.
 
 use super::common_extents;
-use super::forall::Sweep;
 use super::overlap::Footprint;
+use super::sweep::Sweep;
 use crate::build::call::ElementalCall;
 use crate::build::*;
 use crate::loops::Claim;

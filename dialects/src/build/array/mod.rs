@@ -10,13 +10,14 @@ mod overlap;
 mod reallocate;
 mod rearrange;
 mod reduce;
+mod sweep;
 mod transform;
 
 use std::rc::Rc;
 
 use typed::{BinaryOp, Elemental};
 
-pub(super) use self::forall::Sweep;
+pub(super) use self::sweep::Sweep;
 use super::expr::Operation;
 use crate::build::*;
 

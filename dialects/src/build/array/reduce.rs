@@ -152,6 +152,9 @@ impl Builder<'_> {
         };
         let squares = sum_of_squares(self, None);
         let norm = self.variable_with("norm", &squares.unary(Op::Sqrt));
+        if self.file.options.fast_math {
+            return norm;
+        }
         let least = if scalar == Scalar::F32 {
             (f32::MIN_POSITIVE / f32::EPSILON).into()
         } else {

@@ -53,6 +53,11 @@ pub(super) struct ElementalCall {
 }
 
 impl ElementalCall {
+    pub fn give(&mut self, argument: usize, elements: Array) {
+        let actual = Actual { place: Place::Null, ty: elements.element.ty, present: Expr::bool(true) };
+        self.actuals[argument] = Some((actual, Some(elements)));
+    }
+
     /// Calls the procedure for one position.
     pub fn at(&self, builder: &mut Builder, at: &[Expr]) -> Option<Place> {
         let mut element = |(actual, array): &(Actual, Option<Array>)| match array {

@@ -5,6 +5,8 @@ use typed::BinaryOp;
 use crate::build::*;
 use crate::loops::MathFunction;
 
+const LARGEST_MULTIPLIED_OUT: f64 = 32.0;
+
 pub fn convert(value: &Value, ty: Type) -> Value {
     let part = |part: &Expr| part.convert(scalar_of(ty));
     match (value, ty) {
@@ -44,12 +46,24 @@ impl Builder<'_> {
         if let Value::Number(left) = left { (left / right.number()).into() } else { self.complex_quotient(left, right) }
     }
 
+    /// Without fast math, only the powers that are exact agree with `pow`.
+    fn may_multiply_out(&self, exponent: f64) -> bool {
+        let is_small_and_whole = exponent.fract() == 0.0 && exponent.abs() <= LARGEST_MULTIPLIED_OUT;
+        [-1.0, 1.0, 2.0].contains(&exponent) || self.file.options.fast_math && is_small_and_whole
+    }
+
     fn power(&mut self, ty: Type, base: &Value, exponent: &Value) -> Value {
         let Value::Number(exponent) = exponent else {
             return self.call_math("cpow", ty, &[base.clone(), exponent.clone()]);
         };
-        // These are exact, so they agree with `pow`.
-        let whole = real_constant(exponent).filter(|value| [-1.0, 1.0, 2.0].contains(value)).map(|value| value as i64);
+        let whole = real_constant(exponent).filter(|&value| self.may_multiply_out(value)).map(|value| value as i64);
+        if let Some(half) =
+            real_constant(exponent).filter(|value| self.file.options.fast_math && self.may_multiply_out(value - 0.5))
+        {
+            let base = self.share_value(base);
+            let rest = self.power(ty, &base, &Expr::index((half - 0.5) as i64).into());
+            return (rest.number() * base.number().unary(Op::Sqrt)).into();
+        }
         if exponent.scalar().is_real() && whole.is_none() {
             return base.number().binary(Op::Math(MathFunction::Pow), exponent).into();
         }

@@ -28,13 +28,22 @@ impl Builder<'_> {
         Value::Complex(&a * &c - &b * &d, &a * &d + &b * &c)
     }
 
-    /// Smith's method, which divides by the larger part of the divisor first.
+    pub(super) fn squared_modulus(&mut self, value: &Value) -> Expr {
+        let (a, b) = self.shared_parts(value);
+        &a * &a + &b * &b
+    }
+
+    /// Smith's method, which divides by the larger part of the divisor first. Fast math takes the plain formula.
     pub(super) fn complex_quotient(&mut self, left: &Value, right: &Value) -> Value {
         if let Some(divisor) = purely_real(right) {
             let divisor = self.share(divisor);
             return left.map(|part| part / &divisor);
         }
         let ((a, b), (c, d)) = (self.shared_parts(left), self.shared_parts(right));
+        if self.file.options.fast_math {
+            let divisor = self.pin(&(&c * &c + &d * &d));
+            return Value::Complex((&a * &c + &b * &d) / &divisor, (&b * &c - &a * &d) / &divisor);
+        }
         let swapped = self.pin(&c.unary(Op::Abs).compare(Lt, &d.unary(Op::Abs)));
         let mut ordered = |x: &Expr, y: &Expr| (self.pin(&swapped.select(y, x)), self.pin(&swapped.select(x, y)));
         let ((large, small), (p, q)) = (ordered(&c, &d), ordered(&a, &b));

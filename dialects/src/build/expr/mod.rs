@@ -9,6 +9,7 @@ mod text;
 
 use typed::{BinaryOp, Elemental, UnaryOp};
 
+pub(super) use self::numeric::huge;
 use crate::build::*;
 use crate::loops::{Comparison, any_stmt};
 
@@ -169,7 +170,7 @@ impl Builder<'_> {
         left.walk(&mut |inner| inquires |= matches!(inner.kind, typed::ExprKind::Inquiry(..)));
         let left = self.number(left);
         let (code, right) = self.detached_value(|b| b.number(right));
-        let guards = (inquires || !reads_elements(&left)) && self.may_fault(&right);
+        let guards = self.file.options.trapping || self.may_fault(&right) && (inquires || !reads_elements(&left));
         if !guards && !is_involved(&code) && !divides_integers(&right) {
             self.append(code);
             return if op == BinaryOp::And { left.and(&right) } else { left.or(&right) };
@@ -195,7 +196,7 @@ impl Builder<'_> {
             let result = self.temporary(&then.element(ty), &[]);
             self.branch(mask, |b| b.store(&result, &then), |b| b.store(&result, &otherwise));
             Value::Memory(result)
-        } else if eager && simple(&then) && simple(&otherwise) {
+        } else if eager && !self.file.options.trapping && simple(&then) && simple(&otherwise) {
             let [then, otherwise] = [then, otherwise].map(|arm| self.take_arm(arm));
             then.zip(&otherwise, |then, otherwise| mask.select(then, otherwise))
         } else {

@@ -45,7 +45,16 @@ fn math_function(math: Math) -> Result<MathFunction, &'static str> {
     })
 }
 
+pub fn huge(scalar: Scalar) -> f64 {
+    if scalar == Scalar::F32 { f32::MAX.into() } else { f64::MAX }
+}
+
 impl Builder<'_> {
+    /// Infinity, unless the options rule it out.
+    pub fn largest_real(&self, scalar: Scalar) -> f64 {
+        if self.file.options.fast_math { huge(scalar) } else { f64::INFINITY }
+    }
+
     pub(super) fn intrinsic(&mut self, intrinsic: Elemental, ty: Type, arguments: &[Value]) -> Value {
         use Elemental::*;
         let number = |index: usize| arguments[index].number();
@@ -53,6 +62,9 @@ impl Builder<'_> {
         let rounded = |op: Op| number(0).unary(op).convert(scalar_of(ty));
         Value::Number(match intrinsic {
             Abs => match &arguments[0] {
+                complex @ Value::Complex(..) if self.file.options.fast_math => {
+                    self.squared_modulus(complex).unary(Op::Sqrt)
+                }
                 Value::Complex(real, imaginary) => real.binary(Op::Math(MathFunction::Hypot), imaginary),
                 other => other.number().unary(Op::Abs),
             },
@@ -128,12 +140,13 @@ impl Builder<'_> {
             Scalar::F32 => (f32::MANTISSA_DIGITS, f32::MIN_POSITIVE.into()),
             _ => (f64::MANTISSA_DIGITS, f64::MIN_POSITIVE),
         };
-        let finite = x.unary(Op::Abs).compare(Lt, &real(f64::INFINITY));
+        let finite = x.unary(Op::Abs).compare(Le, &real(huge(x.scalar())));
         let is_zero = x.compare(Eq, &real(0.0));
         let value = match intrinsic {
             Elemental::Scale => return self.scale(&x, &arguments[1].index()),
             Elemental::Nearest => {
-                let toward = is_negative(&arguments[1].number()).select(&real(f64::NEG_INFINITY), &real(f64::INFINITY));
+                let largest = self.largest_real(x.scalar());
+                let toward = is_negative(&arguments[1].number()).select(&real(-largest), &real(largest));
                 return self.call_math("nextafter", ty, &[x.into(), toward.into()]).number();
             }
             Elemental::Exponent => {
@@ -153,7 +166,7 @@ impl Builder<'_> {
                 self.scale(&from, &by)
             }
         };
-        finite.select(&value, &real(f64::NAN))
+        if self.file.options.fast_math { value } else { finite.select(&value, &real(f64::NAN)) }
     }
 
     /// Of a finite real, as an `i64`.
