@@ -83,6 +83,14 @@ impl<'a> Builder<'a> {
         self.output.diagnostics.push(Diagnostic::unsupported(self.span, construct));
     }
 
+    /// Gives what `build` adds this place in the source.
+    pub fn at_span<T>(&mut self, span: Span, build: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.span, span);
+        let result = build(self);
+        self.span = outer;
+        result
+    }
+
     pub fn emit(&mut self, kind: StmtKind) {
         self.code.push(kind.at(self.span));
     }

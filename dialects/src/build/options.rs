@@ -12,8 +12,6 @@ pub struct BuildOptions {
     pub fast_math: bool,
     /// Floating-point exceptions trap, so an operand that is not needed is not evaluated.
     pub trapping: bool,
-    /// `-fno-automatic`: fixed-size locals of procedures that are not recursive are saved.
-    pub save_locals: bool,
     /// Whether `Pass::Inline` runs.
     pub inline: bool,
     /// Whether `Pass::InPlace` is off, so that an array assignment that reads its target always has a temporary.

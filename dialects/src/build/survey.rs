@@ -32,7 +32,7 @@ impl Survey {
             survey.resizable.extend(find_resizable(program, body));
         }
         if options.inline {
-            survey.inlined = choose_inlined(program, options);
+            survey.inlined = choose_inlined(program);
         }
         survey
     }

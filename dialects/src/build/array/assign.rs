@@ -77,7 +77,8 @@ impl Builder<'_> {
                 }
                 _ => Some(self.place(value)),
             };
-            let Some(values) = place.map(|place| self.array_of(place, value.ty)) else { return };
+            let Some(place) = place else { return };
+            let values = Array { span: Some(value.span), ..self.array_of(place, value.ty) };
             if matches!(elements.source, Source::Located(_)) && self.depends_on_itself(&elements) {
                 let values = Array::stored(self.materialize(&values));
                 return self.scatter_through_addresses(&elements, &values);

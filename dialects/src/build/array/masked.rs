@@ -4,8 +4,9 @@ use super::common_extents;
 use super::overlap::Footprint;
 use super::sweep::Sweep;
 use crate::build::call::ElementalCall;
+use crate::build::expr::reads_elements;
 use crate::build::*;
-use crate::loops::Claim;
+use crate::loops::{Access, Claim};
 use crate::remark::Pass;
 
 pub type Arms = [(Option<typed::Expr>, typed::Block)];
@@ -66,12 +67,7 @@ impl Builder<'_> {
         let fits = self.is_elementwise(&footprint, first_private)
             && footprint.written().all(|object| !self.can_read(&preparation, object));
         let is_plain = footprint.written().all(|object| self.is_shared(object, first_private));
-        let regular = |store: &crate::loops::Access| {
-            store
-                .subscripts
-                .iter()
-                .all(|at| !at.any(&mut |inner| inner.as_load().is_some_and(|load| !load.subscripts.is_empty())))
-        };
+        let regular = |store: &Access| !store.subscripts.iter().any(reads_elements);
         let claim = if is_plain && footprint.stores.iter().all(regular) { Claim::Disjoint } else { Claim::Nothing };
         self.enclose(&counters, claim, body);
         fits

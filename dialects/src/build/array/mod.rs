@@ -34,6 +34,8 @@ pub(super) struct Array {
     lower_bounds: Vec<Expr>,
     pub source: Source,
     pub cost: Cost,
+    /// The expression, if it is one of the source.
+    span: Option<Span>,
 }
 
 #[derive(Clone)]
@@ -99,7 +101,7 @@ impl Array {
     pub fn stored(reference: Reference) -> Self {
         let (element, extents) = (reference.element.clone(), reference.extents());
         let lower_bounds = reference.axes.iter().map(|axis| axis.lower.clone()).collect();
-        Self { element, extents, lower_bounds, source: Source::Stored(reference), cost: Cost::Free }
+        Self { element, extents, lower_bounds, source: Source::Stored(reference), cost: Cost::Free, span: None }
     }
 
     pub fn located(
@@ -107,7 +109,14 @@ impl Array {
         extents: Vec<Expr>,
         recipe: impl Fn(&mut Builder, &[Expr]) -> Reference + 'static,
     ) -> Self {
-        Self { element, extents, lower_bounds: Vec::new(), source: Source::Located(Rc::new(recipe)), cost: Cost::Free }
+        Self {
+            element,
+            extents,
+            lower_bounds: Vec::new(),
+            source: Source::Located(Rc::new(recipe)),
+            cost: Cost::Free,
+            span: None,
+        }
     }
 
     pub fn computed(
@@ -115,7 +124,14 @@ impl Array {
         extents: Vec<Expr>,
         recipe: impl Fn(&mut Builder, &[Expr]) -> Value + 'static,
     ) -> Self {
-        Self { element, extents, lower_bounds: Vec::new(), source: Source::Computed(Rc::new(recipe)), cost: Cost::Free }
+        Self {
+            element,
+            extents,
+            lower_bounds: Vec::new(),
+            source: Source::Computed(Rc::new(recipe)),
+            cost: Cost::Free,
+            span: None,
+        }
     }
 
     pub fn uniform(value: Value, ty: Type) -> Self {
@@ -155,15 +171,17 @@ impl Array {
     }
 
     pub fn at(&self, builder: &mut Builder, at: &[Expr]) -> Value {
-        let place = self.place_at(builder, at);
-        builder.read(&place)
+        builder.at_span(self.span.unwrap_or(builder.span), |b| {
+            let place = self.place_at(b, at);
+            b.read(&place)
+        })
     }
 }
 
 impl Builder<'_> {
     pub fn array(&mut self, expr: &typed::Expr) -> Array {
         let place = self.place(expr);
-        self.array_of(place, expr.ty)
+        Array { span: Some(expr.span), ..self.array_of(place, expr.ty) }
     }
 
     /// A scalar number is read now; the elements of an array, strings and records when they are asked for.
@@ -248,12 +266,12 @@ impl Builder<'_> {
             Operation::Binary(BinaryOp::Concatenate) => lengths.fold(Expr::index(0), |sum, length| sum + length),
             _ => lengths.into_iter().next().unwrap_or_else(|| Expr::index(1)),
         });
-        let (ty, span) = (expr.ty, expr.span);
+        let ty = expr.ty;
         let own =
             if matches!(operation, Operation::Intrinsic(Elemental::Math(_))) { Cost::High } else { Cost::Arithmetic };
         let cost = operands.iter().map(|operand| operand.cost).fold(own, Cost::max);
         // A conversion that the source does not spell out leaves the bounds as they are.
-        let is_implicit = operation == Operation::Convert && expr.children()[0].span == span;
+        let is_implicit = operation == Operation::Convert && expr.children()[0].span == expr.span;
         let lower_bounds = if is_implicit { operands[0].lower_bounds.clone() } else { Vec::new() };
         let element = move |b: &mut Builder, at: &[Expr]| {
             if let (Operation::Intrinsic(Elemental::Merge), [then, otherwise, mask]) = (operation, &operands[..]) {
@@ -263,11 +281,8 @@ impl Builder<'_> {
                 let eager = ![then, otherwise].iter().any(|arm| matches!(arm.source, Source::Located(_)));
                 return b.merge(&mask, arms, ty, eager);
             }
-            let outer = std::mem::replace(&mut b.span, span);
             let values: Vec<_> = operands.iter().map(|operand| operand.at(b, at)).collect();
-            let value = b.apply(operation, ty, &values);
-            b.span = outer;
-            value
+            b.apply(operation, ty, &values)
         };
         Array { lower_bounds, cost, ..Array::computed(Element { ty, length }, extents, element) }
     }

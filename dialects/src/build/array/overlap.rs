@@ -5,6 +5,7 @@
 
 use super::linear::Linear;
 use crate::build::builder::id_of;
+use crate::build::expr::reads_elements;
 use crate::build::*;
 use crate::loops::{Access, Reach, Role, Sharing, VarId, visit_exprs, visit_stmts};
 
@@ -214,8 +215,6 @@ impl Builder<'_> {
 
     /// The lowest address and the one past the highest, as integers.
     fn bytes_touched(&self, footprint: &Footprint, access: &Access) -> Option<(Expr, Expr)> {
-        let reads_elements =
-            |expr: &Expr| expr.any(&mut |inner| inner.as_load().is_some_and(|load| !load.subscripts.is_empty()));
         if access.view.operands().any(|operand| footprint.varies(operand))
             || access.subscripts.iter().any(reads_elements)
         {

@@ -25,7 +25,6 @@ const GROWTH: usize = 12_000;
 
 struct Chooser<'a> {
     program: &'a typed::Program,
-    save_locals: bool,
     calls: FxHashMap<ProcId, usize>,
     called_in_loops: FxHashSet<ProcId>,
     /// `None` while a procedure's callees are being looked at.
@@ -35,7 +34,7 @@ struct Chooser<'a> {
 }
 
 /// The procedures to inline at every direct call, with the reasons.
-pub fn choose_inlined(program: &typed::Program, options: &BuildOptions) -> FxHashMap<ProcId, &'static str> {
+pub fn choose_inlined(program: &typed::Program) -> FxHashMap<ProcId, &'static str> {
     let (mut calls, mut called_in_loops) = (FxHashMap::default(), FxHashSet::default());
     for body in program.procedures.iter().filter_map(|procedure| procedure.body.as_ref()) {
         visit_calls(program, body, &mut |call| {
@@ -44,8 +43,7 @@ pub fn choose_inlined(program: &typed::Program, options: &BuildOptions) -> FxHas
         note_calls_in_loops(&body.statements, false, &mut called_in_loops);
     }
     let (sizes, recursive, chosen) = Default::default();
-    let mut chooser =
-        Chooser { program, save_locals: options.save_locals, calls, called_in_loops, sizes, recursive, chosen };
+    let mut chooser = Chooser { program, calls, called_in_loops, sizes, recursive, chosen };
     for id in program.procedure_ids() {
         chooser.size_at_call(id);
     }
@@ -94,10 +92,7 @@ impl Chooser<'_> {
         visit_statements(body, &mut |stmt| has_openmp |= matches!(stmt.kind, typed::StmtKind::OpenMp(_)));
         let is_plain =
             !has_openmp && !procedure.alternate_returns && body.internals.is_empty() && body.unsupported.is_empty();
-        is_plain
-            && !self.recursive.contains(&id)
-            && (procedure.pure || !self.save_locals)
-            && all_variables(body).iter().all(is_automatic)
+        is_plain && !self.recursive.contains(&id) && all_variables(body).iter().all(is_automatic)
     }
 
     fn reason(&self, id: ProcId, size: usize) -> Option<&'static str> {

@@ -130,17 +130,14 @@ impl Builder<'_> {
 
     /// Returns the result of a function, or the number of an alternate return.
     fn call(&mut self, target: &Target, actuals: &[Option<Actual>]) -> Option<Place> {
-        let outer = std::mem::replace(&mut self.span, target.span);
         let reason = self.file.survey.inlined.get(&target.interface).filter(|_| target.address.is_none());
-        let result = match reason {
-            Some(reason) if !self.declines_inlining(target.interface, actuals) => self.inline(target, reason, actuals),
-            _ => self.invoke(target, actuals),
-        };
-        self.span = outer;
-        result
+        self.at_span(target.span, |b| match reason {
+            Some(reason) if !b.declines_inlining(target.interface, actuals) => b.inline(target, reason, actuals),
+            _ => b.invoke(target, actuals),
+        })
     }
 
-    /// The value of an array function. Returns `None` if the function could be let store it in `destination` itself.
+    /// The value of a function that is assigned to `destination`, or `None` if the function stores it there itself.
     pub fn array_function_into(&mut self, call: &Call, expr: &typed::Expr, destination: &Reference) -> Option<Place> {
         let (program, callee) = (self.file.program, &self.file.program[call.interface]);
         let result = &program[callee.result.expect("it is a function")].declared;

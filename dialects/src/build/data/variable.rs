@@ -8,20 +8,10 @@ use crate::loops::Sharing;
 impl File<'_> {
     /// Whether the variable outlives calls.
     pub fn is_static(self, id: VarId) -> bool {
-        let variable = &self.program[id];
-        let saves =
-            |owner: ProcId| self.options.save_locals && !self.program[owner].recursive && !self.program[owner].pure;
-        match variable.storage {
+        match self.program[id].storage {
             Storage::Saved | Storage::Module(_) | Storage::Constant => true,
-            Storage::Group { group, .. } => match self.program[group].kind {
-                GroupKind::Local { owner, saved } => saved || saves(owner),
-                GroupKind::Common { .. } => true,
-            },
-            Storage::Local => {
-                variable.owner.is_some_and(saves)
-                    && variable.declared.expressions().iter().all(|expr| expr.as_constant().is_some())
-            }
-            Storage::Dummy(_) | Storage::Result | Storage::Associate => false,
+            Storage::Group { group, .. } => !matches!(self.program[group].kind, GroupKind::Local { saved: false, .. }),
+            Storage::Local | Storage::Dummy(_) | Storage::Result | Storage::Associate => false,
         }
     }
 }

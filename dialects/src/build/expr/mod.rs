@@ -53,7 +53,7 @@ fn divides_integers(expr: &Expr) -> bool {
     expr.any(&mut |inner| matches!(inner.as_op(), Some((Op::Div | Op::Rem, [_, divisor])) if traps(divisor)))
 }
 
-fn reads_elements(expr: &Expr) -> bool {
+pub(super) fn reads_elements(expr: &Expr) -> bool {
     expr.any(&mut |inner| inner.as_load().is_some_and(|load| !load.subscripts.is_empty()))
 }
 
@@ -65,9 +65,12 @@ fn is_involved(code: &[Stmt]) -> bool {
 impl Builder<'_> {
     /// Evaluates as much of `expr` as it takes to say where its value is.
     pub fn place(&mut self, expr: &typed::Expr) -> Place {
+        self.at_span(expr.span, |b| b.evaluate(expr))
+    }
+
+    fn evaluate(&mut self, expr: &typed::Expr) -> Place {
         use typed::ExprKind::*;
-        let outer = std::mem::replace(&mut self.span, expr.span);
-        let place = match &expr.kind {
+        match &expr.kind {
             Constant(value) => self.constant(value, expr.ty),
             Designator(designator) => self.designator(designator),
             Call(call) => self.function_reference(call, expr),
@@ -86,17 +89,12 @@ impl Builder<'_> {
                     Place::Array(self.elementwise(operation, expr))
                 }
             }
-        };
-        self.span = outer;
-        place
+        }
     }
 
     pub fn scalar(&mut self, expr: &typed::Expr) -> Value {
         let place = self.place(expr);
-        let outer = std::mem::replace(&mut self.span, expr.span);
-        let value = self.read(&place);
-        self.span = outer;
-        value
+        self.at_span(expr.span, |b| b.read(&place))
     }
 
     /// An integer, a real or a condition.

@@ -27,9 +27,9 @@ impl Builder<'_> {
 
     /// Runs `build` in the scope of a new statement.
     pub fn at_statement(&mut self, span: Span, build: impl FnOnce(&mut Self)) {
-        let outer = (std::mem::replace(&mut self.span, span), std::mem::take(&mut self.definitions));
-        self.scope(build);
-        (self.span, self.definitions) = outer;
+        let outer = std::mem::take(&mut self.definitions);
+        self.at_span(span, |b| b.scope(build));
+        self.definitions = outer;
     }
 
     /// Builds a statement as a part of the current one.
