@@ -8,6 +8,6 @@ contains
   subroutine work(u, v, n)
     real(8) :: u(n), v(n), flux(n)
     flux = u*u
-    v(2:) = v(2:) + flux(2:) - flux(:n - 1)
+    v = v + flux*flux
   end subroutine
 end module

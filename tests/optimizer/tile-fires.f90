@@ -1,6 +1,7 @@
 ! A transposition goes block by block.
 !@ fires tile
-!@ sizes 0 1 5,3 67,35 9,300 300,9
+!@ sizes 0 1 5,3 67,35 9,300 600,3
+!@ large 1031,261
 !@ data real(8) :: a(n, m), b(m, n)
 !@ run call work(a, b, n, m)
 module kernel

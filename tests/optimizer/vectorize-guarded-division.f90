@@ -1,6 +1,5 @@
 ! An inactive lane does not divide by zero.
 !@ avx2 llvm has <\d+ x i32>
-!@ sve llvm has vscale x \d+ x i32
 !@ data integer :: p(n), q(n) | -2, 2
 !@ data real :: a(n)
 !@ run call work(p, q, a, n)

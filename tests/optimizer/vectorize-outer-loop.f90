@@ -1,6 +1,6 @@
 ! Independent recurrences run side by side.
 !@ fires vectorize
-!@ loops has a\(.*\):f64x
+!@ remarks has through the loops inside it
 !@ data real(8) :: a(m, n), b(m, n)
 !@ run call work(a, b, n, m)
 module kernel

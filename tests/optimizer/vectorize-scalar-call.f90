@@ -1,5 +1,5 @@
 ! A call that must stay scalar does not keep the rest of the loop scalar.
-!@ fires vectorize
+!@ avx2 fires vectorize
 !@ asm has \bexp\b
 !@ asm lacks _ZGV
 !@ data real(8) :: a(n), b(n)

@@ -66,8 +66,9 @@ impl Frame<'_, '_> {
     /// The address of each lane, if it is active.
     fn locate(&mut self, access: &Access, purpose: Use) -> Result<Vec<Option<u64>>, Fault> {
         let mask = access.mask.as_ref().map_or(Ok(Value::Scalar(1)), |mask| self.evaluate(mask))?;
-        // Consecutive lanes start where the subscripts say, which may be out of bounds if lane 0 is inactive.
-        let bounds = if mask.lane(0) == 0 { Bounds::Free } else { Bounds::Checked };
+        // Consecutive lanes start where the subscripts say, which a mask frees unless lane 0 is active in that element.
+        let names_active_lane = mask.lane(0) != 0 && (0..access.view.element_bytes).contains(&access.offset);
+        let bounds = if access.mask.is_none() || names_active_lane { Bounds::Checked } else { Bounds::Free };
         let first = (!access.is_gather()).then(|| self.element(access, 0, bounds)).transpose()?;
         let mut addresses = vec![None; self.lanes(access.ty)];
         for lane in (0..addresses.len()).filter(|lane| mask.lane(*lane) != 0) {

@@ -107,7 +107,18 @@ fn works_lane_by_lane(op: &Op) -> bool {
     use Op::{ActiveLanes, Bitcast, Compress, Concat, Extract, Iota, Reduce, Reverse, Select, Shuffle, Splat, VScale};
     !matches!(
         op,
-        Select | Bitcast | VScale | Splat | Iota | ActiveLanes | Extract | Concat | Shuffle(_) | Reverse | Compress | Reduce(_)
+        Select
+            | Bitcast
+            | VScale
+            | Splat
+            | Iota
+            | ActiveLanes
+            | Extract
+            | Concat
+            | Shuffle(_)
+            | Reverse
+            | Compress
+            | Reduce(_)
     )
 }
 

@@ -12,7 +12,7 @@ impl Generator {
             (2, Self::sweeps),
             (1, Self::transposition),
             (2, Self::neighbouring_nests),
-            (1, Self::compression),
+            (2, Self::compression),
             (2, Self::elimination),
             (2, Self::flat_indexing),
         ]);
@@ -160,7 +160,10 @@ impl Generator {
                     generator.dice.shuffle(&mut indices);
                     let [target, left, right] = [[2, 1], [2, 0], [0, 1]]
                         .map(|pair| generator.shifted_reference(&array, &pair.map(|at| indices[at].clone()), &[]));
-                    generator.line(format!("{target} = {target} - {left}*{right}/16"));
+                    let updates =
+                        [format!("{target} - {left}*{right}/16"), format!("min({target}, {left} + {right} + 1)")];
+                    let update = generator.dice.pick(&updates);
+                    generator.line(format!("{target} = {update}"));
                 });
             });
         });
@@ -195,13 +198,22 @@ impl Generator {
     fn compression(&mut self) {
         let (ty, axis) = (self.style.real, self.any_axis());
         let kept = self.scalar("kept", Type::Integer, Lifetime::Observed);
-        let packed = self.array(ty, &[axis], Role::A);
-        self.use_array(&packed);
+        let [packed, places] = [Role::A, Role::C].map(|role| self.array(ty, &[axis], role));
+        [&packed, &places].into_iter().for_each(|array| self.use_array(array));
         self.line(format!("{kept} = 0"));
         self.plain_nest(&[axis], [0, 0], &mut |generator| {
             let (condition, value) = (generator.condition(), generator.value(ty));
-            let target = packed.designator(Some(std::slice::from_ref(&kept)));
-            generator.line(format!("if ({condition}) then; {kept} = {kept} + 1; {target} = {value}; end if"));
+            let [this, next] = [kept.clone(), format!("{kept}+1")].map(|at| packed.designator(Some(&[at])));
+            let (advance, counter) = (format!("{kept} = {kept} + 1"), generator.counter().unwrap_or_default());
+            let append = generator.dice.pick(&[
+                format!("{advance}; {this} = {value}"),
+                format!("{next} = {value}; {advance}"),
+                format!(
+                    "{advance}; {this} = {counter}; {} = {value}",
+                    places.designator(Some(std::slice::from_ref(&kept)))
+                ),
+            ]);
+            generator.line(format!("if ({condition}) then; {append}; end if"));
         });
     }
 }

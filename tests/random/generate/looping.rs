@@ -65,7 +65,10 @@ impl Generator {
     /// A loop over `n` that may lie wholly before or after an enclosing counter on that axis.
     pub(super) fn triangular_loop(&mut self, outer: &str, body: Body) {
         let index = self.new_index(Axis::N, [0, 0]);
-        let range = self.dice.pick(&["O+1, n", "O+1, n", "1, O-1", "O, n", "1, n", "O-1, 1, -1"]).replace('O', outer);
+        let range = self
+            .dice
+            .pick(&["O+1, n", "O+1, n", "1, O-1", "O, n", "1, n", "1, n", "1, n", "O-1, 1, -1"])
+            .replace('O', outer);
         self.write_loop(&format!("do {} = {range}", index.subscript(1, 0)), "end do", index, body);
     }
 

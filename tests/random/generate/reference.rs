@@ -48,7 +48,7 @@ impl Generator {
             return self.exact_reference(ty, Role::A, &self.all_indices());
         }
         let role = self.dice.weighted(&[(4, Role::A), (3, Role::B), (1, Role::C)]);
-        self.reference(ty, role, 12)
+        self.reference(ty, role, if self.style.has(Feature::Reductions) { 30 } else { 10 })
     }
 
     /// The indices in the order that most arrays have them, so that references meet in the same arrays.

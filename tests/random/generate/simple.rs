@@ -57,7 +57,12 @@ impl Generator {
         let ty = self.style.real;
         let (target, value) = (self.target(ty), self.real(ty, 1));
         let operator = self.dice.pick(&["+", "-", "* 0.5 +"]);
-        self.line(format!("{target} = {target} {operator} {value}"));
+        let guard = self.optional_guard();
+        self.line(format!("{guard}{target} = {target} {operator} {value}"));
+    }
+
+    fn optional_guard(&mut self) -> String {
+        if self.maybe(Feature::Guards, 30) { format!("if ({}) ", self.condition()) } else { String::new() }
     }
 
     /// A value that lives within one iteration.
@@ -118,7 +123,7 @@ impl Generator {
             ),
         };
         let combined = self.dice.pick(forms).replace('S', &name).replace('V', &value);
-        let guard = if self.maybe(Feature::Guards, 30) { format!("if ({}) ", self.condition()) } else { String::new() };
+        let guard = self.optional_guard();
         self.line(format!("{guard}{name} = {combined}"));
     }
 

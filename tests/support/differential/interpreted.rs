@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use fhoist::compile::Unit;
 use fhoist::settings::Settings;
 use fhoist_dialects::interpret::{self, Fault, Machine, Memory, Outside, Value};
-use fhoist_dialects::loops::{Module, Scalar, verify};
+use fhoist_dialects::loops::{Comparison, Expr, Module, Op, Scalar, replace_exprs, verify};
 use fhoist_frontend::Coloring;
 use fhoist_lowering::{Options, Remark, pipeline};
 
@@ -63,6 +63,10 @@ impl<'a> Subject<'a> {
         if checks == Checks::EachStep || self.check(&module).is_err() {
             self.check_steps(&steps).map_err(|fault| format!("{isa}: {fault}"))?;
         }
+        if let Some(large) = as_if_large(&module) {
+            self.check(&large)
+                .map_err(|fault| format!("{isa}: in the version for large arrays: {fault}\n\n{large}"))?;
+        }
         Ok((module, [self.built.remarks.clone(), remarks].concat()))
     }
 
@@ -80,6 +84,19 @@ impl<'a> Subject<'a> {
         let vscale = |run: usize| [1, 2, 4, 1, 16, 2, 8][run % 7];
         run(self.case, &[&self.plain, module], vscale)?.agrees_with(&self.expected, self.case)
     }
+}
+
+/// The module with each test against the size of a cache passed, since no interpreted run is that large.
+fn as_if_large(module: &Module) -> Option<Module> {
+    let is_cache_size = |bytes: i64| bytes >= 1 << 18 && bytes.count_ones() == 1;
+    let mut large = module.clone();
+    for procedure in &mut large.procedures {
+        replace_exprs(&mut procedure.body, &mut |expr| match expr.as_op()? {
+            (Op::Compare(Comparison::Gt), [_, limit]) => is_cache_size(limit.as_int()?).then(|| Expr::bool(true)),
+            _ => None,
+        });
+    }
+    (!same_code(module, &large)).then_some(large)
 }
 
 fn same_code(one: &Module, other: &Module) -> bool {
