@@ -19,6 +19,24 @@ pub(super) struct Survey {
     pub members: FxHashMap<GroupId, Vec<VarId>>,
 }
 
+#[derive(Default)]
+struct Escapes {
+    direct: Vec<VarId>,
+    /// By dummy, the variables that escape if it does.
+    actuals: FxHashMap<VarId, Vec<VarId>>,
+}
+
+impl Escapes {
+    fn closure(mut self) -> FxHashSet<VarId> {
+        let mut escaping = FxHashSet::default();
+        while let Some(variable) = self.direct.pop() {
+            escaping.insert(variable);
+            self.direct.extend(self.actuals.remove(&variable).unwrap_or_default());
+        }
+        escaping
+    }
+}
+
 impl Survey {
     pub fn new(program: &typed::Program, options: &BuildOptions) -> Self {
         let mut survey = Self::default();
@@ -27,45 +45,53 @@ impl Survey {
                 survey.members.entry(group).or_default().push(id);
             }
         }
+        let mut escapes = Escapes::default();
         for body in program.procedures.iter().filter_map(|procedure| procedure.body.as_ref()) {
-            survey.note_addresses(program, body);
+            survey.note_addresses(program, body, &mut escapes);
             survey.resizable.extend(find_resizable(program, body));
         }
+        survey.escaping = escapes.closure();
         if options.inline {
             survey.inlined = choose_inlined(program);
         }
         survey
     }
 
-    fn note_addresses(&mut self, program: &typed::Program, body: &Body) {
-        let mut escaping = FxHashSet::default();
-        visit_calls(program, body, &mut |call| {
-            let callee = &program[call.interface];
-            for (index, actual) in call.arguments.iter().enumerate() {
-                let may_be_array = callee.dummies.get(index).is_none_or(|&dummy| program[dummy].declared.rank() > 0);
-                let element = actual.as_ref().filter(|actual| actual.rank == 0 && may_be_array);
-                self.sequenced.extend(element.and_then(|element| Some(element.as_designator()?.base)));
-            }
-            if !callee.pure && callee.body.is_none() {
-                escaping
-                    .extend(call.arguments.iter().flatten().filter_map(|actual| Some(actual.as_designator()?.base)));
-            }
-        });
+    fn note_addresses(&mut self, program: &typed::Program, body: &Body, escapes: &mut Escapes) {
+        let mut counters = FxHashSet::default();
         visit_statements(body, &mut |stmt| {
             if let typed::StmtKind::Loop(looped) = &stmt.kind
                 && let LoopControl::Counted(range) = &looped.control
             {
-                escaping.remove(&range.counter);
+                counters.insert(range.counter);
+            }
+        });
+        visit_calls(program, body, &mut |call| {
+            let callee = &program[call.interface];
+            for (index, actual) in call.arguments.iter().enumerate() {
+                let Some((rank, base)) =
+                    actual.as_ref().and_then(|actual| Some((actual.rank, actual.as_designator()?.base)))
+                else {
+                    continue;
+                };
+                let dummy = callee.dummies.get(index).copied();
+                if rank == 0 && dummy.is_none_or(|dummy| program[dummy].declared.rank() > 0) {
+                    self.sequenced.insert(base);
+                }
+                match dummy.filter(|&dummy| callee.body.is_some() && !program[dummy].target) {
+                    _ if callee.pure || counters.contains(&base) => {}
+                    Some(dummy) => escapes.actuals.entry(dummy).or_default().push(base),
+                    None => escapes.direct.push(base),
+                }
             }
         });
         visit_expressions(program, body, &mut |expr| match &expr.kind {
             typed::ExprKind::Procedure(id) => drop(self.passed.insert(*id)),
             typed::ExprKind::Inquiry(typed::Inquiry::Address, of) => {
-                escaping.extend(of[0].as_designator().map(|designator| designator.base));
+                escapes.direct.extend(of[0].as_designator().map(|designator| designator.base));
             }
             _ => {}
         });
-        self.escaping.extend(escaping);
     }
 
     /// The internal procedures of `host` that need code of their own.
