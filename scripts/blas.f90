@@ -42,16 +42,13 @@ contains
 
   subroutine measure(variant)
     character(*), intent(in) :: variant
-    real(8) :: best, spent, seconds
-    integer :: samples
-    best = huge(best)
-    spent = 0
-    samples = 0
-    do while (samples < 2 .or. spent < seconds_each)
-      seconds = time_once(variant)
-      best = min(best, seconds)
-      spent = spent + seconds
-      samples = samples + 1
+    real(8) :: best, started, now
+    call cpu_time(started)
+    best = time_once(variant)
+    do
+      best = min(best, time_once(variant))
+      call cpu_time(now)
+      if (now - started > seconds_each) exit
     end do
     if (variant(1:1) == 'z') c = real(zc) + 2*aimag(zc)
     print '(a, i6, f16.3, 2es25.16)', variant, n, 1d6*best, sum(weights*c), sum(weights*abs(c))
