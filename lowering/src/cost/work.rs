@@ -262,7 +262,16 @@ impl Counter<'_> {
         let frame = &mut self.frames[depth];
         frame.rows.insert(Place::of(access).family);
         let (count, mut cycles) = if access.is_gather() {
-            (lanes, if machine.has_fast_gather { 0.7 } else { 2.0 })
+            (
+                lanes,
+                if machine.has_fast_gather {
+                    0.7
+                } else if lanes >= 16.0 {
+                    1.0
+                } else {
+                    2.0
+                },
+            )
         } else {
             // An access that straddles two cache lines counts twice.
             let bytes = (lanes * access.ty.scalar.bytes() as f64).min(machine.vector_bytes as f64);

@@ -3,7 +3,7 @@
 use super::plan::{Jam, Plan};
 use super::tuner::{Scored, Tuner};
 use crate::Pass;
-use crate::analysis::liveness::Vars;
+
 use crate::analysis::shape::{constant_length, has_jump, has_loop, loops_in};
 use crate::transform::context::Context;
 use fhoist_dialects::loops::Loop;
@@ -15,8 +15,7 @@ const MAX_JAMS: usize = 3;
 impl Tuner<'_> {
     pub fn with_jams(&self, mut best: Scored, cx: &mut Context) -> Scored {
         // Unrolling a loop inside a vector lets each lane fetch a row at a time.
-        let vectors = loops_in(&self.nest).into_iter().filter(|outer| best.plan.vectors.contains_key(&outer.counter));
-        let inside: Vars = vectors.flat_map(|outer| loops_in(&outer.body)).map(|inner| inner.counter).collect();
+        let inside = best.plan.loops_in_vectors(&self.nest);
         let is_free = |outer: &&Loop| {
             (has_loop(&outer.body) || inside.contains(&outer.counter))
                 && !has_jump(&self.nest)

@@ -34,7 +34,9 @@ pub fn realize(part: &Part, span: Span, cx: &mut Context) -> Vec<Stmt> {
     let stream::Outputs { objects: outputs, have_long_rows } = stream::outputs(nest, &blocking, cx);
     let prefetches = if tiled.is_some() { Default::default() } else { prefetch::plan(nest, &outputs, &blocking, cx) };
     let has_rows = nest.iter().any(|stmt| stmt.blocks().any(|inner| has_loop(inner)));
-    let walks_rows_differently = has_rows && !plan.vectors.is_empty() && (is_simpler || cx.machine.vector_bytes > 32);
+    let has_outer_vector = !plan.loops_in_vectors(nest).is_empty();
+    let walks_rows_differently =
+        has_rows && !plan.vectors.is_empty() && (is_simpler || cx.machine.vector_bytes > 32 || has_outer_vector);
     let exceeds = |capacity: f64| bytes.compare(Comparison::Gt, &Expr::index(capacity as i64));
     let is_huge = exceeds(cx.machine.last_cache_bytes / 2.0).and(&have_long_rows);
     let is_large = match tiled.is_some() || !prefetches.is_empty() || walks_rows_differently {

@@ -24,6 +24,7 @@ use crate::analysis::shape::{find_call, has_exit, has_jump, has_loop, loops_in, 
 
 use crate::transform::context::{Context, Order};
 use crate::transform::edit::{all_of, branch};
+use crate::transform::vectorize;
 use crate::transform::version::Assumptions;
 
 /// A larger nest is scheduled in parts, since the search takes time in proportion to both.
@@ -50,7 +51,7 @@ pub fn run(body: &mut Vec<Stmt>, cx: &mut Context) {
 /// Whether the loop is scheduled as a whole with those inside it.
 fn is_unit(outer: &Loop) -> bool {
     let inner = loops_in(&outer.body);
-    let is_small = inner.is_empty()
+    let is_small = inner.is_empty() && size(&outer.body) <= vectorize::MAX_SIZE
         || inner.iter().filter(|inner| !has_loop(&inner.body)).count() <= MAX_INNER_LOOPS
             && size(&outer.body) <= MAX_SIZE;
     // Jumps can only become masks, in the innermost loop that holds both their ends.

@@ -7,7 +7,7 @@ use fhoist_frontend::Span;
 
 use crate::Pass;
 use crate::analysis::liveness::Vars;
-use crate::analysis::shape::{has_jump, has_loop};
+use crate::analysis::shape::{has_jump, has_loop, loops_in};
 use crate::cost::Blocking;
 use crate::transform::context::{Context, Detail, Order};
 use crate::transform::vectorize::revisit::revisited;
@@ -28,6 +28,12 @@ pub struct Jam {
 }
 
 impl Plan {
+    /// The counters of the loops that lie inside a vectorized one.
+    pub fn loops_in_vectors(&self, nest: &[Stmt]) -> Vars {
+        let vectors = loops_in(nest).into_iter().filter(|outer| self.vectors.contains_key(&outer.counter));
+        vectors.flat_map(|outer| loops_in(&outer.body)).map(|inner| inner.counter).collect()
+    }
+
     pub fn blocking(&self) -> Blocking {
         let jams = self.jams.iter().map(|(counter, jam)| (*counter, jam.factor as f64));
         jams.chain(self.vectors.iter().map(|(counter, shape)| (*counter, f64::from(shape.lanes.count)))).collect()
@@ -37,6 +43,7 @@ impl Plan {
     pub fn apply(&self, nest: &[Stmt], live_after: &Vars, detail: Detail, cx: &mut Context) -> (Vec<Stmt>, bool) {
         let (mut block, mut is_legal) = (nest.to_vec(), true);
         let is_plain = !has_jump(nest);
+        let in_vectors = self.loops_in_vectors(nest);
         if !self.jams.is_empty() {
             self.jam_all(&mut block, live_after, detail, &mut is_legal, cx);
             if cx.enables(Pass::Reuse) {
@@ -50,7 +57,7 @@ impl Plan {
         cx.rewrite_loops(&mut block, live_after, Order::InnerFirst, &mut |cx, inner, span, live_after| {
             let Some(&shape) = self.vectors.get(&inner.counter) else {
                 return (is_plain && !has_loop(&inner.body) && cx.enables(Pass::Reuse))
-                    .then(|| self.shorten_recurrences(inner, span, cx));
+                    .then(|| shorten_recurrences(inner, !in_vectors.contains(&inner.counter), span, cx));
             };
             let shape = Shape { is_revisited: revisited.contains(&inner.counter), ..shape };
             // What a jam leaves over is marked as final, and runs too rarely to deserve wide passes.
@@ -71,16 +78,6 @@ impl Plan {
             interleave::in_block(&mut block, cx);
         }
         (block, is_legal)
-    }
-
-    fn shorten_recurrences(&self, inner: &Loop, span: Span, cx: &mut Context) -> Vec<Stmt> {
-        let mut block = carry::forward_stores(inner, span, cx);
-        if self.vectors.is_empty() {
-            visit_stmts_mut(&mut block, &mut |stmt| {
-                stmt.as_loop_mut().into_iter().for_each(|inner| carry::unfuse(inner, cx))
-            });
-        }
-        block
     }
 
     /// Outer loops are jammed first, and the loops in what is left over after a jam are not jammed.
@@ -110,4 +107,14 @@ fn describe(inner: &Loop, shape: Shape) -> String {
     let scale = if shape.lanes.scalable { "vscale × " } else { "" };
     let outer = if has_loop(&inner.body) { ", through the loops inside it" } else { "" };
     format!("vectorized: {scale}{} iterations at a time{outer}", shape.lanes.count)
+}
+
+fn shorten_recurrences(inner: &Loop, stays_scalar: bool, span: Span, cx: &mut Context) -> Vec<Stmt> {
+    let mut block = carry::forward_stores(inner, span, cx);
+    if stays_scalar {
+        visit_stmts_mut(&mut block, &mut |stmt| {
+            stmt.as_loop_mut().into_iter().for_each(|inner| carry::unfuse(inner, cx))
+        });
+    }
+    block
 }

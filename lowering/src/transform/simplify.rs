@@ -11,17 +11,18 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use fhoist_dialects::loops::{
-    Access, Comparison, Expr, ExprKind, LabelId, Op, Scalar, Stmt, StmtKind, Storage, VarId, visit_stmts,
+    Access, Comparison, Expr, ExprKind, LabelId, Loop, Op, Scalar, Stmt, StmtKind, Storage, VarId, visit_stmts,
 };
 use rustc_hash::FxHashMap;
 
 use super::context::Context;
-use super::edit::assign;
+use super::edit::{assign, with_value};
 use crate::Pass;
 use crate::analysis::alias::split_base;
 use crate::analysis::effects::{assigned_by, assigned_in, can_trap};
 use crate::analysis::liveness::{Vars, add_reads};
 use crate::analysis::place::constant_offset;
+use crate::analysis::poly::Poly;
 use crate::analysis::shape::{constant_length, operations, visit_accesses};
 
 /// A larger expression stays in its variable, so that substitution cannot snowball.
@@ -145,13 +146,37 @@ impl Simplifier<'_, '_> {
             StmtKind::Loop(inner) if constant_length(inner) == Some(0) => return,
             StmtKind::Loop(inner) => {
                 self.forget_assigned(&inner.body);
+                let extents = self.unclamp_end(inner);
                 self.counters.push(inner.counter);
                 self.scoped(&mut inner.body);
                 self.counters.pop();
+                extents.iter().for_each(|extent| _ = self.known.values.remove(extent));
             }
             _ => stmt.blocks_mut().for_each(|inner| self.scoped(inner)),
         }
         out.push(stmt);
+    }
+
+    /// An extent is `max(x, 0)`. A loop that is empty when the extent is zero can use `x`, in its end and in its body,
+    /// which shows how the extents of an array and of its sections are related. Returns the extents.
+    fn unclamp_end(&mut self, inner: &mut Loop) -> Vec<VarId> {
+        let mut extents = Vec::new();
+        while let (Some(start), end) = (inner.start.as_int(), Poly::of(&inner.end))
+            && let [(monomial, 1)] = end.terms()
+            && let [extent] = &monomial[..]
+            && let Some(extent) = extent.as_var().filter(|_| end.constant < start.into())
+            && let Some((Op::Max, [unclamped, zero])) = self.known.kept.get(&extent).and_then(Expr::as_op)
+            && zero.as_int() == Some(0)
+        {
+            inner.end = unclamped.convert(Scalar::I64) + end.constant as i64;
+            let unclamped = unclamped.clone();
+            for earlier in &extents {
+                self.known.values.entry(*earlier).and_modify(|value| *value = with_value(value, extent, &unclamped));
+            }
+            self.known.values.insert(extent, unclamped);
+            extents.push(extent);
+        }
+        extents
     }
 
     fn expr(&self, expr: &Expr) -> Expr {

@@ -133,14 +133,14 @@ impl Layout<'_, '_> {
     /// The condition on which the ending is used, rather than halving.
     ///
     /// On data from beyond the second cache, a row that ends in a 512-bit access which is masked or out of step runs
-    /// a third slower (Zen 5, `offset_add` and `block_diagonal`).
+    /// a third slower, and a masked load of any width is not prefetched (Zen 5, `offset_add` and `block_diagonal`).
     fn suits(&self, ending: Ending, range: &Range) -> Expr {
         let width = lane_count(self.narrow());
         let is_wide = i64::from(self.narrow().count) * self.legal.element.bytes() > 32;
         let is_cached = if is_wide { self.cx.is_large.not() } else { Expr::bool(true) };
         match ending {
             Ending::Overlapped => is_cached.and(&range.count.compare(Comparison::Ge, &width)),
-            Ending::Masked if self.legal.carried.is_empty() => is_cached,
+            Ending::Masked if self.legal.carried.is_empty() && !self.narrow().scalable => self.cx.is_large.not(),
             _ => Expr::bool(true),
         }
     }

@@ -21,7 +21,7 @@ use crate::analysis::sites::{Site, sites_in, sites_in_loop};
 use crate::backend::has_vector_math;
 use crate::transform::context::Context;
 
-const MAX_SIZE: usize = 4000;
+pub const MAX_SIZE: usize = 4000;
 /// The most lanes that any vector is given, at the greatest scalable length too.
 const MAX_LANES: i64 = 1024;
 

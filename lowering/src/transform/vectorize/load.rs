@@ -42,10 +42,7 @@ impl Widener<'_, '_> {
             }
             Pattern::Field(fields) => self.load_field(access, fields, &neighbours, mask.as_ref()),
             Pattern::Scattered => self.load_by_cases(access).unwrap_or_else(|| {
-                let prefers_gather = self.cx.machine.has_fast_gather
-                    && (self.lanes().scalable
-                        || !neighbours.contains(&place.shifted(access.ty.scalar.bytes()))
-                            && !neighbours.contains(&place.shifted(-access.ty.scalar.bytes())));
+                let prefers_gather = self.prefers_gather(access, &neighbours);
                 if mask != self.iterations || prefers_gather {
                     Expr::load(self.gathered(access, mask))
                 } else {
@@ -53,6 +50,20 @@ impl Widener<'_, '_> {
                 }
             }),
         }
+    }
+
+    /// A slow gather still beats taking apart sixteen computed subscripts that nothing else uses (Zen 5,
+    /// `kirchhoff_migration`). No gather beats loading rows.
+    fn prefers_gather(&self, access: &Access, neighbours: &FxHashSet<Place>) -> bool {
+        let (place, size, machine, uniformity) =
+            (Place::of(access), access.ty.scalar.bytes(), self.cx.machine, &self.legal.uniformity);
+        let is_in_row = [size, -size].iter().any(|bytes| neighbours.contains(&place.shifted(*bytes)));
+        let is_computed = |unknown: &Expr| {
+            uniformity.varies_otherwise(unknown)
+                && unknown.as_var().map_or(unknown.as_op().is_some(), |var| uniformity.is_read_once(var))
+        };
+        let is_wide = machine.lanes(access.ty.scalar).min(self.lanes()).count >= 16;
+        self.lanes().scalable || !is_in_row && (machine.has_fast_gather || is_wide && place.unknowns().any(is_computed))
     }
 
     fn load_field(

@@ -13,17 +13,17 @@ mod load;
 mod prepare;
 mod reduce;
 mod registers;
+pub mod revisit;
 mod shuffle;
 mod store;
 mod uniformity;
-pub mod revisit;
 mod widen;
 
 use fhoist_dialects::loops::{Expr, Lanes, Loop, Op, Scalar, Stmt};
 use fhoist_frontend::Span;
 
 use self::layout::Layout;
-pub use self::legality::{Legal, analyze};
+pub use self::legality::{Legal, MAX_SIZE, analyze};
 pub use self::prepare::prepare;
 use super::context::{Context, Detail};
 use crate::analysis::liveness::Vars;

@@ -50,6 +50,10 @@ impl Uniformity {
         })
     }
 
+    pub fn is_read_once(&self, var: VarId) -> bool {
+        self.private_reads.get(&var) == Some(&1)
+    }
+
     /// Whether the statement sends the lanes along different paths.
     pub fn splits_lanes(&self, stmt: &Stmt) -> bool {
         let mut varies = false;
