@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::alias::Facts;
 use super::constraints::{System, alternatives, bounds, inequality};
-use super::effects::Effects;
+use super::effects::{Effects, assigned_in};
 use super::obstacle::Obstacle;
 use super::poly::Poly;
 use super::sites::Site;
@@ -245,17 +245,15 @@ impl<'a> Conflict<'a> {
 /// It does not cover scratch space, which each iteration writes and then reads at the same place.
 pub fn is_waived(store: &Site, depth: usize, sites: &[Site], facts: &Facts) -> bool {
     let outer = store.loops[depth];
-    let moves = store
-        .access
-        .operands()
-        .any(|operand| operand.any(&mut |part| part.as_var().is_some() || part.as_load().is_some()));
+    let is_assigned = |index: &Expr| assigned_in(&outer.body).iter().any(|&var| index.mentions(var));
+    let moves = || store.access.moves_with(outer.counter) || store.access.subscripts.iter().any(is_assigned);
     let is_read_back = |read: &Site| {
         !read.writes
             && facts.may_alias(read.access, store.access)
             && (read.order > store.order || read.shared_loops(store) > depth + 1 || read.shares_while(store))
     };
     let may_be_scratch = outer.hints.claim == Claim::AnyOrder || facts.is_private(store.access.object());
-    outer.hints.claim != Claim::Nothing && moves && !(may_be_scratch && sites.iter().any(is_read_back))
+    outer.hints.claim != Claim::Nothing && moves() && !(may_be_scratch && sites.iter().any(is_read_back))
 }
 
 /// Fails with the first conflict that passes the test.

@@ -33,7 +33,10 @@ impl Builder<'_> {
             LoopControl::Forever => self.repeat_while(|_| Expr::bool(true), body),
             LoopControl::Concurrent { space, locality } => {
                 let bounds = self.range_bounds(&space.ranges);
-                self.index_nest(&space.ranges, &bounds, Claim::AnyOrder, |b| {
+                // Iterations may meet at one element of an array that they reduce into.
+                let reduces_array = locality.reductions.iter().any(|(_, var)| self.file.program[*var].rank() > 0);
+                let claim = if reduces_array { Claim::Nothing } else { Claim::AnyOrder };
+                self.index_nest(&space.ranges, &bounds, claim, |b| {
                     let active =
                         space.mask.as_ref().map_or(Expr::bool(true), |mask| b.scoped_value(|b| b.number(mask)));
                     b.when(&active, |b| {
