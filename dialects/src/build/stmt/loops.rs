@@ -34,7 +34,8 @@ impl Builder<'_> {
             LoopControl::Concurrent { space, locality } => {
                 let bounds = self.range_bounds(&space.ranges);
                 // Iterations may meet at one element of an array that they reduce into.
-                let reduces_array = locality.reductions.iter().any(|(_, var)| self.file.program[*var].rank() > 0);
+                let reduces_array =
+                    locality.reductions.iter().any(|(_, var)| self.file.program[*var].declared.rank() > 0);
                 let claim = if reduces_array { Claim::Nothing } else { Claim::AnyOrder };
                 self.index_nest(&space.ranges, &bounds, claim, |b| {
                     let active =
