@@ -1,4 +1,5 @@
 ! A claim of independence does not cover a place that every iteration stores to.
+!@ flags -O3 --disable=reuse
 !@ loops lacks parallel
 !@ data real(8) :: bins(4), a(n)
 !@ run call work(bins, a, n)
