@@ -145,7 +145,6 @@ fn build_loops(
             inline: options.level >= Level::O2 && options.enables(Pass::Inline),
             always_copy: !options.enables(Pass::InPlace),
             only,
-            ..BuildOptions::default()
         };
         build::build(program, sources, &*abi, &options)
     };
