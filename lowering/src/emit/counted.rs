@@ -41,18 +41,20 @@ impl Emitter<'_, '_> {
         let types = loop_state(self.unit, inner);
         let narrowed = |value| builder.resize(value, types[0], Overflow::Wraps);
         let mut state = vec![narrowed(start)];
+        // Dividing by the length of a scalable vector is a shift.
+        let is_fixed = !inner.step.any(&mut |part| part.as_var().is_some() || part.as_load().is_some());
         let repeats = match inner.step.as_int() {
             _ if types.len() > 1 => {
                 state.push(further());
                 Repeats::Counted
             }
             Some(1) => Repeats::Until(end),
-            Some(_) => Repeats::Until(builder.wrapping(
+            _ if is_fixed => Repeats::Until(builder.wrapping(
                 Arithmetic::Add,
                 start,
                 builder.wrapping(Arithmetic::Mul, further(), step),
             )),
-            None => {
+            _ => {
                 let gap = builder.wrapping(Arithmetic::Sub, step, builder.index(1));
                 Repeats::Below(builder.intrinsic("llvm.ssub.sat", &[end, gap], Scalar::I64.into(), RealFlags::Strict))
             }

@@ -1,6 +1,7 @@
 //! LLVM, through its C API. Each raw handle has an owner that frees it.
 #![allow(unsafe_code)]
 
+mod effort;
 mod ir;
 mod jit;
 mod machine;
@@ -15,6 +16,7 @@ use std::ffi::{CStr, CString, c_char};
 
 use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMErrorRef, LLVMGetErrorMessage};
 
+pub(crate) use effort::{Effort, affordable_effort};
 pub use jit::Jit;
 pub(crate) use machine::{FileKind, Machine, StrengthReduction, host_cpu, host_features};
 pub(crate) use module::Module;

@@ -3,6 +3,7 @@
 //! It is much shorter than `default<O3>`, as the loop IR has had its inlining and its loop transforms. It has no
 //! interprocedural pass and no tail recursion elimination, which the alias tags would not survive.
 
+use super::Effort;
 use crate::{Level, Options, Pass};
 
 const COMBINE: &str = "instcombine<max-iterations=1;no-verify-fixpoint>";
@@ -10,9 +11,12 @@ const TIDY_BRANCHES: &str = "simplifycfg<switch-range-to-icmp>";
 const MERGE_BRANCHES: &str = "simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-lookup;no-keep-loops;hoist-common-insts;sink-common-insts>";
 
 /// The pipeline, written as for `opt -passes=`.
-pub(crate) fn pipeline(options: &Options) -> String {
+pub(crate) fn pipeline(options: &Options, effort: Effort) -> String {
     if options.level == Level::O0 {
         return "always-inline".into();
+    }
+    if effort == Effort::Linear {
+        return "always-inline,function(sroa,early-cse,adce)".into();
     }
     let thorough = options.level >= Level::O2;
     let vectorize = thorough && options.enables(Pass::Vectorize);
@@ -35,7 +39,7 @@ pub(crate) fn pipeline(options: &Options) -> String {
         ("loop-mssa(licm<allowspeculation>)", thorough),
         ("loop-vectorize", vectorize),
         (MERGE_BRANCHES, thorough),
-        ("slp-vectorizer", vectorize),
+        ("slp-vectorizer", vectorize && effort == Effort::Full),
         ("vector-combine", thorough),
         ("loop-unroll<O2>", unroll),
         (COMBINE, thorough),

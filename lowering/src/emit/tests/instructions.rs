@@ -173,3 +173,14 @@ fn a_strided_loop_multiplies_nothing() {
     let (_, from_the_loop) = assembly.split_once("Inner Loop Header").unwrap();
     assert!(!from_the_loop.contains("imul"), "{assembly}");
 }
+
+#[test]
+fn a_huge_block_is_spared_the_quadratic_passes() {
+    let sums = |count: i64| {
+        let sample = Sample::new();
+        let body = (0..count).map(|place| sample.store(8 * place, sample.load(8 * place, Scalar::F64) + 1)).collect();
+        text(&sample.draft.finish(body), &options("x86_64", "x86-64-v3"), Stage::Llvm)
+    };
+    assert!(sums(8).contains("x double>"));
+    assert!(!sums(600).contains("x double>"));
+}
