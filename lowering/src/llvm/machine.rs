@@ -24,6 +24,8 @@ const OPTIONS: &[&CStr] = &[
     // The mode for huge functions does not start again after each change, which is quadratic.
     c"-cgpp-huge-func=0",
     c"-disable-post-ra",
+    // Instructions have sunk already, and sinking them again adds spills to inner loops.
+    c"-disable-machine-sink",
     c"-pass-remarks=loop-vectorize",
     c"-pass-remarks-missed=loop-vectorize|regalloc",
     c"-pass-remarks-analysis=loop-vectorize",
