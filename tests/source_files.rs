@@ -65,9 +65,16 @@ fn input_past_a_limit_is_an_error_and_never_reaches_the_host() {
         (long_sum(200_000), "an expression chains more than"),
         ("#define A A\nA".to_owned(), "macros are nested more than"),
         ("#include \"k.F90\"".to_owned(), "included files are nested more than"),
+        ("integer, parameter :: a = sum([(i, i = 1, 2000000000)])\nn = a".to_owned(), "this constant is too large"),
     ];
     for (body, message) in cases {
         let (status, messages) = compile_capped(&body, "auto");
         assert!(status == Some(1) && messages.contains(message), "{status:?} {messages}");
     }
+}
+
+#[test]
+fn a_huge_initial_value_is_an_error() {
+    let (status, messages) = compile_capped("integer, parameter :: a(2000000000) = 1\nn = a(n)", "never");
+    assert!(status == Some(1) && messages.contains("a constant or initial value has more than"), "{messages}");
 }
