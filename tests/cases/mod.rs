@@ -72,7 +72,14 @@ fn main_object(case: &Path, kernel: &Kernel, host: &str) -> Checked<PathBuf> {
     if !kept.exists() {
         let sandbox = Sandbox::new();
         sandbox.write(&kernel.name, &kernel.text).write("main.f90", main);
-        sandbox.run(&[host, "-fsyntax-only", &kernel.name])?;
+        // A kernel with no module may use syntax that the host lacks.
+        if String::from_utf8_lossy(&kernel.text)
+            .to_lowercase()
+            .lines()
+            .any(|line| line.trim_start().starts_with("module "))
+        {
+            sandbox.run(&[host, "-fsyntax-only", &kernel.name])?;
+        }
         let object = NamedTempFile::new_in(cache).unwrap().into_temp_path();
         sandbox.run(&[host, "-O0", "-c", "main.f90", "-o", object.to_str().unwrap()])?;
         object.persist(&kept).unwrap();
