@@ -11,9 +11,9 @@ mod options;
 pub mod pipeline;
 mod schedule;
 mod target;
-mod transform;
 #[cfg(test)]
 mod testing;
+mod transform;
 
 pub use fhoist_dialects::remark::{Outcome, Pass, Remark};
 pub use options::*;

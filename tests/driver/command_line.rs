@@ -110,7 +110,8 @@ fn objects_do_not_need_the_host() {
 fn a_missing_host_is_named() {
     let sandbox = with_kernel();
     sandbox.write("main.f90", "print *, 1\nend\n");
-    for (arguments, message) in [("-c main.f90", "absent-gfortran is not installed"), ("k.f90", "cannot run the host")] {
+    for (arguments, message) in [("-c main.f90", "absent-gfortran is not installed"), ("k.f90", "cannot run the host")]
+    {
         let (status, messages) = outcome(&sandbox, &format!("--host=absent-gfortran {arguments}"));
         assert_eq!(status, 1);
         assert_holds(&messages, message);

@@ -116,7 +116,9 @@ fn the_hosts_warnings_come_once() {
 #[test]
 fn the_chosen_standard_keeps_its_meaning() {
     let sandbox = Sandbox::new();
-    sandbox.write("own.f90", "function gamma(x)\ngamma = -x\nend\n").write("use.f90", "function f(x)\nf = gamma(x)\nend\n");
+    sandbox
+        .write("own.f90", "function gamma(x)\ngamma = -x\nend\n")
+        .write("use.f90", "function f(x)\nf = gamma(x)\nend\n");
     sandbox.write("main.f90", "print '(f0.1)', f(4.0)\nend\n");
     assert_eq!(shell(&sandbox, "fhoist -std=f95 own.f90 use.f90 main.f90; ./a.out"), "-4.0\n");
 
