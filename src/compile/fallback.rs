@@ -51,6 +51,9 @@ impl Unit {
         }
         match build_loops(&file.program, None, &file.sources, settings)? {
             Ok(built) => Ok(Self::whole(file, built)),
+            Err(refusals) if refusals.iter().any(|refusal| refusal.past_limit) => {
+                Err(Error::Rejected(Rejection { sources: file.sources, diagnostics: refusals }))
+            }
             Err(refusals) => Self::outline(file, Obstacle::all_in(&refusals), settings),
         }
     }

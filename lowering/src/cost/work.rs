@@ -325,7 +325,6 @@ impl Counter<'_> {
             Op::Shuffle(_) | Op::Reverse => {
                 work.operate(weight * machine.shuffle_operations * (widest - 1.0).max(machine.registers(ty)))
             }
-            Op::Compress if widest > 1.0 => work.operate(weight * lanes * 3.0),
             Op::Extract => work.operate(weight * 1.5),
             Op::Reduce(Reduction::Add) if ty.scalar.is_real() => {
                 work.operate(weight * 2.0 * f64::from(operands[1].ty().lanes.count))

@@ -78,6 +78,12 @@ impl Legal {
         match &self.limit {
             Some((limit, obstacle)) if most > *limit => Err(obstacle.clone()),
             _ if most > MAX_LANES => Err(Obstacle::TooLarge),
+            // LLVM 22 gives wrong results when it splits a scalable compress.
+            _ if self.carried.iter().any(|carried| matches!(carried, Carried::Cursor(_)))
+                && lanes > cx.machine.lanes(self.element) =>
+            {
+                Err(Obstacle::Form("appending takes one register at a time"))
+            }
             _ if (self.uniformity.diverges || lanes.scalable) && cx.options.floats.trapping => {
                 Err(Obstacle::Form("an inactive lane could trap"))
             }
@@ -286,7 +292,8 @@ fn lane_limit(conflicts: &[Conflict], is_staggered: bool) -> Result<Option<(i64,
 /// The widest element, and whether a math function has no vector form.
 fn survey(outer: &Loop, uniformity: &Uniformity, cx: &Context) -> (Scalar, bool) {
     let (mut types, mut calls_lanes) = (Vec::new(), false);
-    visit_accesses(&outer.body, &mut |access, _| {
+    visit_accesses(&outer.body, &mut |access, writes| {
+        types.extend(writes.then_some(access.ty.scalar));
         types.extend(access.subscripts.iter().any(|index| uniformity.varies(index)).then_some(access.ty.scalar))
     });
     types
