@@ -164,12 +164,13 @@ impl Simplifier<'_, '_> {
         while let (Some(start), end) = (inner.start.as_int(), Poly::of(&inner.end))
             && let [(monomial, 1)] = end.terms()
             && let [extent] = &monomial[..]
-            && let Some(extent) = extent.as_var().filter(|_| end.constant < start.into())
-            && let Some((Op::Max, [unclamped, zero])) = self.known.kept.get(&extent).and_then(Expr::as_op)
+            && end.constant < start.into()
+            && let Some((Op::Max, [unclamped, zero])) =
+                extent.as_var().and_then(|var| self.known.kept.get(&var)).unwrap_or(extent).as_op()
             && zero.as_int() == Some(0)
         {
             inner.end = unclamped.convert(Scalar::I64) + end.constant as i64;
-            let unclamped = unclamped.clone();
+            let (unclamped, Some(extent)) = (unclamped.clone(), extent.as_var()) else { continue };
             for earlier in &extents {
                 self.known.values.entry(*earlier).and_modify(|value| *value = with_value(value, extent, &unclamped));
             }
