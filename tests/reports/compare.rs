@@ -42,6 +42,12 @@ fn flang_subtracts_a_lower_bound_in_the_vector_body_and_fhoist_does_not() {
 }
 
 #[test]
+fn a_light_complex_loop_is_vectorized_on_sve_without_gathers() {
+    let ours = &only_loop(&with_kernel("models/power_monitor"), SVE)["fhoist"];
+    assert_eq!((&ours["scalable"], &ours["gathers"]), (&true.into(), &0.into()));
+}
+
+#[test]
 fn counts_match_the_bodies_that_flang_prints() {
     let sandbox = with_kernel("models/many_bounds");
     for (flags, branch) in [(SVE, "b."), (AVX2, "j")] {

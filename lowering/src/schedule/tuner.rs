@@ -79,9 +79,11 @@ impl<'a> Tuner<'a> {
     pub fn into_choice(mut self, Scored { plan, cycles, compute, memory }: Scored, cx: &mut Context) -> Choice {
         let large = (memory > MEMORY_BOUND * compute && cx.options.level == Level::O3)
             .then(|| self.for_large_data(plan.clone(), cx));
-        // LLVM would use gathers where they are slow.
+        // LLVM would use gathers where they are slow. On SVE it has structure loads, which our plans lack.
         let is_refused = |counter| {
-            self.candidates.iter().any(|candidate| candidate.counter == counter) && !plan.vectors.contains_key(&counter)
+            !cx.machine.is_scalable
+                && self.candidates.iter().any(|candidate| candidate.counter == counter)
+                && !plan.vectors.contains_key(&counter)
         };
         visit_stmts_mut(&mut self.nest, &mut |stmt| {
             stmt.as_loop_mut().into_iter().for_each(|inner| inner.hints.scalar = is_refused(inner.counter))
