@@ -146,7 +146,7 @@ impl Simplifier<'_, '_> {
             StmtKind::Loop(inner) if constant_length(inner) == Some(0) => return,
             StmtKind::Loop(inner) => {
                 self.forget_assigned(&inner.body);
-                let extents = self.unclamp_end(inner);
+                let extents = self.unclamp_bounds(inner);
                 self.counters.push(inner.counter);
                 self.scoped(&mut inner.body);
                 self.counters.pop();
@@ -157,19 +157,24 @@ impl Simplifier<'_, '_> {
         out.push(stmt);
     }
 
-    /// An extent is `max(x, 0)`. A loop that is empty when the extent is zero can use `x`, in its end and in its body,
+    /// An extent is `max(x, 0)`. A loop that is empty when the extent is zero can use `x`, in its bounds and its body,
     /// which shows how the extents of an array and of its sections are related. Returns the extents.
-    fn unclamp_end(&mut self, inner: &mut Loop) -> Vec<VarId> {
+    fn unclamp_bounds(&mut self, inner: &mut Loop) -> Vec<VarId> {
         let mut extents = Vec::new();
-        while let (Some(start), end) = (inner.start.as_int(), Poly::of(&inner.end))
-            && let [(monomial, 1)] = end.terms()
+        while let (start, end) = (Poly::of(&inner.start), Poly::of(&inner.end))
+            && let ([(monomial, -1)], []) | ([], [(monomial, 1)]) = (start.terms(), end.terms())
             && let [extent] = &monomial[..]
-            && end.constant < start.into()
+            && end.constant < start.constant
             && let Some((Op::Max, [unclamped, zero])) =
                 extent.as_var().and_then(|var| self.known.kept.get(&var)).unwrap_or(extent).as_op()
             && zero.as_int() == Some(0)
         {
-            inner.end = unclamped.convert(Scalar::I64) + end.constant as i64;
+            if start.terms().is_empty() {
+                inner.end = unclamped.convert(Scalar::I64) + end.constant as i64;
+            } else {
+                inner.start = Expr::index(start.constant as i64) - unclamped.convert(Scalar::I64);
+            }
+
             let (unclamped, Some(extent)) = (unclamped.clone(), extent.as_var()) else { continue };
             for earlier in &extents {
                 self.known.values.entry(*earlier).and_modify(|value| *value = with_value(value, extent, &unclamped));
