@@ -29,7 +29,7 @@ use crate::analysis::shape::{constant_length, operations, visit_accesses};
 const MAX_OPERATIONS: usize = 24;
 
 pub fn run(body: &mut Vec<Stmt>, cx: &mut Context) {
-    let mut simplifier = Simplifier { cx, known: Known::default(), counters: Vec::new() };
+    let mut simplifier = Simplifier { cx, known: Known::default(), counters: Vec::new(), unclamped: Vec::new() };
     simplifier.block(body);
 }
 
@@ -84,6 +84,8 @@ struct Simplifier<'a, 'b> {
     cx: &'a mut Context<'b>,
     known: Known,
     counters: Vec<VarId>,
+    /// The extents whose values hold only inside the loops being visited.
+    unclamped: Vec<VarId>,
 }
 
 impl Simplifier<'_, '_> {
@@ -146,11 +148,12 @@ impl Simplifier<'_, '_> {
             StmtKind::Loop(inner) if constant_length(inner) == Some(0) => return,
             StmtKind::Loop(inner) => {
                 self.forget_assigned(&inner.body);
-                let extents = self.unclamp_bounds(inner);
+                let (outer_extents, extents) = (self.unclamped.len(), self.unclamp_bounds(inner));
+                self.unclamped.extend(extents);
                 self.counters.push(inner.counter);
                 self.scoped(&mut inner.body);
                 self.counters.pop();
-                extents.iter().for_each(|extent| _ = self.known.values.remove(extent));
+                self.unclamped.drain(outer_extents..).for_each(|extent| _ = self.known.values.remove(&extent));
             }
             _ => stmt.blocks_mut().for_each(|inner| self.scoped(inner)),
         }
@@ -201,7 +204,10 @@ impl Simplifier<'_, '_> {
 
     /// Views take only constants and copies, so that they stay small and equal to each other.
     fn access(&self, access: &Access) -> Access {
-        let simple = |part: &Expr| self.known.values.get(&part.as_var()?).filter(|value| is_simple(value)).cloned();
+        let simple = |part: &Expr| {
+            let var = part.as_var().filter(|var| !self.unclamped.contains(var))?;
+            self.known.values.get(&var).filter(|value| is_simple(value)).cloned()
+        };
         let view = access.view.map(&mut |operand| operand.replace(&mut |part| simple(part)));
         Access {
             view: if view == *access.view { access.view.clone() } else { Rc::new(view) },
