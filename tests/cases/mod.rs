@@ -9,6 +9,9 @@ use tempfile::NamedTempFile;
 
 use crate::support::{Checked, Platform, Sandbox, case_paths, check_each, same_lines};
 
+/// Internal functions that a main program may include as `digest_and_noise.inc`.
+const DIGEST_AND_NOISE: &str = include_str!("../support/digest_and_noise.inc");
+
 #[test]
 fn unoptimized() {
     check_all(Platform::Gfortran, "-O0");
@@ -66,12 +69,15 @@ impl Kernel {
 fn main_object(case: &Path, kernel: &Kernel, host: &str) -> Checked<PathBuf> {
     let main = fs::read(case.join("main.f90")).unwrap();
     let mut hasher = DefaultHasher::new();
-    (host, kernel, &main).hash(&mut hasher);
+    (host, kernel, &main, DIGEST_AND_NOISE).hash(&mut hasher);
     let cache = Path::new(env!("CARGO_TARGET_TMPDIR"));
     let kept = cache.join(format!("main-{:016x}.o", hasher.finish()));
     if !kept.exists() {
         let sandbox = Sandbox::new();
-        sandbox.write(&kernel.name, &kernel.text).write("main.f90", main);
+        sandbox
+            .write(&kernel.name, &kernel.text)
+            .write("main.f90", main)
+            .write("digest_and_noise.inc", DIGEST_AND_NOISE);
         // A kernel with no module may use syntax that the host lacks.
         if String::from_utf8_lossy(&kernel.text)
             .to_lowercase()
