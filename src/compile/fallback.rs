@@ -3,14 +3,15 @@
 use std::path::Path;
 
 use fhoist_dialects::loops::{Linkage, Module};
-use fhoist_frontend::source::Sources;
+use fhoist_frontend::source::{OpenMpMode, Sources};
 use fhoist_frontend::{Diagnostic, Span, ast};
 use fhoist_lowering::Level;
 
 use super::{Analyzed, Modules, Parsed, Unit, build_loops, file_name, guarded};
 use crate::cli::Fallback;
 use crate::coverage::{Coverage, Obstacle};
-use crate::settings::Settings;
+use crate::outline::{HostSource, Locals};
+use crate::settings::{Settings, listed};
 use crate::{Error, Rejection, files, outline};
 
 /// What the host has to compile of a file.
@@ -19,12 +20,15 @@ pub enum Remainder {
     #[default]
     Nothing,
     /// This source, which calls the unit's public procedures.
-    Source(Vec<u8>),
+    Source(HostSource),
     Everything,
 }
 
 /// Each round leaves out the nests that the builder refused in the one before.
 const MOST_ROUNDS: usize = 4;
+
+/// Flags that only give local variables values, so that they hold as long as the host keeps the declarations.
+const FIRST_VALUE_FLAGS: &str = "-finit-* -fno-automatic";
 
 impl Unit {
     /// The loop IR of what `-c` compiles of a file itself, which may be nothing.
@@ -36,16 +40,18 @@ impl Unit {
             Err(Error::Rejected(rejection)) if !rejection.has_errors() => return Ok(Self::unread(rejection)),
             parsed => parsed?,
         };
-        if let Some(flag) = settings.host_only.first() {
-            let cause =
-                Obstacle::new(Span { file: parsed.file, ..Span::default() }, format!("not supported: `{flag}`"));
+        let start = Span { file: parsed.file, ..Span::default() };
+        if let Some(flag) = settings.host_only.iter().find(|flag| !allows_outlining(flag, settings)) {
+            let cause = Obstacle::new(start, format!("not supported: `{flag}`"));
             return Ok(Self::for_host(
                 parsed.sources,
                 &parsed.syntax,
                 Coverage::of_nothing(&parsed.syntax, vec![cause]),
             ));
         }
-        let file = parsed.analyze(settings)?;
+        let mut file = parsed.analyze(settings)?;
+        file.diagnostics
+            .extend(settings.host_only.iter().map(|flag| Diagnostic::unsupported(start, format!("`{flag}`"))));
         if file.diagnostics.iter().any(Diagnostic::is_fatal) {
             return Self::outline(file, Vec::new(), settings);
         }
@@ -62,8 +68,9 @@ impl Unit {
         // Unoptimized nests gain nothing, and the host's debugging information is the better.
         let rounds =
             if settings.options.level == Level::O0 && !settings.language.check_bounds { 0 } else { MOST_ROUNDS };
+        let locals = if settings.host_only.is_empty() { Locals::Undefined } else { Locals::Defined };
         for _ in 0..rounds {
-            let division = guarded(|| outline::divide(&file, &refused), || file_name(&file.sources))?;
+            let division = guarded(|| outline::divide(&file, &refused, locals), || file_name(&file.sources))?;
             if division.built.is_empty() {
                 return Ok(Self::for_host(file.sources, &file.syntax, division.coverage));
             }
@@ -94,4 +101,9 @@ impl Unit {
         let (remainder, modules) = (Remainder::Everything, Modules::of(syntax));
         Self { sources, module: Module::default(), remarks, warnings, coverage, remainder, modules }
     }
+}
+
+/// Threads share the static locals of `-fno-automatic`, which a nest's own variables would not show.
+fn allows_outlining(flag: &str, settings: &Settings) -> bool {
+    listed(FIRST_VALUE_FLAGS, flag) && !(flag == "-fno-automatic" && settings.language.openmp == OpenMpMode::On)
 }

@@ -8,6 +8,7 @@ use tempfile::TempDir;
 
 use crate::cli::{Fallback, HostKind};
 use crate::host::{Purpose, capture, run_quietly};
+use crate::outline::HostSource;
 use crate::settings::Settings;
 use crate::{Error, files};
 
@@ -18,7 +19,7 @@ pub enum HostShare {
     Check,
     TypeSupport,
     /// It compiles this source, which is what outlining has left.
-    Remainder(Vec<u8>),
+    Remainder(HostSource),
 }
 
 #[derive(Default)]
@@ -99,7 +100,10 @@ impl<'a> Workshop<'a> {
         Ok(object)
     }
 
-    fn compile_remainder(&self, text: &[u8]) -> Result<PathBuf, Error> {
+    fn compile_remainder(&self, HostSource { text, included }: &HostSource) -> Result<PathBuf, Error> {
+        for (name, text) in included {
+            files::write_whole(&self.folder()?.join(name), text)?;
+        }
         let copy = self.folder()?.join(self.source.file_name().unwrap_or_default());
         files::write_whole(&copy, text)?;
         self.compile(&copy, Purpose::Part)

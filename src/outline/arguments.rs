@@ -10,9 +10,9 @@ use fhoist_frontend::typed::{
     Declared, Designator, Expr, Indirection, ProcId, Program, Selector, Shape, Storage, Type, VarId,
 };
 
-use super::call::{inquires_bounds, travels_as_class};
+use super::call::{inquires_bounds, is_pure, travels_as_class};
 use super::callees::{has_state, is_global};
-use super::flow::Lifetime;
+use super::flow::{Lifetime, Locals};
 use super::part::Part;
 use super::references::{Reference, References};
 use crate::coverage::Obstacle;
@@ -49,6 +49,9 @@ pub struct Plan {
     pub scoped: BTreeSet<VarId>,
     pub temporaries: BTreeSet<VarId>,
     pub calls: Vec<ProcId>,
+    pub calls_unknown: bool,
+    /// The internal procedures that it holds copies of, since they use the same variables.
+    pub internals: BTreeSet<ProcId>,
 }
 
 pub struct Planner<'a> {
@@ -61,6 +64,9 @@ pub struct Planner<'a> {
     pub selectors: &'a HashMap<VarId, &'a Expr>,
     /// Whether the nest lies in an OpenMP construct that stays with the host.
     pub threaded: bool,
+    /// Whether that construct is outside the subset, so that only the host knows which variables it makes private.
+    pub privatized: bool,
+    pub locals: Locals,
     /// Whether it calls impure code that fhoist does not see, which may have kept the address of any variable.
     pub calls_unknown: bool,
 }
@@ -71,6 +77,7 @@ impl Planner<'_> {
             scoped: self.references.scoped.clone(),
             temporaries: self.references.temporaries.clone(),
             calls: self.references.calls.iter().map(|&(callee, _)| callee).collect(),
+            calls_unknown: self.calls_unknown,
             ..Plan::default()
         };
         for (part, references) in self.parts()? {
@@ -83,6 +90,7 @@ impl Planner<'_> {
             plan.arguments.push(argument);
         }
         self.mark_aliases(&mut plan.arguments)?;
+        self.mark_shared_storage(&mut plan.arguments);
         Ok(plan)
     }
 
@@ -92,6 +100,8 @@ impl Planner<'_> {
         for reference in &self.references.variables {
             if self.needs_passing(reference)? {
                 wanted.push((self.deepest_part(reference), reference));
+            } else {
+                self.require_layouts(reference, 0)?;
             }
         }
         wanted.sort_by(|(a, _), (b, _)| a.cmp(b));
@@ -107,24 +117,26 @@ impl Planner<'_> {
         let variable = &self.program[reference.base];
         let refuse = |why: &str| Err(Obstacle::new(reference.span, format!("`{}` {why}", variable.name)));
         if self.references.is_inner(reference.base) {
-            return if has_state(self.program, reference.base) { refuse("is SAVEd inside it") } else { Ok(false) };
+            let is_declared = variable.storage == Storage::Local && self.references.scoped.contains(&reference.base);
+            let has_value = has_state(self.program, reference.base) || (self.locals == Locals::Defined && is_declared);
+            return if has_value { refuse("is SAVEd or given a first value inside it") } else { Ok(false) };
         }
-        if variable.storage == Storage::Constant {
-            return Ok(false);
+        if self.references.forks && self.program.is_thread_private(reference.base) {
+            return refuse("is THREADPRIVATE, and the nest starts threads");
         }
-        if !is_global(self.program, reference.base) {
-            return match variable.storage {
-                Storage::Group { .. } => refuse("is in an EQUIVALENCE"),
-                Storage::Dummy(dummy) if dummy.optional && dummy.value => refuse("is OPTIONAL and has VALUE"),
-                _ => Ok(true),
-            };
+        match variable.storage {
+            Storage::Constant => return Ok(false),
+            Storage::Dummy(dummy) if dummy.optional && dummy.value => return refuse("is OPTIONAL and has VALUE"),
+            _ if !is_global(self.program, reference.base) => return Ok(true),
+            _ => {}
         }
-        if self.is_passable(&variable.declared) {
+        let has_symbol = !self.privatized && self.program.placed_by_host(reference.base).is_none();
+        if has_symbol && has_layout(self.program, &variable.declared) {
             return Ok(false);
         }
         let written_as =
             self.sources.text(reference.span).split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_').next();
-        if !self.references.calls.is_empty() || matches!(variable.storage, Storage::Group { .. }) {
+        if self.references.has_calls() || reference.by_callee {
             refuse("would be passed to it, but can be reached in another way too")
         } else if !written_as.is_some_and(|name| name.eq_ignore_ascii_case(variable.name.as_bytes())) {
             refuse("is known here by another name")
@@ -133,13 +145,25 @@ impl Planner<'_> {
         }
     }
 
-    fn is_passable(&self, declared: &Declared) -> bool {
-        declared.unsupported.is_none()
-            && match declared.ty {
-                Type::Record(record) => self.program[record].unsupported.is_none(),
-                Type::Procedure(_) | Type::Opaque => false,
-                _ => true,
-            }
+    /// Checks the steps of a reference that the nest takes itself, after the host has taken `skipped` of them.
+    fn require_layouts(&self, reference: &Reference, skipped: usize) -> Result<(), Obstacle> {
+        let designator = Designator { base: reference.base, path: reference.path.to_vec() };
+        let mut entities = designator.entities(self.program).into_iter().skip(skipped).map(|(declared, _)| declared);
+        let Some(declared) = entities.find(|declared| !has_layout(self.program, declared)) else { return Ok(()) };
+        let construct = match declared.ty {
+            Type::Record(id) if self.program[id].opaque => self.program[id].unsupported.as_deref(),
+            Type::Record(_) => Some("polymorphic array"),
+            _ => declared.unsupported.as_deref(),
+        };
+        Err(Obstacle::new(reference.span, format!("not supported: {}", construct.unwrap_or("this type"))))
+    }
+
+    /// An implicit interface stands for any procedure argument, but for one with a hidden length or in pure code.
+    fn can_pass_procedure(&self, part: &Part, interface: ProcId) -> bool {
+        let result = self.program[interface].result.map(|result| self.program[result].declared.ty);
+        part.declared(self.program).indirection == Indirection::Direct
+            && result != Some(Type::Character)
+            && !is_pure(self.program, self.procedure)
     }
 
     fn is_optional(&self, part: &Part) -> bool {
@@ -153,7 +177,7 @@ impl Planner<'_> {
             let (Selector::Component(index), 0) = (selector, declared.rank()) else { break };
             // The call follows a pointer at once, which is wrong for one that is undefined and never used.
             let is_pointer = declared.indirection == Indirection::Pointer;
-            if is_pointer && (reference.conditional || self.is_passable(declared)) {
+            if is_pointer && (reference.conditional || is_ordinary(self.program, declared)) {
                 break;
             }
             part.components.push(*index);
@@ -164,13 +188,9 @@ impl Planner<'_> {
     fn argument(&self, part: Part, references: &[&Reference]) -> Result<Argument, Obstacle> {
         let (variable, declared) = (&self.program[part.base], part.declared(self.program));
         let refuse = |why: &str| Err(Obstacle::new(references[0].span, why));
-        if !self.is_passable(declared) {
-            let record =
-                if let Type::Record(id) = declared.ty { self.program[id].unsupported.as_deref() } else { None };
-            return refuse(&format!(
-                "not supported: {}",
-                declared.unsupported.as_deref().or(record).unwrap_or("this type")
-            ));
+        references.iter().try_for_each(|reference| self.require_layouts(reference, part.components.len()))?;
+        if matches!(declared.ty, Type::Procedure(interface) if !self.can_pass_procedure(&part, interface)) {
+            return refuse("it uses a procedure that a call cannot hand on");
         }
         if matches!(declared.shape, Shape::AssumedSize { .. }) && travels_as_class(self.program, declared) {
             return refuse("it uses an assumed-size array of a type with type-bound procedures");
@@ -193,7 +213,7 @@ impl Planner<'_> {
             return refuse("its counter would no longer be private to a thread");
         }
         let is_reached_by_calls =
-            variable.captured || (variable.storage == Storage::Saved && self.program[self.procedure].recursive);
+            variable.captured || (has_state(self.program, part.base) && self.program[self.procedure].recursive);
         let target = self.is_pointed_at(&part)
             || (self.calls_unknown && passing == Passing::Reference && !is_counter)
             || (is_reached_by_calls && self.calls_impure());
@@ -213,7 +233,7 @@ impl Planner<'_> {
     }
 
     fn calls_impure(&self) -> bool {
-        self.references.calls.iter().any(|&(callee, _)| !self.program[callee].pure)
+        self.references.calls_indirectly || self.references.calls.iter().any(|&(callee, _)| !self.program[callee].pure)
     }
 
     pub(super) fn is_pointed_at(&self, part: &Part) -> bool {
@@ -242,4 +262,17 @@ impl Planner<'_> {
         }
         guards
     }
+}
+
+/// Whether fhoist can find the elements and components of an entity. Only the host knows the step of a polymorphic array.
+fn has_layout(program: &Program, declared: &Declared) -> bool {
+    match declared.ty {
+        Type::Record(record) => !(program[record].opaque || (declared.polymorphic && declared.rank() > 0)),
+        ty => ty != Type::Opaque,
+    }
+}
+
+fn is_ordinary(program: &Program, declared: &Declared) -> bool {
+    declared.unsupported.is_none()
+        && matches!(declared.ty, Type::Record(record) if program[record].unsupported.is_none())
 }

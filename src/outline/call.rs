@@ -3,19 +3,14 @@
 use std::collections::BTreeSet;
 
 use fhoist_frontend::typed::{
-    Bounds, Declared, Expr, ExprKind, Indirection, Intent, Length, Linkage, Program, Shape, Storage, Type, Value,
+    Bounds, Declared, Expr, ExprKind, Indirection, Intent, Length, Linkage, ProcId, Program, Shape, Storage, Type,
+    Value,
 };
 
 use super::arguments::{Argument, Passing};
 use super::part::Part;
-use super::select::Nest;
-
-/// Statements. A blank in one marks a place where its line may break.
-pub struct Replacement {
-    pub before: Vec<String>,
-    /// When there are any, the nest's own text stays between the two, for when a guard fails.
-    pub after: Vec<String>,
-}
+use super::select::{Exit, Nest};
+use super::splice::Edit;
 
 pub enum Bound {
     /// A constant, or an expression in arguments that cannot have changed since it was evaluated.
@@ -58,7 +53,8 @@ pub fn bounds_of(program: &Program, argument: &Argument, all: &[Argument]) -> Op
 /// TYPE(*) does not take a type with bindings, and CLASS(*) does. Under both hosts, what it passes starts as the
 /// descriptor of an assumed-shape array or a scalar pointer does.
 pub fn travels_as_class(program: &Program, declared: &Declared) -> bool {
-    matches!(declared.ty, Type::Record(record) if program[record].has_bindings)
+    let Type::Record(record) = declared.ty else { return false };
+    declared.polymorphic || program[record].has_bindings || program[record].unsupported.is_some()
 }
 
 fn keeps_descriptor(declared: &Declared) -> bool {
@@ -87,8 +83,8 @@ fn is_steady(program: &Program, bound: &Expr, arguments: &[Argument]) -> bool {
     }
 }
 
-pub fn replacement(program: &Program, nest: &Nest, name: &str) -> Replacement {
-    let pure = is_pure(program, nest);
+pub fn replacement(program: &Program, nest: &Nest, name: &str) -> Edit {
+    let pure = is_pure(program, nest.procedure);
     let (declarations, actuals): (Vec<_>, Vec<_>) = arguments(program, nest, pure).into_iter().unzip();
     let dummies: Vec<String> = (1..=actuals.len()).map(|number| format!("a{number}")).collect();
 
@@ -105,26 +101,34 @@ pub fn replacement(program: &Program, nest: &Nest, name: &str) -> Replacement {
         before.push(format!("integer(8) :: {EXIT}"));
     }
     let call = format!("call {name} ( {} )", actuals.join(", "));
-    let jumps = nest.exits.iter().zip(1..).map(|((_, jump), number)| format!("if ({EXIT} == {number}) {jump}"));
+    let jumps = nest.exits.iter().zip(1..).map(|((_, exit), number)| match exit {
+        Exit::Jump(jump) => format!("if ({EXIT} == {number}) {jump}"),
+        Exit::Declined => format!("if ({EXIT} == {number}) {READY} = .false."),
+    });
     let steps = nest.exits.first().map(|_| format!("{EXIT} = 0")).into_iter().chain([call]).chain(jumps);
 
-    if nest.plan.guards.is_empty() {
+    if !nest.may_not_run() {
         before.extend(
             steps.chain(["end block".into()]).chain(nest.place.closes.map(|label| format!("{label} continue"))),
         );
-        return Replacement { before, after: Vec::new() };
+        return Edit::Nest { before, after: Vec::new() };
     }
     before.extend([format!("logical :: {READY}"), format!("{READY} = .true.")]);
     let guards = nest.plan.guards.iter();
     before.extend(
         guards.map(|guard| format!("if ({READY}) {READY} = {}( {} )", guard.inquiry, spell(program, &guard.part))),
     );
-    before.extend([format!("if ({READY}) then")].into_iter().chain(steps).chain(["else".into()]));
-    Replacement { before, after: vec!["end if".into(), "end block".into()] }
+    before.extend(
+        [format!("if ({READY}) then")]
+            .into_iter()
+            .chain(steps)
+            .chain(["end if".into(), format!("if (.not. {READY}) then")]),
+    );
+    Edit::Nest { before, after: vec!["end if".into(), "end block".into()] }
 }
 
-fn is_pure(program: &Program, nest: &Nest) -> bool {
-    let procedure = &program[nest.procedure];
+pub fn is_pure(program: &Program, id: ProcId) -> bool {
+    let procedure = &program[id];
     procedure.pure || matches!(procedure.linkage, Linkage::Internal { host } if program[host].pure)
 }
 
@@ -166,6 +170,9 @@ fn upper_bound(array: &str, dimension: u8, lower: &Bound) -> String {
 
 fn declaration(program: &Program, argument: &Argument, pure: bool) -> String {
     let declared = argument.part.declared(program);
+    if matches!(declared.ty, Type::Procedure(_)) {
+        return if argument.optional { "procedure(), optional" } else { "procedure()" }.into();
+    }
     let colons = format!("dimension({})", vec![":"; declared.rank().into()].join(","));
     let has_strides = match declared.shape {
         Shape::Scalar => false,
@@ -204,4 +211,15 @@ fn type_name(program: &Program, declared: &Declared) -> String {
         // The name of the type need not be known where the nest is.
         Type::Record(_) | Type::Procedure(_) | Type::Opaque => "type(*)".into(),
     }
+}
+
+/// Statements for a module's declarations, which make the host give a PRIVATE procedure a symbol.
+pub fn exposure(name: &str, id: ProcId) -> Edit {
+    let generic = format!("fhoist_reach_{}", id.0);
+    Edit::Declare(vec![
+        format!("public {generic}"),
+        format!("interface {generic}"),
+        format!("module procedure {name}"),
+        "end interface".into(),
+    ])
 }

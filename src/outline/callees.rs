@@ -1,11 +1,13 @@
 //! How a nest reaches the procedures of its own file: by the host's symbol, or through a private copy.
 //!
-//! A copy can be inlined, and is the only way to a PRIVATE or internal procedure, which has no symbol.
+//! A copy can be inlined, and is the only way to an internal procedure, which has no symbol. A PRIVATE procedure
+//! that cannot be copied is given one.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use fhoist_frontend::typed::{ExprKind, GroupKind, Linkage, ProcId, Program, Storage, VarId};
+use fhoist_frontend::typed::{Body, GroupKind, Linkage, ProcId, Program, Storage, VarId};
 
+use super::flow::{Flow, Locals};
 use super::references::References;
 use crate::coverage::{Obstacle, contains};
 
@@ -18,59 +20,47 @@ pub struct Callees<'a> {
     externals: HashMap<&'a str, ProcId>,
     /// Each procedure that gets a copy when it is called, with the procedures that it calls or contains.
     copied: HashMap<ProcId, Vec<ProcId>>,
-    /// Internal procedures that use their host's variables, and so are copied only with it.
+    /// Internal procedures that use their host's variables, and so are copied only with it or with a nest of it.
     dependent: HashSet<ProcId>,
 }
 
 impl<'a> Callees<'a> {
-    pub fn new(program: &'a Program, refused: &[Obstacle]) -> Self {
+    pub fn new(program: &'a Program, refused: &[Obstacle], locals: Locals) -> Self {
         let defined = || program.procedure_ids().filter(|&id| program[id].body.is_some());
         let externals = defined().filter(|&id| program[id].linkage == Linkage::External);
         let externals = externals.map(|id| (program[id].name.as_str(), id)).collect();
         let mut callees = Self { program, externals, copied: HashMap::new(), dependent: HashSet::new() };
         for id in defined() {
-            callees.examine(id, refused);
+            callees.examine(id, refused, locals);
         }
         while callees.drop_unreachable() {}
         callees
     }
 
-    fn examine(&mut self, id: ProcId, refused: &[Obstacle]) {
-        let procedure = &self.program[id];
+    fn examine(&mut self, id: ProcId, refused: &[Obstacle], locals: Locals) {
+        let (program, procedure) = (self.program, &self.program[id]);
         let Some(body) = procedure.body.as_ref().filter(|body| body.unsupported.is_empty()) else { return };
-        let references = References::of(self.program, &body.statements);
-        let mut own = body.variables.iter().chain(&references.scoped);
-        let mut statements = 0;
-        body.statements.iter().for_each(|statement| statement.walk(&mut |_| statements += 1));
+        let references = References::of_body(program, body);
         if procedure.linkage == Linkage::Main
             || references.obstacle.is_some()
             || refused.iter().any(|obstacle| contains(procedure.span.to(body.end), obstacle.span))
-            || own.any(|&variable| has_state(self.program, variable))
-            || (statements > MOST_STATEMENTS_TO_COPY && has_symbol(self.program, id))
+            || references.scoped.iter().any(|&variable| has_state(program, variable))
+            || (statement_count(body) > MOST_STATEMENTS_TO_COPY && has_symbol(program, id))
+            || (locals == Locals::Defined && Flow::needs_first_values(program, id, &references.scoped))
         {
             return;
         }
-        let mut used: Vec<VarId> = references.variables.iter().map(|reference| reference.base).collect();
-        let mut needed: Vec<ProcId> = references.calls.iter().map(|&(callee, _)| self.definition(callee)).collect();
-        for bound in body.variables.iter().flat_map(|&variable| self.program[variable].declared.expressions()) {
-            bound.walk(&mut |part| match &part.kind {
-                ExprKind::Call(call) => needed.push(self.definition(call.interface)),
-                _ => used.extend(part.as_designator().map(|designator| designator.base)),
-            });
-        }
-        if used
-            .into_iter()
-            .any(|variable| !is_global(self.program, variable) && self.program[variable].owner != Some(id))
-        {
+        let is_hosts = |variable| !is_global(program, variable) && program[variable].owner != Some(id);
+        if references.variables.iter().any(|reference| is_hosts(reference.base)) {
             self.dependent.insert(id);
         }
-        needed.extend(&body.internals);
-        self.copied.insert(id, needed);
+        let called = references.calls.iter().map(|&(callee, _)| self.definition(callee));
+        self.copied.insert(id, called.chain(body.internals.iter().copied()).collect());
     }
 
     /// One step towards a set of copies that need only each other and symbols. Says whether anything changed.
     fn drop_unreachable(&mut self) -> bool {
-        let is_missing = |needed: &ProcId| !self.copied.contains_key(needed) && !has_symbol(self.program, *needed);
+        let is_missing = |needed: &ProcId| !self.is_reachable(*needed);
         let is_internal = |id: ProcId| matches!(self.program[id].linkage, Linkage::Internal { .. });
         let (mut dropped, mut dependent) = (Vec::new(), Vec::new());
         for (&id, needed) in &self.copied {
@@ -96,7 +86,7 @@ impl<'a> Callees<'a> {
     }
 
     pub fn is_reachable(&self, callee: ProcId) -> bool {
-        has_symbol(self.program, callee) || (self.copied.contains_key(&callee) && !self.dependent.contains(&callee))
+        has_symbol(self.program, callee) || is_private(self.program, callee) || self.copied.contains_key(&callee)
     }
 
     /// Whether a call may do anything at all, as far as the nest's own object shows.
@@ -104,15 +94,40 @@ impl<'a> Callees<'a> {
         !self.program[callee].pure && !self.copied.contains_key(&self.definition(callee))
     }
 
-    /// The copies that calls to `callees` need.
-    pub fn copies(&self, callees: impl Iterator<Item = ProcId>) -> BTreeSet<ProcId> {
+    /// `callees`, and all that their copies lead to, as far as `is_followed` holds.
+    fn reached(&self, callees: impl Iterator<Item = ProcId>, is_followed: impl Fn(ProcId) -> bool) -> BTreeSet<ProcId> {
         let mut pending: Vec<ProcId> = callees.map(|callee| self.definition(callee)).collect();
-        let mut copies = BTreeSet::new();
+        let mut reached = BTreeSet::new();
         while let Some(id) = pending.pop() {
-            pending.extend(self.copied.get(&id).filter(|_| copies.insert(id)).into_iter().flatten());
+            if is_followed(id) && reached.insert(id) {
+                pending.extend(self.copied.get(&id).into_iter().flatten());
+            }
         }
-        copies
+        reached
     }
+
+    /// The internal procedures that a nest which calls `callees` must hold as its own.
+    pub fn dependents(&self, callees: impl Iterator<Item = ProcId>) -> BTreeSet<ProcId> {
+        self.reached(callees, |id| self.dependent.contains(&id))
+    }
+
+    /// The copies that calls to `callees` need, and the PRIVATE procedures that need a symbol.
+    pub fn needs(&self, callees: impl Iterator<Item = ProcId>) -> (BTreeSet<ProcId>, BTreeSet<ProcId>) {
+        let reached = self.reached(callees, |id| self.copied.contains_key(&id) || is_private(self.program, id));
+        reached.into_iter().partition(|id| self.copied.contains_key(id))
+    }
+}
+
+fn statement_count(body: &Body) -> usize {
+    let mut count = 0;
+    body.statements.iter().for_each(|statement| statement.walk(&mut |_| count += 1));
+    count
+}
+
+/// Whether it is a PRIVATE procedure of one of this file's modules.
+fn is_private(program: &Program, id: ProcId) -> bool {
+    let Linkage::Module(module) = program[id].linkage else { return false };
+    program[id].private && program[id].body.is_some() && program[module].ancestor.is_none()
 }
 
 /// Whether another object file can call the host's code for the procedure.
@@ -141,7 +156,7 @@ pub fn has_state(program: &Program, variable: VarId) -> bool {
 pub fn is_global(program: &Program, variable: VarId) -> bool {
     match program[variable].storage {
         Storage::Module(_) | Storage::Constant => true,
-        Storage::Group { group, .. } => matches!(program[group].kind, GroupKind::Common { .. }),
+        Storage::Group { group, .. } => !matches!(program[group].kind, GroupKind::Local { .. }),
         _ => false,
     }
 }

@@ -1,24 +1,30 @@
 //! Makes a procedure of a nest, in the typed tree.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use fhoist_frontend::Span;
 use fhoist_frontend::typed::*;
 
 use super::arguments::{Argument, Passing};
 use super::call::{Bound, bounds_of, travels_as_class};
+use super::callees::is_global;
 use super::part::Part;
+use super::references::References;
 use super::select::Nest;
 
-/// Adds the nest's procedure to `program`. Its dummy arguments are the passed parts, then their bounds that are not
+/// Adds the nest's procedure to `program`, a copy of `source`. Its dummy arguments are the passed parts, then their bounds that are not
 /// constants, then the number of the exit taken, if it has exits. The host's call has the same order.
-pub fn add_procedure(program: &mut Program, nest: &Nest, name: &str) -> ProcId {
+pub fn add_procedure(program: &mut Program, source: &Program, nest: &Nest, name: &str) -> ProcId {
     let id = ProcId(program.procedures.len() as u32);
     let span = nest.place.span;
-    let mut extractor = Extractor { program, id, span, parts: HashMap::new(), exits: HashMap::new(), exit: None };
+    let internals: HashMap<_, _> = nest.plan.internals.iter().copied().zip((id.0 + 1..).map(ProcId)).collect();
+    let (parts, exits, exit, used) = Default::default();
+    let mut extractor = Extractor { program, source, owner: id, span, parts, internals, exits, exit, used };
     let (dummies, variables) = extractor.declare(nest);
     let mut statements = nest.statements.to_vec();
     statements.iter_mut().for_each(|statement| extractor.statement(statement));
+    let copies: Vec<_> = nest.plan.internals.iter().map(|&internal| extractor.internal(internal, id)).collect();
+    let internals = (id.0 + 1..).map(ProcId).take(copies.len()).collect();
     let end = Span { start: span.end, ..span };
     program.procedures.push(Procedure {
         name: name.to_owned(),
@@ -35,15 +41,22 @@ pub fn add_procedure(program: &mut Program, nest: &Nest, name: &str) -> ProcId {
         // Several threads may run it at once, so nothing in it may be static.
         recursive: true,
         private: false,
-        body: Some(Body { variables, statements, end, ..Body::default() }),
+        body: Some(Body { variables, statements, internals, end, ..Body::default() }),
     });
+    program.procedures.extend(copies);
     id
 }
 
 struct Extractor<'a> {
     program: &'a mut Program,
-    id: ProcId,
+    source: &'a Program,
+    /// The procedure that is being made.
+    owner: ProcId,
     span: Span,
+    /// The copy of each internal procedure that the nest holds.
+    internals: HashMap<ProcId, ProcId>,
+    /// The new variables that have been referred to.
+    used: HashSet<VarId>,
     /// For each variable of the source, the new variables that stand for its parts.
     parts: HashMap<VarId, Vec<(Part, VarId)>>,
     exits: HashMap<Span, i64>,
@@ -64,13 +77,7 @@ impl Extractor<'_> {
         self.exit = (!nest.exits.is_empty()).then(|| self.add_integer("exit", Dummy::default()));
         let dummies = passed.map(|(_, &variable)| variable).chain(bounds.iter().copied()).chain(self.exit).collect();
 
-        let inner = nest.plan.temporaries.union(&nest.plan.scoped);
-        let copies: Vec<_> = inner.map(|&variable| (variable, self.add_copy(variable))).collect();
-        for &(_, copy) in &copies {
-            let mut declared = self.program[copy].declared.clone();
-            declared.expressions_mut().into_iter().for_each(|bound| self.expression(bound));
-            self.program[copy].declared = declared;
-        }
+        let copies = self.add_copies(nest.plan.temporaries.union(&nest.plan.scoped));
         let temporaries = copies.into_iter().filter(|(variable, _)| !nest.plan.scoped.contains(variable));
         stand_ins.sort_by_key(|&variable| self.program[variable].declared.rank());
         let variables = bounds.into_iter().chain(self.exit).chain(stand_ins).chain(temporaries.map(|(_, copy)| copy));
@@ -79,15 +86,42 @@ impl Extractor<'_> {
 
     fn add(&mut self, part: Option<Part>, variable: Variable) -> VarId {
         let id = VarId(self.program.variables.len() as u32);
-        self.program.variables.push(Variable { owner: Some(self.id), captured: false, ..variable });
+        self.program.variables.push(Variable { owner: Some(self.owner), captured: false, ..variable });
         if let Some(part) = part {
             self.parts.entry(part.base).or_default().push((part, id));
         }
         id
     }
 
-    fn add_copy(&mut self, base: VarId) -> VarId {
-        self.add(Some(Part { base, components: Vec::new() }), self.program[base].clone())
+    /// Each variable with its copy.
+    fn add_copies<'v>(&mut self, variables: impl Iterator<Item = &'v VarId>) -> Vec<(VarId, VarId)> {
+        let copy =
+            |&base: &VarId| (base, self.add(Some(Part { base, components: Vec::new() }), self.source[base].clone()));
+        let copies: Vec<_> = variables.map(copy).collect();
+        for &(_, copy) in &copies {
+            let mut declared = self.program[copy].declared.clone();
+            declared.expressions_mut().into_iter().for_each(|bound| self.expression(bound));
+            self.program[copy].declared = declared;
+        }
+        copies
+    }
+
+    /// A copy of an internal procedure, which has the nest `host` for its host.
+    fn internal(&mut self, id: ProcId, host: ProcId) -> Procedure {
+        let source = self.source;
+        let mut copy = Procedure { linkage: Linkage::Internal { host }, ..source[id].clone() };
+        let (Some(original), Some(body)) = (&source[id].body, &mut copy.body) else { return copy };
+        let References { scoped, temporaries, .. } = References::of_body(source, original);
+        let own: BTreeSet<_> = scoped.union(&temporaries).copied().filter(|&id| !is_global(source, id)).collect();
+        (self.owner, self.exit) = (self.internals[&id], None);
+        self.used.clear();
+        self.add_copies(own.iter());
+        copy.dummies.iter_mut().chain(&mut copy.result).chain(&mut body.variables).for_each(|id| self.variable(id));
+        body.statements.iter_mut().for_each(|statement| self.statement(statement));
+        for &variable in &self.used {
+            self.program[variable].captured |= self.program[variable].owner == Some(host);
+        }
+        copy
     }
 
     fn add_integer(&mut self, name: &str, dummy: Dummy) -> VarId {
@@ -156,17 +190,30 @@ impl Extractor<'_> {
         {
             return *statement = leave(exit, number, statement.span);
         }
+        if let StmtKind::Call { call, .. } = &mut statement.kind {
+            self.call(call);
+        }
         declared_variables(statement).into_iter().for_each(|variable| self.variable(variable));
         statement.named_variables_mut().into_iter().for_each(|variable| self.variable(variable));
         statement.expressions_mut().into_iter().for_each(|expression| self.expression(expression));
         statement.blocks_mut().into_iter().flatten().for_each(|nested| self.statement(nested));
     }
 
-    fn expression(&self, expression: &mut Expr) {
+    fn call(&self, call: &mut Call) {
+        if let (Callee::Direct(callee), Some(&copy)) = (&mut call.callee, self.internals.get(&call.interface)) {
+            (*callee, call.interface) = (copy, copy);
+        }
+    }
+
+    fn expression(&mut self, expression: &mut Expr) {
+        if let ExprKind::Call(call) = &mut expression.kind {
+            self.call(call);
+        }
         if let ExprKind::Designator(Designator { base, path }) = &mut expression.kind {
             let mut parts = self.parts.get(base).into_iter().flatten();
             if let Some((part, stand_in)) = parts.find(|(part, _)| part.starts(*base, path)) {
                 *base = *stand_in;
+                self.used.insert(*stand_in);
                 path.drain(..part.components.len());
             }
         } else {
@@ -175,9 +222,10 @@ impl Extractor<'_> {
         expression.children_mut().into_iter().for_each(|child| self.expression(child));
     }
 
-    fn variable(&self, variable: &mut VarId) {
+    fn variable(&mut self, variable: &mut VarId) {
         if let Some(parts) = self.parts.get(variable) {
             *variable = parts[0].1;
+            self.used.insert(*variable);
         }
     }
 }
@@ -195,8 +243,21 @@ fn declared_variables(statement: &mut Stmt) -> Vec<&mut VarId> {
 }
 
 fn plain_variable(name: String, span: Span, declared: Declared, storage: Storage) -> Variable {
-    let (owner, module, initial, binding, target, private, captured) = Default::default();
-    Variable { name, span, declared, storage, owner, module, initial, binding, target, private, captured }
+    let (owner, module, initial, binding, target, private, thread_private, captured) = Default::default();
+    Variable {
+        name,
+        span,
+        declared,
+        storage,
+        owner,
+        module,
+        initial,
+        binding,
+        target,
+        private,
+        thread_private,
+        captured,
+    }
 }
 
 fn integer(kind: ExprKind, span: Span) -> Expr {

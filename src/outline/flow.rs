@@ -3,19 +3,23 @@
 //! A counter or temporary that is passed to a nest must hold its last value afterwards, and that bars most
 //! reorderings. One that is dead afterwards becomes the nest's own.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
+use fhoist_frontend::Span;
 use fhoist_frontend::typed::{
     Call, Expr, ExprKind, Indirection, Label, Linkage, LoopControl, LoopId, ProcId, Program, Stmt, StmtKind, Storage,
-    Type, VarId,
+    Type, VarId, Variable,
 };
+
+use super::callees::is_global;
 
 type Node = usize;
 
 /// Stands for a jump whose target is not known: every variable is live there.
 const ANYWHERE: Node = 0;
 const END: Node = 1;
+const START: Node = 2;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Target {
@@ -24,10 +28,21 @@ enum Target {
     Cycle(LoopId),
 }
 
+/// What a procedure's local variables hold when it starts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Locals {
+    Undefined,
+    /// A flag such as `-finit-local-zero` or `-fno-automatic` gives them values, in the host's code alone.
+    Defined,
+}
+
 /// A graph with a node for each statement, numbered in source order.
 pub struct Flow<'a> {
     program: &'a Program,
     procedure: ProcId,
+    locals: Locals,
+    /// The OpenMP constructs.
+    threaded: HashSet<Span>,
     successors: Vec<Vec<Node>>,
     predecessors: Vec<Vec<Node>>,
     nodes: HashMap<*const Stmt, Range<Node>>,
@@ -58,10 +73,12 @@ pub enum Lifetime {
 }
 
 impl<'a> Flow<'a> {
-    pub fn new(program: &'a Program, procedure: ProcId, statements: &[Stmt]) -> Self {
+    pub fn new(program: &'a Program, procedure: ProcId, locals: Locals, threaded: HashSet<Span>) -> Self {
         let mut flow = Self {
             program,
             procedure,
+            locals,
+            threaded,
             successors: vec![Vec::new(); 2],
             predecessors: Vec::new(),
             nodes: HashMap::new(),
@@ -76,7 +93,8 @@ impl<'a> Flow<'a> {
             live: HashMap::new(),
             masked: false,
         };
-        flow.add_block(statements, END);
+        let last = flow.add_block(program[procedure].body.as_ref().map_or(&[], |body| &body.statements), END);
+        last.into_iter().for_each(|last| flow.successors[last].push(END));
         for (from, target) in std::mem::take(&mut flow.jumps) {
             flow.successors[from].push(flow.targets.get(&target).copied().unwrap_or(ANYWHERE));
         }
@@ -115,7 +133,10 @@ impl<'a> Flow<'a> {
             StmtKind::Goto(label) => Target::Label(*label),
             StmtKind::Exit(id) => Target::Exit(*id),
             StmtKind::Cycle(id) => Target::Cycle(*id),
-            StmtKind::Return(_) => return None,
+            StmtKind::Return(_) => {
+                self.successors[node].push(END);
+                return None;
+            }
             _ => return Some(self.add_construct(statement, node)),
         };
         self.jumps.push((node, target));
@@ -140,7 +161,8 @@ impl<'a> Flow<'a> {
             StmtKind::If { .. } | StmtKind::Select { .. } | StmtKind::Block { .. } | StmtKind::Associate { .. }
         );
         let is_counted = matches!(&statement.kind, StmtKind::Loop(l) if matches!(l.control, LoopControl::Counted(_)));
-        let head = if is_counted { self.add_node() } else { node };
+        // Clauses are read once, before the threads start.
+        let head = if is_counted || self.threaded.contains(&statement.span) { self.add_node() } else { node };
         if head != node {
             self.successors[node].push(head);
         }
@@ -198,8 +220,12 @@ impl<'a> Flow<'a> {
             StmtKind::Call { call, .. } => self.add_escapes(call),
             StmtKind::Unsupported { mentions, bodies, .. } => {
                 mentions.iter().for_each(|&variable| self.read(variable, node));
-                // The header of a construct may give a variable a second name.
-                if bodies.is_empty() { &mut self.escaped } else { &mut self.associated }.extend(mentions);
+                if bodies.is_empty() {
+                    self.escaped.extend(mentions);
+                } else if !self.threaded.contains(&statement.span) {
+                    // Its header may give a variable a second name.
+                    self.associated.extend(mentions);
+                }
             }
             _ => {}
         }
@@ -258,14 +284,31 @@ impl<'a> Flow<'a> {
         }
         let extent = self.extents.get(&variable);
         let is_confined = extent.is_some_and(|(first, last)| range.contains(first) && range.contains(last));
+        let has_first_value = self.locals == Locals::Defined;
         let live = self.live_nodes(variable);
-        if !live.is_disjoint(exits) {
+        if !live.is_disjoint(exits) || (has_first_value && live.contains(&START)) {
             Lifetime::Outlives
         } else if is_confined || !live.contains(&range.start) {
             Lifetime::Inside
         } else {
             Lifetime::FlowsIn
         }
+    }
+
+    /// Whether a procedure may depend on what any of `variables` that it owns holds when it starts.
+    pub fn needs_first_values(program: &'a Program, procedure: ProcId, variables: &BTreeSet<VarId>) -> bool {
+        let mut flow = Self::new(program, procedure, Locals::Defined, HashSet::new());
+        program[procedure].result.into_iter().for_each(|result| flow.read(result, END));
+        let is_own = |&id: &VarId| {
+            !matches!(program[id].storage, Storage::Dummy(_) | Storage::Associate) && !is_global(program, id)
+        };
+        variables.iter().copied().filter(is_own).any(|id| {
+            let Variable { captured, declared, storage, .. } = &program[id];
+            *captured
+                || matches!(storage, Storage::Group { .. })
+                || declared.indirection != Indirection::Direct
+                || flow.live_nodes(id).contains(&START)
+        })
     }
 
     /// Whether every access to the variable is one that the graph shows.

@@ -1,9 +1,9 @@
 //! What the syntax tree knows of a procedure's text and the typed tree does not: where a call may replace text.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use fhoist_frontend::Span;
-use fhoist_frontend::ast::{self, ClauseKind, LoopDirectiveKind, OpenMpKind, Role, StatementKind};
+use fhoist_frontend::ast::{self, ClauseKind, Enclosure, LoopDirectiveKind, OpenMpKind, Role, StatementKind};
+use fhoist_frontend::{FileId, Span};
 
 use crate::coverage::{Obstacle, contains, nested_blocks, scopes};
 
@@ -16,11 +16,12 @@ pub struct Landmarks<'a> {
     statements: HashMap<Span, (&'a ast::Statement, Context)>,
     /// FORMAT and DATA statements and the like, which code elsewhere needs. In source order.
     pinned: Vec<Span>,
-    /// The statements of included files, by where the statement before them in the main file ends.
-    includes: Vec<u32>,
     /// By where they end: the labelled DO loops, outermost first, each with its terminal statement.
-    terminals: HashMap<u32, Vec<Terminal>>,
-    pub entry: Option<Span>,
+    terminals: HashMap<(FileId, u32), Vec<Terminal>>,
+    pub entries: Vec<&'a ast::Unsupported>,
+    /// The USE statements of the procedure, and those of its BLOCK constructs.
+    pub uses: Vec<&'a ast::Use>,
+    pub block_uses: Vec<&'a ast::Use>,
 }
 
 struct Terminal {
@@ -47,25 +48,19 @@ pub struct Place {
 
 impl<'a> Landmarks<'a> {
     pub fn new(scope: &'a ast::Scope) -> Self {
-        let mut landmarks = Self::default();
-        landmarks.survey(&scope.body, Context::default(), &mut { scope.header });
+        let mut landmarks = Self { uses: uses_in(&scope.body).collect(), ..Self::default() };
+        landmarks.survey(&scope.body, Context::default());
         landmarks.bind_overlapping(&scope.body);
         landmarks
     }
 
-    /// `latest` is the last statement seen in the procedure's own file.
-    fn survey(&mut self, block: &'a [ast::Statement], context: Context, latest: &mut Span) {
+    fn survey(&mut self, block: &'a [ast::Statement], context: Context) {
         for statement in block {
-            if statement.span.file == latest.file {
-                *latest = statement.span;
-            } else {
-                self.includes.push(latest.start);
-            }
             self.statements.insert(statement.span, (statement, context));
             self.note(statement);
             let inner = inner_context(statement, context);
             for body in nested_blocks(statement) {
-                self.survey(body, inner, latest);
+                self.survey(body, inner);
                 self.bind_shared_text(body, statement);
             }
             if let StatementKind::OpenMp(construct) = &statement.kind {
@@ -74,16 +69,17 @@ impl<'a> Landmarks<'a> {
         }
     }
 
-    fn note(&mut self, statement: &ast::Statement) {
+    fn note(&mut self, statement: &'a ast::Statement) {
         match &statement.kind {
             StatementKind::Declaration(declaration) if matches!(**declaration, ast::Declaration::Data(_)) => {
                 self.pinned.push(statement.span);
             }
-            StatementKind::Unsupported(other) if other.role == Role::Entry => self.entry = Some(statement.span),
+            StatementKind::Unsupported(other) if other.role == Role::Entry => self.entries.push(other),
+            StatementKind::Block { body, .. } => self.block_uses.extend(uses_in(body)),
             StatementKind::Unsupported(other) if other.role == Role::Format => self.pinned.push(statement.span),
             StatementKind::Do(looped) if looped.terminal.is_some() => {
                 let terminal = terminal_label(looped).map(|label| Terminal { loop_start: statement.span.start, label });
-                self.terminals.entry(statement.span.end).or_default().extend(terminal);
+                self.terminals.entry((statement.span.file, statement.span.end)).or_default().extend(terminal);
             }
             _ => {}
         }
@@ -97,8 +93,14 @@ impl<'a> Landmarks<'a> {
     fn bind_shared_text(&mut self, body: &[ast::Statement], construct: &ast::Statement) {
         let ends_with_body = matches!(&construct.kind, StatementKind::Do(looped) if looped.terminal.is_some());
         for ast::Statement { span, .. } in body {
-            if span.start == construct.span.start || (span.end == construct.span.end && !ends_with_body) {
+            let shares_an_end =
+                span.start == construct.span.start || (span.end == construct.span.end && !ends_with_body);
+            if shares_an_end && span.file == construct.span.file {
                 self.bind(*span);
+            }
+            // An included file may hold the end of a construct, which then has no text of its own.
+            if !contains(construct.span, *span) {
+                self.bind(construct.span);
             }
         }
         self.bind_overlapping(body);
@@ -119,7 +121,10 @@ impl<'a> Landmarks<'a> {
         if !matches!(construct.kind, OpenMpKind::Do { .. } | OpenMpKind::ParallelDo { .. }) {
             return;
         }
-        let collapses = construct.clauses.iter().any(|clause| matches!(clause.kind, ClauseKind::Collapse(_)));
+        let collapses = construct.clauses.iter().any(|clause| match &clause.kind {
+            ClauseKind::Other { name, .. } => name.text == "ordered",
+            kind => matches!(kind, ClauseKind::Collapse(_)),
+        });
         let mut block = &construct.body;
         while let Some(ast::Statement { kind: StatementKind::Do(looped), span, .. }) = block.first() {
             self.bind(*span);
@@ -135,8 +140,12 @@ impl<'a> Landmarks<'a> {
         self.statements.get(&span).is_some_and(|(_, context)| !context.bound)
     }
 
+    pub fn openmp_constructs(&self) -> HashSet<Span> {
+        self.statements.keys().copied().filter(|&span| self.is_openmp(span)).collect()
+    }
+
     pub fn is_openmp(&self, span: Span) -> bool {
-        self.statements.get(&span).is_some_and(|(statement, _)| matches!(statement.kind, StatementKind::OpenMp(_)))
+        self.statements.get(&span).is_some_and(|(statement, _)| is_openmp(statement))
     }
 
     /// The text from the statement at `first` to that at `last`, both of which are free.
@@ -147,10 +156,10 @@ impl<'a> Landmarks<'a> {
         if let Some(&pinned) = next_pinned {
             return Err(Obstacle::new(pinned, "it holds a FORMAT or DATA statement"));
         }
-        if self.includes.iter().any(|&before| span.start <= before && before < span.end) {
-            return Err(Obstacle::new(first, "it holds an included file"));
+        if first.file != last.file {
+            return Err(Obstacle::new(first, "it lies in two files"));
         }
-        let mut outer_loops = self.terminals.get(&span.end).into_iter().flatten();
+        let mut outer_loops = self.terminals.get(&(span.file, span.end)).into_iter().flatten();
         let closes = outer_loops.find(|terminal| terminal.loop_start < span.start).map(|terminal| terminal.label);
         if closes.is_some_and(|label| label.span.start < span.start) {
             return Err(Obstacle::new(last, "it is the labelled end of a DO loop"));
@@ -194,11 +203,27 @@ fn inner_context(statement: &ast::Statement, outer: Context) -> Context {
                 | OpenMpKind::Do { simd: true }
                 | OpenMpKind::ParallelDo { simd: true }
         ),
-        StatementKind::Unsupported(other) => !other.construct.contains("SELECT"),
+        StatementKind::Unsupported(other) => other.enclosure == Enclosure::Unknown,
         _ => false,
     };
-    let is_openmp = matches!(statement.kind, StatementKind::OpenMp(_));
-    Context { bound: outer.bound || binds, threaded: outer.threaded || is_openmp }
+    Context { bound: outer.bound || binds, threaded: outer.threaded || is_openmp(statement) }
+}
+
+fn is_openmp(statement: &ast::Statement) -> bool {
+    match &statement.kind {
+        StatementKind::Unsupported(other) => other.enclosure == Enclosure::Threads,
+        kind => matches!(kind, StatementKind::OpenMp(_)),
+    }
+}
+
+fn uses_in(block: &[ast::Statement]) -> impl Iterator<Item = &ast::Use> {
+    block.iter().filter_map(|statement| match &statement.kind {
+        StatementKind::Declaration(declaration) => match &**declaration {
+            ast::Declaration::Use(statement) => Some(statement),
+            _ => None,
+        },
+        _ => None,
+    })
 }
 
 fn directives(statement: &ast::Statement) -> impl Iterator<Item = &ast::LoopDirective> {

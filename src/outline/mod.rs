@@ -17,21 +17,25 @@ mod callees;
 mod extract;
 mod flow;
 mod landmarks;
+mod names;
 mod part;
 mod profit;
 mod references;
 mod select;
 mod splice;
+mod switches;
 
 use std::collections::BTreeSet;
 
-use fhoist_frontend::Span;
 use fhoist_frontend::typed::{Linkage, ProcId, Program};
+use fhoist_frontend::{Span, ast};
 
 use crate::compile::Analyzed;
 use crate::coverage::{Coverage, Obstacle};
-use callees::Callees;
-use select::{Nest, Selector};
+pub use flow::Locals;
+use select::{Nest, Selector, Survey};
+use splice::Edit;
+pub use splice::HostSource;
 
 /// A file, divided between fhoist and the host.
 pub struct Division {
@@ -40,36 +44,47 @@ pub struct Division {
     /// The nests, and private copies of procedures that they call.
     pub built: BTreeSet<ProcId>,
     pub nest_names: BTreeSet<String>,
-    pub host_source: Vec<u8>,
+    pub host_source: HostSource,
     pub coverage: Coverage,
 }
 
 /// `refused` holds the places that a later stage could not compile.
-pub fn divide(file: &Analyzed, refused: &[Obstacle]) -> Division {
-    let callees = Callees::new(&file.program, refused);
+pub fn divide(file: &Analyzed, refused: &[Obstacle], locals: Locals) -> Division {
+    let survey = Survey::new(file, refused, locals);
     let mut nests: Vec<Nest> = Vec::new();
     let mut obstacles = Vec::new();
     let scopes = landmarks::scopes_by_end(&file.syntax);
     for id in file.program.procedure_ids() {
         let Some(scope) = file.program[id].body.as_ref().and_then(|body| scopes.get(&body.end)) else { continue };
-        Selector::new(file, id, scope, &callees, refused).run(&mut nests, &mut obstacles);
+        Selector::new(&survey, id, scope).run(&mut nests, &mut obstacles);
     }
     nests.sort_by_key(|nest| nest.place.span);
 
     let mut program = file.program.clone();
-    let mut built = callees.copies(nests.iter().flat_map(|nest| nest.plan.calls.iter().copied()));
+    let (mut built, private) = survey.callees.needs(nests.iter().flat_map(|nest| nest.plan.calls.iter().copied()));
     keep_only_bodies_of(&built, &mut program);
-    let mut replacements = Vec::new();
+    let mut replacements = exposures(file, &private);
     let mut nest_names = BTreeSet::new();
     for (number, nest) in nests.iter().enumerate() {
         let name = nest_name(&file.program[nest.procedure].name, number);
-        built.insert(extract::add_procedure(&mut program, nest, &name));
-        replacements.push((&nest.place, call::replacement(&file.program, nest, &name)));
+        built.insert(extract::add_procedure(&mut program, &file.program, nest, &name));
+        replacements.push((nest.place.span, call::replacement(&file.program, nest, &name)));
         nest_names.insert(name);
     }
     let outlined: Vec<Span> = nests.iter().map(|nest| nest.place.span).collect();
     let coverage = Coverage::of_outlined(file, &outlined, refused, obstacles);
-    Division { program, built, nest_names, host_source: splice::host_source(file, &replacements), coverage }
+    Division { program, built, nest_names, host_source: splice::host_source(file, replacements), coverage }
+}
+
+/// Additions before the CONTAINS of the modules that have these PRIVATE procedures.
+fn exposures(file: &Analyzed, private: &BTreeSet<ProcId>) -> Vec<(Span, Edit)> {
+    let exposure = |&id: &ProcId| {
+        let Linkage::Module(module) = file.program[id].linkage else { return None };
+        let is_its_module = |unit: &&ast::Unit| matches!(unit, ast::Unit::Module { name, .. } if name.text == file.program[module].name);
+        let contains = file.syntax.units.iter().find(is_its_module)?.scope().contains?;
+        Some((contains, call::exposure(&file.program[id].name, id)))
+    };
+    private.iter().filter_map(exposure).collect()
 }
 
 /// Profiles show this name. It must fit Fortran's 63 characters, and a fixed-form line.

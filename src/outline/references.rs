@@ -4,10 +4,11 @@ use std::collections::{BTreeSet, HashSet};
 
 use fhoist_frontend::Span;
 use fhoist_frontend::typed::{
-    Call, Callee, Construct, Designator, Expr, ExprKind, Indirection, Inquiry, Intent, Label, LoopControl, LoopId,
-    ProcId, Program, Selector, Stmt, StmtKind, Storage, VarId,
+    Body, Call, Callee, Construct, Designator, Expr, ExprKind, Indirection, Inquiry, Intent, Label, LoopControl,
+    LoopId, ProcId, Program, Selector, Stmt, StmtKind, Storage, VarId, Variable,
 };
 
+use super::callees::is_global;
 use crate::coverage::Obstacle;
 
 pub struct Reference<'a> {
@@ -17,6 +18,14 @@ pub struct Reference<'a> {
     pub written: bool,
     /// Whether a test inside the run may skip it.
     pub conditional: bool,
+    /// It is made by an internal procedure that the run calls, in whose scope its name has been looked up.
+    pub by_callee: bool,
+}
+
+impl Reference<'_> {
+    fn updating(base: VarId, span: Span) -> Self {
+        Self { base, path: &[], span, written: true, conditional: true, by_callee: false }
+    }
 }
 
 #[derive(Default)]
@@ -28,8 +37,12 @@ pub struct References<'a> {
     /// The indices of FORALL and implied DO, and the arguments of statement functions.
     pub temporaries: BTreeSet<VarId>,
     pub calls: Vec<(ProcId, Span)>,
+    /// Whether it calls a procedure argument.
+    pub calls_indirectly: bool,
     /// Whether it holds an OpenMP construct.
     pub synchronizes: bool,
+    /// Whether it starts threads.
+    pub forks: bool,
     /// Pointers and allocatables that it allocates, points, asks the status of, or passes on as such.
     pub descriptors: Vec<&'a Designator>,
     /// The first thing that cannot be moved to another procedure.
@@ -50,6 +63,36 @@ impl<'a> References<'a> {
         let mut collector = Collector { program, found: Self::default(), conditional: false };
         run.iter().for_each(|statement| collector.statement(statement));
         collector.found
+    }
+
+    /// Those of a whole procedure, with its declarations.
+    pub fn of_body(program: &'a Program, body: &'a Body) -> Self {
+        let mut collector = Collector { program, found: Self::default(), conditional: true };
+        collector.declare(&body.variables);
+        body.statements.iter().for_each(|statement| collector.statement(statement));
+        collector.found
+    }
+
+    /// Takes on what the internal procedures `callees` refer to outside themselves, as if the run did so itself.
+    pub fn absorb(&mut self, program: &'a Program, callees: &BTreeSet<ProcId>) {
+        for (&id, body) in callees.iter().filter_map(|id| Some((id, program[*id].body.as_ref()?))) {
+            let inner = Self::of_body(program, body);
+            let outer = inner
+                .variables
+                .into_iter()
+                .filter(|reference| program[reference.base].owner != Some(id) || is_global(program, reference.base));
+            self.variables.extend(outer.map(|reference| Reference { conditional: true, by_callee: true, ..reference }));
+            self.calls.extend(inner.calls);
+            self.descriptors.extend(inner.descriptors);
+            self.calls_indirectly |= inner.calls_indirectly;
+            self.synchronizes |= inner.synchronizes;
+            self.forks |= inner.forks;
+        }
+        self.calls.retain(|(callee, _)| !callees.contains(callee));
+    }
+
+    pub fn has_calls(&self) -> bool {
+        self.calls_indirectly || !self.calls.is_empty()
     }
 
     pub fn is_inner(&self, variable: VarId) -> bool {
@@ -124,6 +167,8 @@ impl<'a> Collector<'a> {
             }
             StmtKind::OpenMp(directive) => {
                 self.found.synchronizes = true;
+                self.found.forks |=
+                    matches!(directive.construct, Construct::Parallel { .. } | Construct::Concurrent { .. });
                 if let Construct::Atomic { target, seen, .. } = &directive.construct {
                     return vec![target, seen];
                 }
@@ -138,21 +183,14 @@ impl<'a> Collector<'a> {
         match control {
             LoopControl::Counted(range) => {
                 self.found.counters.insert(range.counter);
-                self.found.variables.push(Reference {
-                    base: range.counter,
-                    path: &[],
-                    span,
-                    written: true,
-                    conditional: true,
-                });
+                self.found.variables.push(Reference::updating(range.counter, span));
             }
             LoopControl::Concurrent { space, locality } => {
                 self.found.temporaries.extend(space.ranges.iter().map(|range| range.counter));
                 self.declare(&locality.locals);
-                let reduced = locality.reductions.iter();
-                let reduced =
-                    reduced.map(|&(_, base)| Reference { base, path: &[], span, written: true, conditional: true });
-                self.found.variables.extend(reduced);
+                self.found
+                    .variables
+                    .extend(locality.reductions.iter().map(|&(_, base)| Reference::updating(base, span)));
             }
             LoopControl::While(_) | LoopControl::Forever => {}
         }
@@ -161,7 +199,11 @@ impl<'a> Collector<'a> {
     fn declare(&mut self, variables: &[VarId]) {
         self.found.scoped.extend(variables);
         for &variable in variables {
-            self.program[variable].declared.expressions().into_iter().for_each(|bound| self.expression(bound));
+            let Variable { declared, span, .. } = &self.program[variable];
+            if let Some(construct) = &declared.unsupported {
+                self.refuse(*span, format!("not supported: {construct}"));
+            }
+            declared.expressions().into_iter().for_each(|bound| self.expression(bound));
         }
     }
 
@@ -179,9 +221,16 @@ impl<'a> Collector<'a> {
     }
 
     fn call(&mut self, call: &'a Call, span: Span) {
-        match call.callee {
-            Callee::Direct(callee) => self.found.calls.push((callee, span)),
-            Callee::Indirect(_) => self.refuse(span, "it calls through a procedure argument or pointer"),
+        match &call.callee {
+            Callee::Direct(callee) => self.found.calls.push((*callee, span)),
+            Callee::Indirect(argument)
+                if argument.path.is_empty()
+                    && self.program[argument.base].declared.indirection == Indirection::Direct =>
+            {
+                self.found.calls_indirectly = true;
+                self.refer(argument, span, false);
+            }
+            Callee::Indirect(_) => self.refuse(span, "it calls through a procedure pointer"),
         }
         let interface = &self.program[call.interface];
         for (position, actual) in call.arguments.iter().enumerate() {
@@ -205,6 +254,13 @@ impl<'a> Collector<'a> {
 
     fn refer(&mut self, designator: &'a Designator, span: Span, written: bool) {
         let Designator { base, path } = designator;
-        self.found.variables.push(Reference { base: *base, path, span, written, conditional: self.conditional });
+        self.found.variables.push(Reference {
+            base: *base,
+            path,
+            span,
+            written,
+            conditional: self.conditional,
+            by_callee: false,
+        });
     }
 }

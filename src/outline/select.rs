@@ -1,6 +1,7 @@
 //! Chooses the runs of statements to outline: the longest that can be, and else the nests inside them.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
+use std::collections::{BTreeSet, HashMap};
 
 use fhoist_frontend::Span;
 use fhoist_frontend::ast;
@@ -8,10 +9,12 @@ use fhoist_frontend::typed::{Expr, ProcId, Stmt, StmtKind, VarId};
 
 use super::arguments::{Plan, Planner};
 use super::callees::Callees;
-use super::flow::Flow;
+use super::flow::{Flow, Locals};
 use super::landmarks::{Landmarks, Place};
+use super::names::Names;
 use super::profit::{Heat, heat};
 use super::references::References;
+use super::switches::{Pruned, prune};
 use crate::compile::Analyzed;
 use crate::coverage::{Obstacle, contains};
 
@@ -19,48 +22,78 @@ const TOO_SHORT: &str = "it is too short to pay for a call";
 
 pub struct Nest<'a> {
     pub procedure: ProcId,
-    pub statements: &'a [Stmt],
+    pub statements: Cow<'a, [Stmt]>,
     pub place: Place,
     pub plan: Plan,
-    /// The jumps out of the nest, each with its text. The host makes them after the call.
-    pub exits: Vec<(Span, String)>,
+    /// The jumps out of the nest, each with what the host does for it after the call.
+    pub exits: Vec<(Span, Exit)>,
 }
 
-pub struct Selector<'a, 'c> {
+#[derive(PartialEq, Eq)]
+pub enum Exit {
+    /// The text of the jump.
+    Jump(String),
+    /// The nest has done nothing, and the host's own code for it must run.
+    Declined,
+}
+
+/// What the choice in each procedure needs to know of the whole file.
+pub struct Survey<'a> {
+    pub file: &'a Analyzed,
+    pub callees: Callees<'a>,
+    names: Names<'a>,
+    include_lines: BTreeSet<Span>,
+    /// The places that a later stage could not compile.
+    refused: &'a [Obstacle],
+    locals: Locals,
+}
+
+pub struct Selector<'a, 's> {
+    survey: &'s Survey<'a>,
     file: &'a Analyzed,
     procedure: ProcId,
-    statements: &'a [Stmt],
-    callees: &'c Callees<'a>,
-    refused: &'c [Obstacle],
     landmarks: Landmarks<'a>,
     flow: Flow<'a>,
     selectors: HashMap<VarId, &'a Expr>,
+    /// The current block lies in an OpenMP construct that is outside the subset.
+    privatized: bool,
     nests: Vec<Nest<'a>>,
     /// Statements that stay with the host, and why.
     declined: Vec<(Span, Obstacle)>,
 }
 
-impl<'a, 'c> Selector<'a, 'c> {
-    pub fn new(
-        file: &'a Analyzed,
-        procedure: ProcId,
-        scope: &'a ast::Scope,
-        callees: &'c Callees<'a>,
-        refused: &'c [Obstacle],
-    ) -> Self {
-        let statements = file.program[procedure].body.as_ref().map_or(&[][..], |body| &body.statements);
-        let (landmarks, flow) = (Landmarks::new(scope), Flow::new(&file.program, procedure, statements));
-        let (selectors, nests, declined) = Default::default();
-        Self { file, procedure, statements, callees, refused, landmarks, flow, selectors, nests, declined }
+impl<'a> Survey<'a> {
+    pub fn new(file: &'a Analyzed, refused: &'a [Obstacle], locals: Locals) -> Self {
+        let (callees, names) = (Callees::new(&file.program, refused, locals), Names::new(&file.program));
+        let include_lines = file.sources.inclusions().map(|(_, line)| line).collect();
+        Self { file, callees, names, include_lines, refused, locals }
+    }
+
+    fn require_one_file(&self, span: Span) -> Result<(), Obstacle> {
+        match self.include_lines.range(Span { end: span.start, ..span }..).next() {
+            Some(&line) if contains(span, line) => Err(Obstacle::new(line, "it holds an included file")),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl<'a, 's> Selector<'a, 's> {
+    pub fn new(survey: &'s Survey<'a>, procedure: ProcId, scope: &'a ast::Scope) -> Self {
+        let (file, landmarks) = (survey.file, Landmarks::new(scope));
+        let flow = Flow::new(&file.program, procedure, survey.locals, landmarks.openmp_constructs());
+        let (selectors, privatized, nests, declined) = Default::default();
+        Self { survey, file, procedure, landmarks, flow, selectors, privatized, nests, declined }
     }
 
     pub fn run(mut self, nests: &mut Vec<Nest<'a>>, declined: &mut Vec<(Span, Obstacle)>) {
-        match self.landmarks.entry {
+        let statements = self.file.program[self.procedure].body.as_ref().map_or(&[][..], |body| &body.statements);
+        // Liveness knows only the procedure's first start.
+        match self.landmarks.entries.first().filter(|_| self.survey.locals == Locals::Defined) {
             Some(entry) => {
-                let obstacle = Obstacle::new(entry, "not supported: ENTRY statement");
-                self.declined.extend(self.statements.iter().map(|statement| (statement.span, obstacle.clone())));
+                let obstacle = Obstacle::new(entry.header, "not supported: ENTRY statement");
+                self.declined.extend(statements.iter().map(|statement| (statement.span, obstacle.clone())));
             }
-            None => self.block(self.statements),
+            None => self.block(statements),
         }
         nests.append(&mut self.nests);
         declined.append(&mut self.declined);
@@ -69,30 +102,37 @@ impl<'a, 'c> Selector<'a, 'c> {
     fn block(&mut self, block: &'a [Stmt]) {
         let mut start = 0;
         for index in 0..block.len() {
-            if let Err(obstacle) = self.check_member(block, index) {
+            if let Err(obstacle) = self.check_member(block, index, &block[index]) {
                 self.stretch(&block[start..index]);
-                self.descend(&block[index], obstacle);
+                match self.nest_without_switched_parts(block, index) {
+                    Some(nest) => self.nests.push(nest),
+                    None => self.descend(&block[index], obstacle),
+                }
                 start = index + 1;
             }
         }
         self.stretch(&block[start..]);
     }
 
-    /// Whether a statement can be a member of a run, as far as it alone decides.
-    fn check_member(&self, block: &[Stmt], index: usize) -> Result<(), Obstacle> {
-        let statement = &block[index];
-        let span = statement.span;
+    fn nest_without_switched_parts(&mut self, block: &'a [Stmt], index: usize) -> Option<Nest<'a>> {
+        let pruned = prune(&self.file.program, &block[index])?;
+        self.check_member(block, index, &pruned.statement).ok()?;
+        (heat(&self.file.program, &pruned.statement) == Heat::Hot).then_some(())?;
+        self.nest(block, index, index, Some(pruned)).ok()
+    }
+
+    /// Whether `statement` can be a member of a run in the place of `block[index]`, as far as it alone decides.
+    fn check_member(&self, block: &[Stmt], index: usize, statement: &Stmt) -> Result<(), Obstacle> {
+        let (span, Survey { callees, refused, .. }) = (statement.span, self.survey);
         if matches!(statement.kind, StmtKind::Label(_)) {
             return Ok(());
         }
-        let references = References::of(&self.file.program, &block[index..=index]);
-        if let Some(obstacle) =
-            references.obstacle.clone().or(self.refused.iter().find(|o| contains(span, o.span)).cloned())
+        let references = References::of(&self.file.program, std::slice::from_ref(statement));
+        if let Some(obstacle) = references.obstacle.clone().or(refused.iter().find(|o| contains(span, o.span)).cloned())
         {
             return Err(obstacle);
         }
-        if let Some(&(callee, span)) = references.calls.iter().find(|&&(callee, _)| !self.callees.is_reachable(callee))
-        {
+        if let Some(&(callee, span)) = references.calls.iter().find(|&&(callee, _)| !callees.is_reachable(callee)) {
             let name = &self.file.program[callee].name;
             return Err(Obstacle::new(span, format!("it calls `{name}`, which only the host's code can reach")));
         }
@@ -100,9 +140,7 @@ impl<'a, 'c> Selector<'a, 'c> {
         if self.calls_unknown(&references) && heat(&self.file.program, statement) != Heat::Hot {
             return Err(Obstacle::new(span, TOO_SHORT));
         }
-        if span.file != self.file.file {
-            return Err(Obstacle::new(span, "it is in an included file"));
-        }
+        self.survey.require_one_file(span)?;
         let shares_text = |other: &Stmt| other.span == span && !matches!(other.kind, StmtKind::Label(_));
         let neighbours = block[..index].last().into_iter().chain(block.get(index + 1));
         if !self.landmarks.is_free(span) || neighbours.into_iter().any(shares_text) {
@@ -112,7 +150,8 @@ impl<'a, 'c> Selector<'a, 'c> {
     }
 
     fn calls_unknown(&self, references: &References) -> bool {
-        references.calls.iter().any(|&(callee, _)| self.callees.is_unknown(callee))
+        references.calls_indirectly
+            || references.calls.iter().any(|&(callee, _)| self.survey.callees.is_unknown(callee))
     }
 
     fn descend(&mut self, statement: &'a Stmt, obstacle: Obstacle) {
@@ -120,10 +159,11 @@ impl<'a, 'c> Selector<'a, 'c> {
         if let StmtKind::Associate { names, .. } = &statement.kind {
             self.selectors.extend(names.iter().map(|(name, selector)| (*name, selector)));
         }
-        // The clauses of such a construct may have given any name a private copy.
-        if !(matches!(statement.kind, StmtKind::Unsupported { .. }) && self.landmarks.is_openmp(statement.span)) {
-            statement.blocks().into_iter().for_each(|block| self.block(block));
-        }
+        let outer = self.privatized;
+        self.privatized |=
+            matches!(statement.kind, StmtKind::Unsupported { .. }) && self.landmarks.is_openmp(statement.span);
+        statement.blocks().into_iter().for_each(|block| self.block(block));
+        self.privatized = outer;
     }
 
     /// Outlines a stretch of members as one, so that its loops can fuse, or else its hot statements one by one.
@@ -132,9 +172,11 @@ impl<'a, 'c> Selector<'a, 'c> {
         let mut arrays = (0..members.len()).filter(|&index| heats[index] > Heat::Scalar);
         if let (Some(first), Some(last), true) = (arrays.next(), arrays.next_back(), heats.contains(&Heat::Hot)) {
             // A guard that fails, or an unknown call, would cost the other statements their speed too.
-            if let Some(nest) = self.nest(members, first, last).ok().filter(|nest| {
-                nest.plan.guards.is_empty() && !nest.plan.calls.iter().any(|&callee| self.callees.is_unknown(callee))
-            }) {
+            if let Some(nest) = self
+                .nest(members, first, last, None)
+                .ok()
+                .filter(|nest| nest.plan.guards.is_empty() && !nest.plan.calls_unknown)
+            {
                 return self.nests.push(nest);
             }
         }
@@ -142,7 +184,7 @@ impl<'a, 'c> Selector<'a, 'c> {
             match heats[index] {
                 Heat::Scalar => {}
                 Heat::Warm => self.declined.push((statement.span, Obstacle::new(statement.span, TOO_SHORT))),
-                Heat::Hot => match self.nest(members, index, index) {
+                Heat::Hot => match self.nest(members, index, index, None) {
                     Ok(nest) => self.nests.push(nest),
                     Err(obstacle) => self.descend(statement, obstacle),
                 },
@@ -150,35 +192,79 @@ impl<'a, 'c> Selector<'a, 'c> {
         }
     }
 
-    fn nest(&mut self, members: &'a [Stmt], first: usize, last: usize) -> Result<Nest<'a>, Obstacle> {
-        let program = &self.file.program;
+    fn nest(
+        &mut self,
+        members: &'a [Stmt],
+        first: usize,
+        last: usize,
+        pruned: Option<Pruned>,
+    ) -> Result<Nest<'a>, Obstacle> {
         let place = self.landmarks.place(members[first].span, members[last].span)?;
+        self.survey.require_one_file(place.span)?;
         // The label of an END IF, or the target of an EXIT from a construct, follows the construct.
-        let is_own_label = |next: &&Stmt| matches!(next.kind, StmtKind::Label(_)) && next.span.start < place.span.end;
-        let statements = &members[first..=last + members[last + 1..].iter().take_while(is_own_label).count()];
-        if self.flow.is_entered(statements) {
+        let is_own_label = |next: &&Stmt| {
+            matches!(next.kind, StmtKind::Label(_))
+                && next.span.file == place.span.file
+                && next.span.start < place.span.end
+        };
+        let run = &members[first..=last + members[last + 1..].iter().take_while(is_own_label).count()];
+        if self.flow.is_entered(run) {
             return Err(Obstacle::new(place.span, "a jump from outside lands in it"));
         }
-        let references = References::of(program, statements);
+        let declining = Span { end: place.span.start, ..place.span };
+        let statements = match pruned {
+            Some(pruned) => pruned.behind_switches(declining).chain(run[1..].iter().cloned()).collect(),
+            None => Cow::Borrowed(run),
+        };
+        let references = References::of(&self.file.program, &statements);
         let exits = references.exits().map(|jump| match self.landmarks.jump(jump.span) {
-            Some(text) => Ok((jump.span, text)),
+            _ if jump.span == declining => Ok((declining, Exit::Declined)),
+            Some(text) => Ok((jump.span, Exit::Jump(text))),
             None => Err(Obstacle::new(jump.span, "a computed jump leaves it")),
         });
         let exits = exits.collect::<Result<_, _>>()?;
+        let plan = self.plan(run, references, &place)?;
+        let nest = Nest { procedure: self.procedure, statements, place, plan, exits };
+        if nest.place.closes.is_some() && nest.may_not_run() {
+            return Err(Obstacle::new(nest.place.span, "it shares its last statement with another DO loop"));
+        }
+        Ok(nest)
+    }
+
+    fn plan<'r>(&mut self, run: &[Stmt], mut references: References<'r>, place: &Place) -> Result<Plan, Obstacle>
+    where
+        'a: 'r,
+    {
+        let program = &self.file.program;
+        let internals = self.survey.callees.dependents(references.calls.iter().map(|&(callee, _)| callee));
+        // An internal procedure sees its host's variables, and not a thread's private copies of them.
+        if let Some(&id) = internals.iter().find(|&&id| place.threaded || id == self.procedure) {
+            let name = &program[id].name;
+            return Err(Obstacle::new(place.span, format!("it calls `{name}`, which only the host's code can reach")));
+        }
+        references.absorb(program, &internals);
+        for reference in &references.variables {
+            self.survey.names.check(reference, self.procedure, &self.landmarks)?;
+        }
         let planner = Planner {
             program,
             sources: &self.file.sources,
             procedure: self.procedure,
-            lifetimes: self.flow.lifetimes(statements, references.variables.iter().map(|reference| reference.base)),
+            lifetimes: self.flow.lifetimes(run, references.variables.iter().map(|reference| reference.base)),
             references: &references,
             selectors: &self.selectors,
             threaded: place.threaded,
+            privatized: self.privatized,
+            locals: self.survey.locals,
             calls_unknown: self.calls_unknown(&references),
         };
-        let plan = planner.plan()?;
-        if place.closes.is_some() && !plan.guards.is_empty() {
-            return Err(Obstacle::new(place.span, "it shares its last statement with another DO loop"));
-        }
-        Ok(Nest { procedure: self.procedure, statements, place, plan, exits })
+        Ok(Plan { internals, ..planner.plan()? })
+    }
+}
+
+impl Nest<'_> {
+    /// Whether the host must keep its own code for the nest.
+    pub fn may_not_run(&self) -> bool {
+        !self.plan.guards.is_empty() || self.exits.iter().any(|(_, exit)| *exit == Exit::Declined)
     }
 }

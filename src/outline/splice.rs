@@ -1,15 +1,34 @@
 //! Writes the host's source: the user's text with calls in place of nests, and its line numbers kept by markers.
 
+use std::collections::BTreeMap;
+use std::ops::Range;
+
 use fhoist_frontend::source::{Form, Sources};
 use fhoist_frontend::{FileId, Span};
 
-use super::call::Replacement;
-use super::landmarks::Place;
 use crate::compile::Analyzed;
 
 /// Fixed form ends here, and free form may.
 const LAST_COLUMN: usize = 72;
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+
+/// What the host compiles of a file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HostSource {
+    pub text: Vec<u8>,
+    /// The name and text of the files that it includes from its own folder.
+    pub included: Vec<(String, Vec<u8>)>,
+}
+
+/// A change to a span of text. The strings are statements, in which a blank marks a place where the line may break.
+pub enum Edit {
+    /// When there are statements `after`, the nest's own text stays between the two, for when a guard fails.
+    Nest { before: Vec<String>, after: Vec<String> },
+    /// These go before a module's CONTAINS.
+    Declare(Vec<String>),
+    /// The line includes the copy of this file, and not the file.
+    Include(FileId),
+}
 
 struct Splicer<'a> {
     sources: &'a Sources,
@@ -21,22 +40,64 @@ struct Splicer<'a> {
     output: Vec<u8>,
 }
 
-/// `replacements` are in source order.
-pub fn host_source(file: &Analyzed, replacements: &[(&Place, Replacement)]) -> Vec<u8> {
-    let text = file.sources.bytes(file.file);
+pub fn host_source(file: &Analyzed, edits: Vec<(Span, Edit)>) -> HostSource {
+    let mut by_file: BTreeMap<FileId, Vec<(Span, Edit)>> = BTreeMap::new();
+    edits.into_iter().for_each(|edit| by_file.entry(edit.0.file).or_default().push(edit));
+    for (included, line) in file.sources.inclusions().rev() {
+        if by_file.contains_key(&included) {
+            by_file.entry(line.file).or_default();
+        }
+    }
+    // A copy would not find the files that lie beside its original, so those are copied too.
+    for (included, line) in file.sources.inclusions() {
+        if by_file.contains_key(&included) || (line.file != file.file && by_file.contains_key(&line.file)) {
+            by_file.entry(included).or_default();
+            by_file.entry(line.file).or_default().push((line, Edit::Include(included)));
+        }
+    }
+    let text = edited(file, file.file, by_file.remove(&file.file).unwrap_or_default());
+    let included = by_file.into_iter().map(|(id, edits)| (copy_name(id), edited(file, id, edits))).collect();
+    HostSource { text, included }
+}
+
+fn copy_name(file: FileId) -> String {
+    format!("fhoist_{}.inc", file.0)
+}
+
+fn edited(whole: &Analyzed, file: FileId, mut edits: Vec<(Span, Edit)>) -> Vec<u8> {
+    let text = whole.sources.bytes(file);
     let done = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
-    let mut splicer =
-        Splicer { sources: &file.sources, file: file.file, form: file.form, text, done, output: Vec::new() };
+    let mut splicer = Splicer { sources: &whole.sources, file, form: whole.form, text, done, output: Vec::new() };
     splicer.mark_line(0);
-    for (place, replacement) in replacements {
-        splicer.replace(place.span.range(), replacement);
+    edits.sort_by_key(|(span, _)| *span);
+    for (span, edit) in edits {
+        match edit {
+            Edit::Nest { before, after } => splicer.replace(span.range(), &before, &after),
+            Edit::Declare(statements) => splicer.insert(span.range().start, &statements),
+            Edit::Include(included) => splicer.redirect(span.range(), included),
+        }
     }
     splicer.copy_to(text.len());
     splicer.output
 }
 
 impl Splicer<'_> {
-    fn replace(&mut self, nest: std::ops::Range<usize>, replacement: &Replacement) {
+    fn insert(&mut self, offset: usize, statements: &[String]) {
+        self.copy_to(offset);
+        self.output.push(b'\n');
+        statements.iter().for_each(|statement| self.statement(statement));
+        self.resume_at(offset);
+    }
+
+    fn redirect(&mut self, line: Range<usize>, included: FileId) {
+        self.copy_to(line.start);
+        let word = if self.text[line.start] == b'#' { "#include" } else { "include" };
+        self.output.extend(format!("{word} \"{}\"", copy_name(included)).bytes());
+        self.output.extend(self.text[line.clone()].iter().filter(|&&byte| byte == b'\n'));
+        self.done = line.end;
+    }
+
+    fn replace(&mut self, nest: Range<usize>, before: &[String], after: &[String]) {
         let start = self.with_directives(nest.start);
         self.copy_to(start);
         // This takes the label, if there is one. It also ends flang's search for a continuation of the statement
@@ -44,14 +105,14 @@ impl Splicer<'_> {
         let column = self.output.len() - line_start(&self.output, self.output.len());
         self.output.extend(format!("{}continue\n", " ".repeat(6_usize.saturating_sub(column))).bytes());
         self.mark_line(nest.start);
-        replacement.before.iter().for_each(|statement| self.statement(statement));
+        before.iter().for_each(|statement| self.statement(statement));
         self.resume_at(start);
-        if replacement.after.is_empty() {
+        if after.is_empty() {
             self.skip_to(nest.end);
         } else {
             self.copy_to(nest.end);
             self.output.push(b'\n');
-            replacement.after.iter().for_each(|statement| self.statement(statement));
+            after.iter().for_each(|statement| self.statement(statement));
             self.resume_at(nest.end);
         }
         let rest = &self.text[self.done..];

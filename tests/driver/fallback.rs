@@ -168,3 +168,71 @@ fn the_host_can_extend_a_type_of_a_module_that_fhoist_compiled_whole() {
         assert!(!undefined.to_lowercase().contains("fortran"), "{undefined}");
     }
 }
+
+#[test]
+fn locals_get_the_first_values_that_a_flag_asks_for() {
+    let source = "\
+module m
+contains
+real function unset(i)
+if (i < 0) x = 0
+unset = x
+end
+subroutine s(a)
+real :: a(20, 3)
+do i = 1, 20
+  t = t + 1
+  a(i, 1) = t
+end do
+print *
+do i = 1, 20
+  a(i, 2) = unset(i)
+end do
+do i = 1, 20
+  block
+    real :: fresh
+    a(i, 3) = fresh
+  end block
+end do
+end
+end
+use m
+real :: a(20, 3)
+call s(a)
+print '(3f5.0)', a(20, :)
+end
+";
+    let sandbox = Sandbox::new();
+    assert_eq!(shell(sandbox.write("k.f90", source), "fhoist -finit-real=inf k.f90; ./a.out"), "\n  Inf  Inf  Inf\n");
+    assert_holds(&summary(&sandbox), "2 of 3");
+}
+
+#[test]
+fn nests_in_included_files_are_compiled() {
+    let template = "\
+subroutine NAME(a)
+real :: a(20)
+#include \"beside.h\"
+print *, __FILE__, __LINE__
+do i = 1, 20
+  a(i) = a(i)*FACTOR + shift
+end do
+end
+#undef NAME
+#undef FACTOR
+";
+    let instance = |name, factor| format!("#define NAME {name}\n#define FACTOR {factor}\n#include \"in/template.h\"\n");
+    let main =
+        "real :: a(20)\ninclude 'fill.inc'\ncall twice(a)\ncall thrice(a)\nprint *, a(20), __LINE__\nread *, i\nend\n";
+    for host in ["gfortran", "flang-22"] {
+        let sandbox = Sandbox::new();
+        sandbox.write("in/template.h", template).write("in/beside.h", "parameter (shift = 1)\n");
+        sandbox.write("beside.h", "parameter (shift = 100)\n").write("fill.inc", "do i = 1, 20\na(i) = i\nend do\n");
+        sandbox.write("k.F90", instance("twice", 2) + &instance("thrice", 3) + main);
+        let run = |compiler: &str| shell(&sandbox, &format!("{compiler} -O2 $PWD/k.F90; echo 1 | ./a.out"));
+        let printed = run(&format!("fhoist --host={host}"));
+        assert_eq!(printed, run(host));
+        assert_holds(&printed, "124.");
+        assert_holds(&summary(&sandbox), "3 of 3");
+    }
+}

@@ -42,6 +42,8 @@ pub struct Conventions {
     pub copies_values: bool,
     /// A character entity keeps its length beside its descriptor: in a hidden argument, component or variable.
     pub separate_lengths: bool,
+    /// A polymorphic entity keeps the address of its dynamic type after its descriptor, and not in it.
+    pub separate_types: bool,
     /// An explicit-shape result is passed by a descriptor, and may be strided.
     pub describes_array_results: bool,
     /// A record result is returned as in C, and not through an ordinary first argument.

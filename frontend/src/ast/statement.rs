@@ -218,7 +218,29 @@ pub struct Unsupported {
     /// Where control may go, as with `err=` and `end=`.
     pub jumps: Vec<Label>,
     pub bodies: Vec<Block>,
+    pub enclosure: Enclosure,
     /// The span of its first statement.
+    pub header: Span,
+}
+
+/// How a construct that only the host compiles bears on the code in its blocks.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Enclosure {
+    #[default]
+    Unknown,
+    /// SELECT TYPE or SELECT RANK, with a guard for each block.
+    Selection { selector: Expr, guards: Vec<Guard> },
+    /// OpenMP's SECTIONS, TASK and the like, whose block is ordinary code on some thread of this machine.
+    Threads,
+}
+
+/// `type is (name)`, `class is (name)`, `rank (n)` or a default.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Guard {
+    /// The names between its parentheses.
+    pub words: Vec<Name>,
+    /// TYPE IS.
+    pub is_exact: bool,
     pub header: Span,
 }
 

@@ -51,7 +51,10 @@ pub enum Divider {
     ElseWhere(Option<Expr>),
     Case(Vec<CaseValue>),
     /// TYPE IS, CLASS IS or RANK, with the names in it.
-    Guard(Vec<Name>),
+    Guard {
+        words: Vec<Name>,
+        is_exact: bool,
+    },
 }
 
 /// The first statement of a program unit. The scope of a procedure is still empty.
@@ -156,8 +159,18 @@ pub enum Reach {
 impl Unsupported {
     /// Its header is set when its place is known.
     pub(super) fn new(construct: &'static str, role: Role) -> Self {
-        let (declares, mentions, jumps, bodies) = Default::default();
-        Self { construct, role, name: None, declares, mentions, jumps, bodies, header: crate::Span::default() }
+        let (declares, mentions, jumps, bodies, enclosure) = Default::default();
+        Self {
+            construct,
+            role,
+            name: None,
+            declares,
+            mentions,
+            jumps,
+            bodies,
+            enclosure,
+            header: crate::Span::default(),
+        }
     }
 }
 

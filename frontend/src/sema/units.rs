@@ -124,8 +124,8 @@ impl<'a> Analyzer<'a> {
 
     fn report_unsupported_storage(&mut self, id: VarId) {
         let variable = &self.program[id];
-        if let Some(construct) = variable.declared.unsupported.clone().filter(|_| variable.storage != Storage::Constant)
-        {
+        let construct = variable.declared.unsupported.as_deref().or(self.program.placed_by_host(id));
+        if let Some(construct) = construct.filter(|_| variable.storage != Storage::Constant).map(str::to_owned) {
             self.report_unsupported(variable.span, construct);
         }
     }

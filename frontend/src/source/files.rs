@@ -1,5 +1,6 @@
 //! The files of one compilation, as the user saved them.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -18,6 +19,8 @@ struct SourceFile {
     bytes: Vec<u8>,
     line_starts: Vec<u32>,
     is_builtin: bool,
+    /// The line that includes it. A file that is included twice is here twice, since macros may make it differ.
+    included_at: Option<Span>,
     markers: Vec<LineMarker>,
     printable: OnceLock<ariadne::Source>,
 }
@@ -63,7 +66,15 @@ impl Sources {
         let line_starts = std::iter::once(0).chain(after_newlines).collect();
         let markers = bytes.split(|&byte| byte == b'\n').zip(1..).filter_map(LineMarker::read).collect();
         let printable = OnceLock::new();
-        self.files.push(SourceFile { path: path.into(), bytes, line_starts, is_builtin: false, markers, printable });
+        self.files.push(SourceFile {
+            path: path.into(),
+            bytes,
+            line_starts,
+            is_builtin: false,
+            included_at: None,
+            markers,
+            printable,
+        });
         FileId(self.files.len() as u32 - 1)
     }
 
@@ -74,12 +85,16 @@ impl Sources {
         file
     }
 
-    /// Reads a file, unless it is here already.
-    pub fn load(&mut self, path: &Path) -> io::Result<FileId> {
-        match self.files.iter().position(|file| file.path == path) {
-            Some(index) => Ok(FileId(index as u32)),
-            None => Ok(self.add(path, std::fs::read(path)?)),
-        }
+    /// Reads the file that the line at `span` includes.
+    pub fn include(&mut self, path: &Path, span: Span) -> io::Result<FileId> {
+        let file = self.add(path, std::fs::read(path)?);
+        self.files[file.0 as usize].included_at = Some(span);
+        Ok(file)
+    }
+
+    /// Each included file with the line that includes it, which lies in an earlier file.
+    pub fn inclusions(&self) -> impl DoubleEndedIterator<Item = (FileId, Span)> {
+        self.files.iter().enumerate().filter_map(|(index, file)| Some((FileId(index as u32), file.included_at?)))
     }
 
     pub fn path(&self, file: FileId) -> &Path {
@@ -88,7 +103,12 @@ impl Sources {
 
     /// Every file that was read, in order.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.files.iter().filter(|file| !file.is_builtin).map(|file| file.path.as_path())
+        let mut seen = HashSet::new();
+        self.files
+            .iter()
+            .filter(|file| !file.is_builtin)
+            .map(|file| file.path.as_path())
+            .filter(move |&path| seen.insert(path))
     }
 
     pub fn bytes(&self, file: FileId) -> &[u8] {

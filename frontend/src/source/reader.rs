@@ -73,7 +73,7 @@ impl Reader<'_> {
         let cannot_read = |error| Diagnostic::error(span, format!("cannot read `{}`: {error}", path.display()));
         let length = path.metadata().map_err(cannot_read)?.len();
         self.budget.spend(OPENING_COST.saturating_add(length as usize), span)?;
-        self.sources.load(&path).map_err(cannot_read)
+        self.sources.include(&path, span).map_err(cannot_read)
     }
 
     /// The lines of a file that is not preprocessed. As in gfortran, those that start with `#` are skipped.

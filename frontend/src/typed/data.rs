@@ -1,6 +1,6 @@
 //! Types, variables, derived types and shared storage.
 
-use super::{Expr, GroupId, ModuleId, ProcId, RecordId, Value};
+use super::{Expr, GroupId, ModuleId, ProcId, Program, RecordId, Value, VarId};
 use crate::Span;
 
 /// Kinds count bytes: 1, 2, 4 or 8 for integers and logicals, 4 or 8 for reals and for each part of a complex.
@@ -104,6 +104,8 @@ pub struct Declared {
     pub indirection: Indirection,
     /// The CONTIGUOUS attribute.
     pub contiguous: bool,
+    /// CLASS: `ty` is only the declared type, which the dynamic type opens with.
+    pub polymorphic: bool,
     /// Names what keeps the entity's storage out of the subset, such as CLASS or a derived type with such
     /// a component. Unless `ty` is opaque, references to its ordinary components are still typed.
     pub unsupported: Option<String>,
@@ -112,7 +114,7 @@ pub struct Declared {
 impl Declared {
     pub fn scalar(ty: Type) -> Self {
         let (shape, indirection) = (Shape::Scalar, Indirection::Direct);
-        Declared { ty, length: None, shape, indirection, contiguous: false, unsupported: None }
+        Declared { ty, length: None, shape, indirection, contiguous: false, polymorphic: false, unsupported: None }
     }
 
     pub fn rank(&self) -> u8 {
@@ -182,6 +184,8 @@ pub struct Variable {
     pub target: bool,
     /// PRIVATE in its module.
     pub private: bool,
+    /// For a member of a group, see [`StorageGroup::thread_private`].
+    pub thread_private: bool,
     /// An internal procedure of `owner` refers to it, in a statement or a declaration, or a
     /// specification outside the subset does, such as NAMELIST.
     pub captured: bool,
@@ -211,6 +215,8 @@ pub struct Record {
     pub sequence: bool,
     /// It, its parent or a type that it holds binds procedures, which may define its operators and assignment.
     pub has_bindings: bool,
+    /// Only the host knows where its components lie.
+    pub opaque: bool,
     /// Names what keeps whole objects of the type out of the subset.
     pub unsupported: Option<String>,
 }
@@ -231,6 +237,7 @@ pub struct StorageGroup {
     pub kind: GroupKind,
     pub size: u64,
     pub alignment: u64,
+    pub thread_private: bool,
     pub span: Span,
 }
 
@@ -240,4 +247,24 @@ pub enum GroupKind {
     Common { name: String, binding: Option<String> },
     /// Equivalenced locals of one procedure.
     Local { owner: ProcId, saved: bool },
+    /// Equivalenced variables of a module, which each host names in a way of its own.
+    Module,
+}
+
+impl Program {
+    pub fn is_thread_private(&self, id: VarId) -> bool {
+        self[id].thread_private
+            || matches!(self[id].storage, Storage::Group { group, .. } if self[group].thread_private)
+    }
+
+    /// Names what leaves the address of a variable known to the host alone. References to it are still typed.
+    pub fn placed_by_host(&self, id: VarId) -> Option<&'static str> {
+        match self[id].storage {
+            _ if self.is_thread_private(id) => Some("THREADPRIVATE variable"),
+            Storage::Group { group, .. } if self[group].kind == GroupKind::Module => {
+                Some("EQUIVALENCE among module variables")
+            }
+            _ => None,
+        }
+    }
 }

@@ -14,6 +14,7 @@ pub struct Flang {
 const CONVENTIONS: Conventions = Conventions {
     copies_values: true,
     separate_lengths: false,
+    separate_types: false,
     describes_array_results: false,
     returns_records: false,
     returns_text: true,

@@ -14,6 +14,7 @@ pub struct Gfortran {
 const CONVENTIONS: Conventions = Conventions {
     copies_values: false,
     separate_lengths: true,
+    separate_types: true,
     describes_array_results: true,
     returns_records: true,
     returns_text: false,

@@ -1,5 +1,5 @@
 ! Module variables, COMMON and SAVEd data exist once, whoever compiles the code that uses them.
-! nests: 4 of 6
+! nests: 6 of 6
 module state
   implicit none
   private

@@ -58,7 +58,7 @@ impl Builder<'_> {
                 }
                 _ => false,
             };
-            if wanted && variable.declared.unsupported.is_none() {
+            if wanted && variable.declared.unsupported.is_none() && program.placed_by_host(id).is_none() {
                 self.span = variable.span;
                 self.static_place(id);
             }
@@ -212,6 +212,7 @@ impl Builder<'_> {
             GroupKind::Common { name, .. } if name.is_empty() => BLANK_COMMON.to_owned(),
             GroupKind::Common { name, .. } => self.file.abi.external_symbol(name),
             GroupKind::Local { .. } => format!("equivalence.{}", id.0),
+            GroupKind::Module => unreachable!("only the host names the EQUIVALENCE of a module"),
         };
         self.global(&symbol, group.size as i64, |b| {
             let members = b.note_runs(id);

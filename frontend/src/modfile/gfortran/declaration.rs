@@ -18,6 +18,9 @@ const PLAIN_ATTRIBUTES: [(&str, &str); 10] = [
     ("VOLATILE", "volatile"),
 ];
 
+/// Those that a polymorphic object has on the data in its container.
+const CLASS_ATTRIBUTES: [(&str, &str); 2] = [("ALLOCATABLE", "allocatable"), ("CLASS_POINTER", "pointer")];
+
 const BEYOND_FORTRAN_TEXT: [&str; 5] = ["CRAY_POINTER", "CRAY_POINTEE", "CODIMENSION", "PDT_TEMPLATE", "PDT_TYPE"];
 const RESULT: &str = "_result";
 
@@ -88,7 +91,11 @@ impl<'a> Writer<'a> {
 
     fn object(&mut self, object: Object<'a>, name: &str, extra: Option<String>) -> Option<String> {
         let head = is_expressible(object.attributes).then(|| self.type_spec(object.type_spec))??;
-        let words: Vec<_> = [head].into_iter().chain(plain_attributes(object.attributes)).chain(extra).collect();
+        let mut words: Vec<_> = [head].into_iter().chain(plain_attributes(object.attributes)).chain(extra).collect();
+        if let Some(data) = self.class_data(object) {
+            let held = CLASS_ATTRIBUTES.iter().find(|(flag, _)| data.attributes.has(flag));
+            words.extend(held.map(|(_, word)| word.to_string()).filter(|word| !words.contains(word)));
+        }
         let shape = self.shape(self.class_data(object).unwrap_or(object))?;
         let initializer = match object.value.filter(|value| !self.is_implied_default(value)) {
             None => String::new(),

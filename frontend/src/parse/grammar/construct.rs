@@ -133,19 +133,19 @@ fn divider<'a>(parts: &Parts<'a>) -> Rule<'a, Divider> {
         (lower, Some(upper)) => Ok(CaseValue::Range(lower, upper)),
         (Some(value), None) => Ok(CaseValue::Single(value)),
     });
-    let guard = group_words().map(Divider::Guard).boxed();
-    let default = || empty().map(|()| Divider::Guard(Vec::new())).boxed();
+    let guard = |is_exact| group_words().map(move |words| Divider::Guard { words, is_exact }).boxed();
+    let default = || empty().map(|()| Divider::Guard { words: Vec::new(), is_exact: false }).boxed();
     keyed(vec![
         ("else if", else_if.map(|condition| Divider::Else(Some(condition))).boxed()),
         ("else where", optional(parts.condition()).map(Divider::ElseWhere).boxed()),
         ("else", empty().map(|()| Divider::Else(None)).boxed()),
         ("case default", empty().map(|()| Divider::Case(Vec::new())).boxed()),
         ("case", parenthesized(list(value.boxed())).map(Divider::Case).boxed()),
-        ("type is", guard.clone()),
-        ("class is", guard.clone()),
+        ("type is", guard(true)),
+        ("class is", guard(false)),
         ("class default", default()),
         ("rank default", default()),
-        ("rank", guard),
+        ("rank", guard(false)),
     ])
 }
 

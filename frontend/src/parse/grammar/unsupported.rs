@@ -76,7 +76,14 @@ pub fn openers<'a>(parts: &Parts<'a>) -> Vec<(&'static str, Rule<'a, Opener>)> {
     let selector = parenthesized(associate_name.then(parts.argument.clone()).boxed());
     let select = |construct| {
         let open = move |(name, selector): (Option<Name>, Argument)| {
-            let statement = Unsupported { declares: Vec::from_iter(name), ..executable(construct, &[selector]) };
+            let enclosure = match &selector.value {
+                ArgumentValue::Expr(selector) => {
+                    Enclosure::Selection { selector: selector.clone(), guards: Vec::new() }
+                }
+                _ => Enclosure::Unknown,
+            };
+            let statement =
+                Unsupported { declares: Vec::from_iter(name), enclosure, ..executable(construct, &[selector]) };
             Opener::Unsupported(EndKind::Select, Box::new(statement))
         };
         selector.clone().map(open).boxed()

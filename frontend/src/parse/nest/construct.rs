@@ -131,7 +131,12 @@ impl Nester<'_, '_> {
         }
         while let Some((divider, header)) = self.divider(kind, statement.name.as_ref()) {
             match divider {
-                Divider::Guard(names) => statement.mentions.extend(names),
+                Divider::Guard { words, is_exact } => {
+                    statement.mentions.extend(words.iter().cloned());
+                    if let Enclosure::Selection { guards, .. } = &mut statement.enclosure {
+                        guards.push(Guard { words, is_exact, header });
+                    }
+                }
                 _ => self.misplaced(Diagnostic::error(header, "this CASE is not in a SELECT CASE construct")),
             }
             statement.bodies.push(self.block(None));

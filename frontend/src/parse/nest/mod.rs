@@ -71,7 +71,7 @@ impl Open {
             (Open::Fortran(open), Piece::End(None, _) | Piece::Contains | Piece::Header(_)) => open.ends_unit(),
             (Open::Fortran(EndKind::If), Piece::Divider(Divider::Else(_), _))
             | (Open::Fortran(EndKind::Where), Piece::Divider(Divider::ElseWhere(_), _))
-            | (Open::Fortran(EndKind::Select), Piece::Divider(Divider::Case(_) | Divider::Guard(_), _)) => true,
+            | (Open::Fortran(EndKind::Select), Piece::Divider(Divider::Case(_) | Divider::Guard { .. }, _)) => true,
             (Open::Region(name), Piece::OpenMpEnd(directive)) => name == directive.name,
             _ => false,
         }

@@ -145,7 +145,14 @@ fn construct(directive: Directive, body: Block, header: Span) -> StatementKind {
         _ => {
             let role = if reach == Reach::Declarative { Role::Specification } else { Role::Executable };
             let bodies = if body.is_empty() { Vec::new() } else { vec![body] };
-            return Unsupported { mentions, bodies, header, ..Unsupported::new("OpenMP directive", role) }.into();
+            let is_plain = matches!(name, "sections" | "parallel sections" | "task" | "taskgroup" | "masked");
+            let is_made_private = |name: &Name| {
+                clauses.iter().any(|clause| matches!(&clause.kind, ClauseKind::Private(names) if names.contains(name)))
+            };
+            let mentions = mentions.into_iter().filter(|name| !(is_plain && is_made_private(name))).collect();
+            let enclosure = if is_plain { Enclosure::Threads } else { Enclosure::Unknown };
+            return Unsupported { mentions, bodies, enclosure, header, ..Unsupported::new("OpenMP directive", role) }
+                .into();
         }
     };
     StatementKind::OpenMp(Box::new(OpenMp { kind, clauses, body, header }))

@@ -1,6 +1,6 @@
 //! Derived types.
 
-use crate::ast::{self, Attribute, TypeKind};
+use crate::ast::{self, Attribute};
 use crate::sema::names::{Attributes, Entity, ScopeId, ScopeKind, SymbolId};
 use crate::sema::{Analyzer, Failure, Result, error, unsupported};
 use crate::typed::*;
@@ -34,6 +34,7 @@ impl<'a> Analyzer<'a> {
             bind_c: definition.bind_c,
             sequence: definition.sequence,
             has_bindings: !definition.bindings.is_empty(),
+            opaque: !definition.parameters.is_empty(),
             unsupported: refusal.map(str::to_owned),
         };
         self.program.records.push(record);
@@ -67,8 +68,10 @@ impl<'a> Analyzer<'a> {
         }
         for index in 0..self.program[id].components.len() {
             let declared = &self.program[id].components[index].declared;
-            if let (Type::Record(held), false) = (declared.ty, declared.indirection == Indirection::Pointer) {
+            let indirection = declared.indirection;
+            if let (Type::Record(held), false) = (declared.ty, indirection == Indirection::Pointer) {
                 self.finish_record(held);
+                self.program[id].opaque |= self.program[held].opaque && indirection == Indirection::Direct;
                 self.program[id].has_bindings |= self.program[held].has_bindings;
                 self.refuse_record(id, self.program[held].unsupported.clone());
             }
@@ -120,6 +123,7 @@ impl<'a> Analyzer<'a> {
         let declared =
             declared.or_else(|failure| self.opaque(failure)).unwrap_or_else(|_| Declared::scalar(Type::Opaque));
         self.refuse_record(id, declared.unsupported.clone());
+        self.program[id].opaque |= declared.ty == Type::Opaque;
         self.program[id].components.push(Component { name: name.text.clone(), declared, default: None });
     }
 
@@ -128,8 +132,10 @@ impl<'a> Analyzer<'a> {
             return unsupported(name.span, "a procedure component without NOPASS");
         }
         let mut declared = self.declared(name, attributes)?;
-        let is_class = attributes.type_spec.is_some_and(|spec| matches!(spec.kind, TypeKind::Class(_)));
-        if let (Type::Record(record), false) = (declared.ty, is_class) {
+        if declared.polymorphic && declared.indirection == Indirection::Direct {
+            return error(name.span, format!("`{}` is polymorphic, so it must be a pointer or allocatable", name.text));
+        }
+        if let (Type::Record(record), false) = (declared.ty, declared.polymorphic) {
             declared.unsupported = self.held_record(record, declared.indirection)?.unsupported;
         }
         let assumed = matches!(declared.shape, Shape::Assumed(_) | Shape::AssumedSize { .. });
@@ -149,7 +155,9 @@ impl<'a> Analyzer<'a> {
         match indirection {
             Indirection::Pointer => Ok(declared),
             _ if self.records[record.0 as usize].complete => Ok(Declared { unsupported: refusal.clone(), ..declared }),
-            Indirection::Allocatable => unsupported(*span, "a recursive allocatable component"),
+            Indirection::Allocatable => {
+                Ok(Declared { unsupported: Some("a recursive allocatable component".into()), ..declared })
+            }
             // Defining the type has led, through a pointer, to one that holds it.
             Indirection::Direct if self.records[record.0 as usize..].iter().any(|open| open.at_pointer) => Ok(declared),
             Indirection::Direct => error(*span, format!("type `{name}` contains itself")),

@@ -104,7 +104,7 @@ impl<'a> Analyzer<'a> {
     }
 
     fn new_group(&mut self, kind: GroupKind, span: Span) -> GroupId {
-        self.program.groups.push(StorageGroup { kind, size: 0, alignment: 1, span });
+        self.program.groups.push(StorageGroup { kind, size: 0, alignment: 1, thread_private: false, span });
         GroupId(self.program.groups.len() as u32 - 1)
     }
 
@@ -118,7 +118,9 @@ impl<'a> Analyzer<'a> {
             return error(span, "the shared storage is too large for any machine");
         };
         self.program[member].storage = Storage::Group { group: id, offset };
+        let thread_private = self.program[member].thread_private;
         let group = &mut self.program[id];
+        group.thread_private |= thread_private;
         group.alignment = group.alignment.max(alignment);
         group.size = group.size.max(end).next_multiple_of(group.alignment);
         Ok(())
@@ -165,15 +167,12 @@ impl<'a> Analyzer<'a> {
         if in_common.any(|other| Some(other) != common) {
             return error(span, "this EQUIVALENCE contradicts the layout of COMMON");
         }
-        let (group, shift) = match (common, self.current().owner) {
-            (Some(common), _) => common,
-            (None, Some(owner)) if self.current().kind != ScopeKind::Module => {
-                let saved = starts.iter().any(|&(member, _)| self.program[member].storage == Storage::Saved);
-                let lowest = starts.iter().map(|&(_, start)| start).min().unwrap_or_default();
-                (self.new_group(GroupKind::Local { owner, saved }, span), -lowest)
-            }
-            (None, _) => return unsupported(span, "EQUIVALENCE among module variables"),
-        };
+        let (group, shift) = common.unwrap_or_else(|| {
+            let saved = starts.iter().any(|&(member, _)| self.program[member].storage == Storage::Saved);
+            let owner = self.current().owner.filter(|_| self.current().kind != ScopeKind::Module);
+            let kind = owner.map_or(GroupKind::Module, |owner| GroupKind::Local { owner, saved });
+            (self.new_group(kind, span), -starts.iter().map(|&(_, start)| start).min().unwrap_or_default())
+        });
         starts.iter().try_for_each(|&(member, start)| match u64::try_from(start + shift) {
             Ok(offset) => self.place(member, group, offset),
             Err(_) => error(span, "this EQUIVALENCE reaches before the start of COMMON"),

@@ -95,8 +95,8 @@ impl<'a> Analyzer<'a> {
             TypeKind::Complex(kind) => self.kinded(Type::Complex(self.real_kind()), kind.as_ref())?,
             TypeKind::DoublePrecision => Type::Real(self.double_kind(spec.span)?),
             TypeKind::DoubleComplex => Type::Complex(self.double_kind(spec.span)?),
-            TypeKind::Derived { name, .. } => return self.record_type(name, None),
-            TypeKind::Class(Some(name)) => return self.record_type(name, Some("CLASS")),
+            TypeKind::Derived { name, .. } => return self.record_type(name, false),
+            TypeKind::Class(Some(name)) => return self.record_type(name, true),
             TypeKind::Class(None) => return unsupported(spec.span, "CLASS(*)"),
             TypeKind::Assumed => return unsupported(spec.span, "TYPE(*)"),
             TypeKind::Procedure(_) => return error(spec.span, "a type is needed here, not a procedure"),
@@ -117,10 +117,14 @@ impl<'a> Analyzer<'a> {
         }
     }
 
-    fn record_type(&mut self, name: &ast::Name, refusal: Option<&str>) -> Result<Declared> {
+    fn record_type(&mut self, name: &ast::Name, polymorphic: bool) -> Result<Declared> {
         let record = self.record_named(name)?;
-        let unsupported = refusal.map(str::to_owned).or_else(|| self.program[record].unsupported.clone());
-        Ok(Declared { unsupported, ..Declared::scalar(Type::Record(record)) })
+        Ok(self.record_object(record, polymorphic))
+    }
+
+    pub(in crate::sema) fn record_object(&self, record: RecordId, polymorphic: bool) -> Declared {
+        let unsupported = if polymorphic { Some("CLASS".to_owned()) } else { self.program[record].unsupported.clone() };
+        Declared { polymorphic, unsupported, ..Declared::scalar(Type::Record(record)) }
     }
 
     fn length(&mut self, length: Option<&'a ast::Length>, span: Span) -> Result<Length> {

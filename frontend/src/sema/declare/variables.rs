@@ -24,7 +24,7 @@ impl<'a> Analyzer<'a> {
         let binding = attributes.bind().map(|bind| self.binding_label(&name.text, bind)).transpose()?.flatten();
         let private = self.is_private(self.scope, &name.text);
         let variable = &mut self.program[id];
-        (variable.binding, variable.private) = (binding, private);
+        (variable.binding, variable.private, variable.thread_private) = (binding, private, attributes.thread_private);
         variable.target = attributes.has(&Attribute::Target) || attributes.has(&Attribute::Asynchronous);
         if attributes.has(&Attribute::Protected) {
             self.read_only.insert(id);
@@ -238,6 +238,7 @@ impl<'a> Analyzer<'a> {
             binding: None,
             target: false,
             private: false,
+            thread_private: false,
             captured: false,
         };
         self.program.variables.push(variable);

@@ -50,6 +50,14 @@ pub(in crate::sema) fn match_keywords(callee: &str, names: &[&str], actuals: &[A
 impl<'a> Analyzer<'a> {
     /// Without the alternate returns.
     pub(super) fn actuals(&mut self, arguments: &'a [ast::Argument]) -> Result<Vec<Actual<'a>>> {
+        self.actuals_by(arguments, Self::actual_value)
+    }
+
+    pub(super) fn actuals_by(
+        &mut self,
+        arguments: &'a [ast::Argument],
+        value_of: fn(&mut Self, &'a ast::Expr) -> Result<Expr>,
+    ) -> Result<Vec<Actual<'a>>> {
         let mut actuals = Vec::new();
         for argument in arguments {
             let expr = match &argument.value {
@@ -58,7 +66,7 @@ impl<'a> Analyzer<'a> {
                 _ => return error(argument.span, "this is not an argument; is the array not declared?"),
             };
             let is_boz = matches!(expr.kind, ast::ExprKind::Boz { .. });
-            let value = if is_boz { self.boz(expr)? } else { self.actual_value(expr)? };
+            let value = if is_boz { self.boz(expr)? } else { value_of(self, expr)? };
             actuals.push(Actual { keyword: argument.keyword.as_ref(), value, is_boz });
         }
         Ok(actuals)

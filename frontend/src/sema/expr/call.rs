@@ -8,6 +8,9 @@ use crate::sema::names::{Attributes, Entity, Role, ScopeKind, Source, SymbolId};
 use crate::sema::{Analyzer, Result, error, unsupported};
 use crate::typed::*;
 
+/// Their answers do not depend on the type of the object.
+const DESCRIPTOR_INQUIRIES: [&str; 6] = ["size", "shape", "lbound", "ubound", "allocated", "associated"];
+
 #[derive(Clone, Copy, PartialEq)]
 enum Usage {
     Function,
@@ -108,6 +111,9 @@ impl<'a> Analyzer<'a> {
         let target = match entity {
             Entity::Intrinsic(name) if !self.is_in_subset(&name) => {
                 return unsupported(span, format!("intrinsic `{name}`"));
+            }
+            Entity::Intrinsic(ref name) if DESCRIPTOR_INQUIRIES.contains(&&**name) => {
+                return Ok((Target::Entity(entity), self.actuals_by(arguments, Self::located_value)?));
             }
             Entity::Procedure(_) | Entity::Variable(_) => Target::Specific(self.name(name)?),
             other => Target::Entity(other),

@@ -25,6 +25,9 @@ impl<'a> Analyzer<'a> {
     pub(in crate::sema) fn reference(&mut self, variable: VarId, span: Span) -> Result<Expr> {
         self.note_use(variable);
         self.require_typed(&self.program[variable].declared, span)?;
+        if let Some(construct) = self.program.placed_by_host(variable) {
+            self.report_unsupported(span, construct);
+        }
         Ok(variable_expr(&self.program, variable, span))
     }
 

@@ -10,7 +10,7 @@ mod operator;
 mod shape;
 mod statement_function;
 
-use super::{Analyzer, Result, error, unsupported};
+use super::{Analyzer, Failure, Result, error, unsupported};
 use crate::typed::*;
 use crate::{Span, ast};
 
@@ -58,12 +58,26 @@ impl<'a> Analyzer<'a> {
     pub(super) fn actual_value(&mut self, expr: &'a ast::Expr) -> Result<Expr> {
         let value = self.object(expr)?;
         self.require_supported(&value)?;
+        self.folded_if_whole(value)
+    }
+
+    /// As [`Self::actual_value`], where only the place and bounds of a record matter, so that it may be of any type.
+    pub(super) fn located_value(&mut self, expr: &'a ast::Expr) -> Result<Expr> {
+        let value = self.object(expr)?;
+        match self.require_supported(&value) {
+            Err(failure @ Failure::Unsupported(_)) if value.as_designator().is_some() => self.report(failure),
+            checked => return checked.and_then(|()| self.folded_if_whole(value)),
+        }
+        Ok(value)
+    }
+
+    fn folded_if_whole(&self, value: Expr) -> Result<Expr> {
         let is_element = matches!(value.as_designator(), Some(Designator { path, .. }) if !path.is_empty());
         if is_element || value.as_designator().is_none() { Ok(value) } else { self.folded(value) }
     }
 
-    /// The same, except that the storage of its last part may be outside the subset.
-    fn object(&mut self, expr: &'a ast::Expr) -> Result<Expr> {
+    /// An expression or designator, the storage of whose last part may be outside the subset.
+    pub(super) fn object(&mut self, expr: &'a ast::Expr) -> Result<Expr> {
         let span = expr.span;
         match &expr.kind {
             ast::ExprKind::Name(name) => self.name(name),

@@ -30,10 +30,7 @@ impl Declared {
 
 impl Designator {
     /// The variable and each component on the way, with the subscripts that apply to it.
-    pub(in crate::sema) fn entities<'p>(
-        &'p self,
-        program: &'p Program,
-    ) -> Vec<(&'p Declared, Option<&'p [Subscript]>)> {
+    pub fn entities<'p>(&'p self, program: &'p Program) -> Vec<(&'p Declared, Option<&'p [Subscript]>)> {
         let mut entities = vec![(&program[self.base].declared, None)];
         for selector in &self.path {
             let last = entities.len() - 1;

@@ -195,7 +195,7 @@ impl<'a> Analyzer<'a> {
         };
         let members = self.current().commons.iter().filter(is_named).flat_map(|block| &block.members);
         for name in members.map(|member| &member.name).chain(variables).collect::<Vec<_>>() {
-            self.amend(name, |attributes| attributes.unsupported = Some("THREADPRIVATE variable"));
+            self.amend(name, |attributes| attributes.thread_private = true);
         }
     }
 

@@ -136,6 +136,7 @@ pub(super) struct Attributes<'a> {
     /// An interface body, and whether it is abstract.
     pub interface: Option<(&'a ast::Procedure, bool)>,
     pub in_common: bool,
+    pub thread_private: bool,
     pub unsupported: Option<&'static str>,
 }
 

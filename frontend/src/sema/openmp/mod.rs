@@ -157,6 +157,7 @@ impl<'a> Analyzer<'a> {
         for (variable, span) in region.free_variables().filter(|(variable, _)| !listed.contains(variable)) {
             let Variable { name, declared, storage, .. } = &self.program[variable];
             let sharing = match clauses.default {
+                _ if self.program.is_thread_private(variable) => continue,
                 _ if region.counters.contains(&variable) || self.body.temporaries.contains(&variable) => {
                     Sharing::Private
                 }

@@ -140,7 +140,10 @@ impl<'a> Analyzer<'a> {
         associations: &'a [ast::Association],
         body: &'a [ast::Statement],
     ) -> Typed {
-        let selectors: Vec<_> = associations.iter().map(|association| self.expr(&association.selector)).collect();
+        let selectors: Vec<_> = associations
+            .iter()
+            .map(|association| self.located_value(&association.selector).and_then(|value| self.data_value(value)))
+            .collect();
         self.in_new_scope(ScopeKind::Construct, |this| {
             let mut names = Vec::new();
             for (association, selector) in associations.iter().zip(selectors) {
@@ -157,12 +160,17 @@ impl<'a> Analyzer<'a> {
         })
     }
 
-    fn associate_name(&mut self, name: &ast::Name, selector: Expr) -> Result<(VarId, Expr)> {
+    pub(super) fn associate_name(&mut self, name: &ast::Name, selector: Expr) -> Result<(VarId, Expr)> {
         self.require_known_size(&selector)?;
         let shape = if selector.rank == 0 { Shape::Scalar } else { Shape::Deferred(selector.rank) };
         let length = (selector.ty == Type::Character).then_some(Length::Assumed);
-        let id =
-            self.new_variable(name, Declared { shape, length, ..Declared::scalar(selector.ty) }, Storage::Associate);
+        let scalar = match (selector.ty, selector.as_designator()) {
+            (Type::Record(record), Some(part)) => {
+                self.record_object(record, part.last_entity(&self.program).polymorphic)
+            }
+            (ty, _) => Declared::scalar(ty),
+        };
+        let id = self.new_variable(name, Declared { shape, length, ..scalar }, Storage::Associate);
         let is_pointer_call = matches!(&selector.kind, ExprKind::Call(call) if self.returns_pointer(call));
         self.program[id].target = is_pointer_call || selector.as_designator().is_some_and(|part| self.is_target(part));
         let has_pointers = matches!(selector.ty, Type::Record(_));

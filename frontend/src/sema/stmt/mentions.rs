@@ -113,10 +113,10 @@ impl<'a> Names<'a> {
         }
     }
 
+    /// PRIVATE makes new variables, and neither reads nor writes those that it names.
     fn clause(&mut self, clause: &'a ClauseKind) {
         match clause {
-            ClauseKind::Private(names)
-            | ClauseKind::FirstPrivate(names)
+            ClauseKind::FirstPrivate(names)
             | ClauseKind::LastPrivate(names)
             | ClauseKind::Shared(names)
             | ClauseKind::Reduction(_, names)

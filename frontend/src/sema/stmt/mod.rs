@@ -6,6 +6,7 @@ mod construct;
 mod jump;
 mod loops;
 mod mentions;
+mod select_type;
 
 use std::collections::HashSet;
 
@@ -206,11 +207,16 @@ impl<'a> Analyzer<'a> {
             }
             ast::Role::Executable | ast::Role::Entry => {}
         }
+        let selector = self.type_selector(statement);
         let bodies = self.in_new_scope(super::names::ScopeKind::Construct, |this| {
             for name in statement.declares.iter().filter(|_| !statement.bodies.is_empty()) {
                 this.bind(name, unsupported(name.span, statement.construct));
             }
-            statement.bodies.iter().map(|body| this.block(body)).collect()
+            let block = |(index, body): (usize, &'a ast::Block)| match selector.as_ref() {
+                Some(selector) => this.guarded_block(selector, index, body),
+                None => this.block(body),
+            };
+            statement.bodies.iter().enumerate().map(block).collect()
         });
         let what = Unsupported { construct: statement.construct.to_owned(), span: statement.header };
         Err(Refusal { failure: Failure::Unsupported(what), bodies })
