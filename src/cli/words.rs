@@ -8,6 +8,7 @@ use std::path::Path;
 use clap::CommandFactory;
 
 use super::Cli;
+use crate::settings::is_fortran;
 use crate::{Error, files};
 
 /// An input, or a flag with its value.
@@ -61,7 +62,21 @@ pub fn split(arguments: impl IntoIterator<Item = OsString>) -> Result<Vec<Word>,
             if own.is_some() || (long.is_some() && subcommand.is_some()) { Reader::Fhoist } else { reader(&name) };
         words.push(Word { text, value, reader }.respelled());
     }
+    respell_language(&mut words);
     Ok(words)
+}
+
+/// `-x f95-cpp-input` before inputs that are all named as Fortran is `-cpp`. Any other `-x` is left to the host.
+fn respell_language(words: &mut [Word]) {
+    let is_input = |word: &Word| word.reader == Reader::Input;
+    let mut languages = (0..words.len()).filter(|&index| words[index].value_of("-x").is_some());
+    if let (Some(index), None) = (languages.next(), languages.next())
+        && words[index].value_of("-x") == Some(OsStr::new("f95-cpp-input"))
+        && !words[..index].iter().any(is_input)
+        && words.iter().filter(|word| is_input(word)).all(|word| is_fortran(Path::new(&word.text)))
+    {
+        words[index] = Word { text: "-cpp".into(), value: None, reader: Reader::Host };
+    }
 }
 
 fn reader(name: &str) -> Reader {

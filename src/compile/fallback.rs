@@ -27,7 +27,7 @@ pub enum Remainder {
 /// Each round leaves out the nests that the builder refused in the one before.
 const MOST_ROUNDS: usize = 4;
 
-/// Flags that only give local variables values, so that they hold as long as the host keeps the declarations.
+/// Flags under which local variables have values when their procedure starts.
 const FIRST_VALUE_FLAGS: &str = "-finit-* -fno-automatic";
 
 impl Unit {
@@ -68,7 +68,8 @@ impl Unit {
         // Unoptimized nests gain nothing, and the host's debugging information is the better.
         let rounds =
             if settings.options.level == Level::O0 && !settings.language.check_bounds { 0 } else { MOST_ROUNDS };
-        let locals = if settings.host_only.is_empty() { Locals::Undefined } else { Locals::Defined };
+        let has_first_values = settings.host_only.iter().any(|flag| listed(FIRST_VALUE_FLAGS, flag));
+        let locals = if has_first_values { Locals::Defined } else { Locals::Undefined };
         for _ in 0..rounds {
             let division = guarded(|| outline::divide(&file, &refused, locals), || file_name(&file.sources))?;
             if division.built.is_empty() {
@@ -103,7 +104,13 @@ impl Unit {
     }
 }
 
-/// Threads share the static locals of `-fno-automatic`, which a nest's own variables would not show.
+/// Whether a flag that fhoist does not honour bears only on declarations, which outlining leaves with the host.
 fn allows_outlining(flag: &str, settings: &Settings) -> bool {
-    listed(FIRST_VALUE_FLAGS, flag) && !(flag == "-fno-automatic" && settings.language.openmp == OpenMpMode::On)
+    match flag {
+        // Threads share its static locals, which a nest's own variables would not show.
+        "-fno-automatic" => settings.language.openmp != OpenMpMode::On,
+        // Such code finds the host's data through a table, however far away that lies.
+        "-mcmodel=medium" | "-mcmodel=large" => settings.options.position_independent,
+        _ => listed(FIRST_VALUE_FLAGS, flag) || flag.starts_with("-fvisibility="),
+    }
 }

@@ -106,16 +106,30 @@ impl<'a> Workshop<'a> {
         }
         let copy = self.folder()?.join(self.source.file_name().unwrap_or_default());
         files::write_whole(&copy, text)?;
-        self.compile(&copy, Purpose::Part)
+        let object = self.compile(&copy, Purpose::Part)?;
+        let has_large_data = self.settings.host_only.iter().any(|flag| flag.starts_with("-mcmodel="));
+        // `ld -r` leaves a large COMMON block with no storage.
+        if has_large_data && self.symbols(&object)?.iter().any(|(_, kind)| kind == "C") {
+            return Err(Error::Input("not supported: COMMON with `-mcmodel=`".into()));
+        }
+        Ok(object)
+    }
+
+    /// The public symbols that an object defines, each with the letter by which `nm` shows its kind.
+    fn symbols(&self, object: &Path) -> Result<Vec<(String, String)>, Error> {
+        let listing = run_quietly(self.tool("nm").args(["-P", "-g", "--defined-only"]).arg(object))?;
+        let symbol = |line: &str| {
+            let mut words = line.split(' ').map(str::to_owned);
+            words.next().zip(words.next())
+        };
+        Ok(String::from_utf8_lossy(&listing).lines().filter_map(symbol).collect())
     }
 
     /// The tables and routines that gfortran puts beside a module's derived types, for code that uses them with
     /// CLASS. fhoist does not make them, so they are cut out of gfortran's object for the same source.
     fn compile_type_support(&self) -> Result<Option<PathBuf>, Error> {
         let object = self.compile(self.source, Purpose::Support)?;
-        let listing = run_quietly(self.tool("nm").args(["-P", "-g", "--defined-only"]).arg(&object))?;
-        let listing = String::from_utf8_lossy(&listing);
-        let symbols = listing.lines().filter_map(|line| line.split(' ').next());
+        let symbols = self.symbols(&object)?.into_iter().map(|(symbol, _)| symbol);
         let roots: Vec<_> =
             symbols.filter(|symbol| symbol.contains("_MOD___")).map(|symbol| format!("-u{symbol}")).collect();
         if roots.is_empty() {

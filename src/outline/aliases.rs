@@ -55,7 +55,7 @@ impl Planner<'_> {
 
     fn is_reached_by_symbol(&self, name: &Part, origin: Option<&Part>) -> bool {
         let mut bases = self.references.variables.iter().map(|reference| reference.base);
-        let has_calls = self.references.has_calls();
+        let has_calls = !self.references.calls.is_empty();
         match origin.map(|part| (part.base, self.program[part.base].storage)) {
             Some((_, Storage::Group { .. })) => true,
             Some((base, Storage::Module(_))) => has_calls || bases.any(|other| other == base),

@@ -10,7 +10,7 @@ use fhoist_frontend::typed::{
     Declared, Designator, Expr, Indirection, ProcId, Program, Selector, Shape, Storage, Type, VarId,
 };
 
-use super::call::{inquires_bounds, is_pure, travels_as_class};
+use super::call::{inquires_bounds, travels_as_class};
 use super::callees::{has_state, is_global};
 use super::flow::{Lifetime, Locals};
 use super::part::Part;
@@ -50,6 +50,7 @@ pub struct Plan {
     pub temporaries: BTreeSet<VarId>,
     pub calls: Vec<ProcId>,
     pub calls_unknown: bool,
+
     /// The internal procedures that it holds copies of, since they use the same variables.
     pub internals: BTreeSet<ProcId>,
 }
@@ -78,6 +79,7 @@ impl Planner<'_> {
             temporaries: self.references.temporaries.clone(),
             calls: self.references.calls.iter().map(|&(callee, _)| callee).collect(),
             calls_unknown: self.calls_unknown,
+
             ..Plan::default()
         };
         for (part, references) in self.parts()? {
@@ -136,7 +138,7 @@ impl Planner<'_> {
         }
         let written_as =
             self.sources.text(reference.span).split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_').next();
-        if self.references.has_calls() || reference.by_callee {
+        if !self.references.calls.is_empty() || reference.by_callee {
             refuse("would be passed to it, but can be reached in another way too")
         } else if !written_as.is_some_and(|name| name.eq_ignore_ascii_case(variable.name.as_bytes())) {
             refuse("is known here by another name")
@@ -156,14 +158,6 @@ impl Planner<'_> {
             _ => declared.unsupported.as_deref(),
         };
         Err(Obstacle::new(reference.span, format!("not supported: {}", construct.unwrap_or("this type"))))
-    }
-
-    /// An implicit interface stands for any procedure argument, but for one with a hidden length or in pure code.
-    fn can_pass_procedure(&self, part: &Part, interface: ProcId) -> bool {
-        let result = self.program[interface].result.map(|result| self.program[result].declared.ty);
-        part.declared(self.program).indirection == Indirection::Direct
-            && result != Some(Type::Character)
-            && !is_pure(self.program, self.procedure)
     }
 
     fn is_optional(&self, part: &Part) -> bool {
@@ -189,8 +183,8 @@ impl Planner<'_> {
         let (variable, declared) = (&self.program[part.base], part.declared(self.program));
         let refuse = |why: &str| Err(Obstacle::new(references[0].span, why));
         references.iter().try_for_each(|reference| self.require_layouts(reference, part.components.len()))?;
-        if matches!(declared.ty, Type::Procedure(interface) if !self.can_pass_procedure(&part, interface)) {
-            return refuse("it uses a procedure that a call cannot hand on");
+        if matches!(declared.ty, Type::Procedure(_)) {
+            return refuse("it uses a procedure argument or pointer");
         }
         if matches!(declared.shape, Shape::AssumedSize { .. }) && travels_as_class(self.program, declared) {
             return refuse("it uses an assumed-size array of a type with type-bound procedures");
@@ -208,6 +202,11 @@ impl Planner<'_> {
         if passing != Passing::Nothing && self.may_move(&part) {
             return refuse("it needs the status of an allocatable or pointer of derived type");
         }
+        // gfortran loses the new length of a component that it has passed, and the step of a pointer to substrings.
+        let is_fragile = declared.indirection == Indirection::Pointer || !part.components.is_empty();
+        if declared.ty == Type::Character && is_fragile && self.uses_descriptor_of(&part) {
+            return refuse("it allocates or points a string that is a component or a pointer");
+        }
         let written = references.iter().any(|reference| reference.written);
         if self.threaded && passing == Passing::Reference && is_counter {
             return refuse("its counter would no longer be private to a thread");
@@ -224,16 +223,21 @@ impl Planner<'_> {
     fn may_move(&self, part: &Part) -> bool {
         let is_followed =
             |declared: &Declared| matches!(declared.ty, Type::Record(_)) && declared.indirection != Indirection::Direct;
-        let is_the_part =
-            |used: &&Designator| part.starts(used.base, &used.path) && used.path.len() == part.components.len();
+
         let declarations = part.declarations(self.program);
         let callee_may_move_it = || self.calls_impure() && self.is_pointed_at(&part.prefix(part.components.len() - 1));
-        (is_followed(part.declared(self.program)) && self.references.descriptors.iter().any(is_the_part))
+        (is_followed(part.declared(self.program)) && self.uses_descriptor_of(part))
             || (declarations[1..].iter().any(|declared| is_followed(declared)) && callee_may_move_it())
     }
 
+    fn uses_descriptor_of(&self, part: &Part) -> bool {
+        let is_the_part =
+            |used: &&Designator| part.starts(used.base, &used.path) && used.path.len() == part.components.len();
+        self.references.descriptors.iter().any(is_the_part)
+    }
+
     fn calls_impure(&self) -> bool {
-        self.references.calls_indirectly || self.references.calls.iter().any(|&(callee, _)| !self.program[callee].pure)
+        self.references.calls.iter().any(|&(callee, _)| !self.program[callee].pure)
     }
 
     pub(super) fn is_pointed_at(&self, part: &Part) -> bool {

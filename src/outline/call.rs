@@ -107,7 +107,7 @@ pub fn replacement(program: &Program, nest: &Nest, name: &str) -> Edit {
     });
     let steps = nest.exits.first().map(|_| format!("{EXIT} = 0")).into_iter().chain([call]).chain(jumps);
 
-    if !nest.may_not_run() {
+    if !nest.keeps_its_text() {
         before.extend(
             steps.chain(["end block".into()]).chain(nest.place.closes.map(|label| format!("{label} continue"))),
         );
@@ -127,7 +127,7 @@ pub fn replacement(program: &Program, nest: &Nest, name: &str) -> Edit {
     Edit::Nest { before, after: vec!["end if".into(), "end block".into()] }
 }
 
-pub fn is_pure(program: &Program, id: ProcId) -> bool {
+fn is_pure(program: &Program, id: ProcId) -> bool {
     let procedure = &program[id];
     procedure.pure || matches!(procedure.linkage, Linkage::Internal { host } if program[host].pure)
 }
@@ -170,9 +170,6 @@ fn upper_bound(array: &str, dimension: u8, lower: &Bound) -> String {
 
 fn declaration(program: &Program, argument: &Argument, pure: bool) -> String {
     let declared = argument.part.declared(program);
-    if matches!(declared.ty, Type::Procedure(_)) {
-        return if argument.optional { "procedure(), optional" } else { "procedure()" }.into();
-    }
     let colons = format!("dimension({})", vec![":"; declared.rank().into()].join(","));
     let has_strides = match declared.shape {
         Shape::Scalar => false,

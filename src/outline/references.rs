@@ -37,8 +37,7 @@ pub struct References<'a> {
     /// The indices of FORALL and implied DO, and the arguments of statement functions.
     pub temporaries: BTreeSet<VarId>,
     pub calls: Vec<(ProcId, Span)>,
-    /// Whether it calls a procedure argument.
-    pub calls_indirectly: bool,
+
     /// Whether it holds an OpenMP construct.
     pub synchronizes: bool,
     /// Whether it starts threads.
@@ -84,15 +83,11 @@ impl<'a> References<'a> {
             self.variables.extend(outer.map(|reference| Reference { conditional: true, by_callee: true, ..reference }));
             self.calls.extend(inner.calls);
             self.descriptors.extend(inner.descriptors);
-            self.calls_indirectly |= inner.calls_indirectly;
+
             self.synchronizes |= inner.synchronizes;
             self.forks |= inner.forks;
         }
         self.calls.retain(|(callee, _)| !callees.contains(callee));
-    }
-
-    pub fn has_calls(&self) -> bool {
-        self.calls_indirectly || !self.calls.is_empty()
     }
 
     pub fn is_inner(&self, variable: VarId) -> bool {
@@ -221,16 +216,9 @@ impl<'a> Collector<'a> {
     }
 
     fn call(&mut self, call: &'a Call, span: Span) {
-        match &call.callee {
-            Callee::Direct(callee) => self.found.calls.push((*callee, span)),
-            Callee::Indirect(argument)
-                if argument.path.is_empty()
-                    && self.program[argument.base].declared.indirection == Indirection::Direct =>
-            {
-                self.found.calls_indirectly = true;
-                self.refer(argument, span, false);
-            }
-            Callee::Indirect(_) => self.refuse(span, "it calls through a procedure pointer"),
+        match call.callee {
+            Callee::Direct(callee) => self.found.calls.push((callee, span)),
+            Callee::Indirect(_) => self.refuse(span, "it calls through a procedure argument or pointer"),
         }
         let interface = &self.program[call.interface];
         for (position, actual) in call.arguments.iter().enumerate() {

@@ -150,8 +150,7 @@ impl<'a, 's> Selector<'a, 's> {
     }
 
     fn calls_unknown(&self, references: &References) -> bool {
-        references.calls_indirectly
-            || references.calls.iter().any(|&(callee, _)| self.survey.callees.is_unknown(callee))
+        references.calls.iter().any(|&(callee, _)| self.survey.callees.is_unknown(callee))
     }
 
     fn descend(&mut self, statement: &'a Stmt, obstacle: Obstacle) {
@@ -225,7 +224,7 @@ impl<'a, 's> Selector<'a, 's> {
         let exits = exits.collect::<Result<_, _>>()?;
         let plan = self.plan(run, references, &place)?;
         let nest = Nest { procedure: self.procedure, statements, place, plan, exits };
-        if nest.place.closes.is_some() && nest.may_not_run() {
+        if nest.place.closes.is_some() && nest.keeps_its_text() {
             return Err(Obstacle::new(nest.place.span, "it shares its last statement with another DO loop"));
         }
         Ok(nest)
@@ -264,7 +263,7 @@ impl<'a, 's> Selector<'a, 's> {
 
 impl Nest<'_> {
     /// Whether the host must keep its own code for the nest.
-    pub fn may_not_run(&self) -> bool {
+    pub fn keeps_its_text(&self) -> bool {
         !self.plan.guards.is_empty() || self.exits.iter().any(|(_, exit)| *exit == Exit::Declined)
     }
 }

@@ -44,8 +44,7 @@ pub fn prune(program: &Program, original: &Stmt) -> Option<Pruned> {
     let mut pruner = Pruner { program, whole, switches: Vec::new() };
     let statement = pruner.statement(original)?;
     let rest = References::of(program, std::slice::from_ref(&statement));
-    let may_change_switches =
-        rest.calls_indirectly || rest.synchronizes || rest.calls.iter().any(|&(callee, _)| !program[callee].pure);
+    let may_change_switches = rest.synchronizes || rest.calls.iter().any(|&(callee, _)| !program[callee].pure);
     (!pruner.switches.is_empty() && !may_change_switches && computes_on_arrays(&statement))
         .then_some(Pruned { switches: pruner.switches, statement })
 }

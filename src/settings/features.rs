@@ -10,23 +10,25 @@ use crate::Error;
 /// Flags that change neither the meaning nor the interface of fhoist's code, with or without `no-`: the host's
 /// optimizations, its messages, its run-time library, and extensions that fhoist leaves to it when it meets them.
 const HARMLESS: &str = "aggressive-* align-functions* align-jumps* align-labels* align-loops* all-intrinsics \
-    allow-argument-mismatch allow-invalid-boz associative-math asynchronous-unwind-tables backtrace \
-    blas-matmul-limit=* caller-saves check-array-temporaries code-hoisting color-diagnostics common convert=* \
-    cray-pointer cx-fortran-rules cx-limited-range data-sections debug-prefix-map=* diagnostics-* dollar-ok dump-* \
-    eliminate-unused-* exceptions expensive-optimizations external-blas fat-lto-objects file-prefix-map=* \
-    finite-math-only fpe-summary=* free-line-length-* frontend-* function-sections gcse* graphite* ident inline* \
-    ipa-* ivopts keep-* loop-* lto* macro-prefix-map=* math-errno max-* merge-constants message-length=* \
-    omit-frame-pointer opt-info* optimize-sibling-calls peel-loops plt predictive-commoning prefetch-loop-arrays \
-    protect-parens range-check reciprocal-math record-* recursive rename-registers reorder-* sched* \
-    semantic-interposition show-column signed-zeros slp-vectorize split-* stack-arrays stack-clash-protection \
-    stack-protector* cf-protection* strict-aliasing strict-overflow tail-call-workaround* toplevel-reorder tracer \
+    allow-argument-mismatch allow-invalid-boz approx-func associative-math asynchronous-unwind-tables backtrace \
+    blas-matmul-limit=* caller-saves cf-protection* check-array-temporaries code-hoisting color-diagnostics common \
+    convert=* cray-pointer cx-fortran-rules cx-limited-range data-sections debug-prefix-map=* diagnostics-* dollar-ok \
+    dump-* eliminate-unused-* exceptions expensive-optimizations external-blas fat-lto-objects file-prefix-map=* \
+    finite-math-only fpe-summary=* free-line-length-* frontend-* function-sections gcse* graphite* honor-* ident \
+    inline* ipa-* ivopts keep-* loop-* lto* macro-prefix-map=* math-errno max-* merge-all-constants merge-constants \
+    message-length=* modulo-sched* omit-frame-pointer openmp-version=* opt-info* optimize-sibling-calls peel-loops plt \
+    predictive-commoning prefetch-loop-arrays protect-parens random-seed=* range-check reciprocal-math record-* \
+    recursive rename-registers reorder-* save-optimization-record* sched* semantic-interposition show-column \
+    signed-zeros simd-cost-model=* slp-vectorize split-* stack-arrays stack-clash-protection stack-protector* \
+    stack-usage strict-aliasing strict-overflow syntax-only tail-call-workaround* time-report toplevel-reorder tracer \
     trapping-math tree-* unroll-* unsafe-math-optimizations unswitch-loops unwind-tables use-ld=* use-linker-plugin \
-    var-tracking* vect-cost-model* verbose-asm version-loops-for-stride* whole-file working-directory syntax-only";
+    var-tracking* variable-expansion-in-unroller vect-cost-model* verbose-asm version-loops-for-stride* web whole-file \
+    working-directory";
 
 /// Flags that ask for the default.
 const DEFAULTS: &str = "automatic no-second-underscore no-f2c realloc-lhs sign-zero align-commons \
     pad-source no-backslash no-wrapv no-trapv no-openacc no-repack-arrays no-rounding-math no-signaling-nans \
-    coarray=none coarray=single visibility=default d-lines-as-comments";
+    no-sanitize=all coarray=none coarray=single visibility=default d-lines-as-comments";
 
 impl Settings {
     pub(super) fn apply_features(&mut self, features: &[String]) -> Result<(), Error> {
@@ -57,6 +59,8 @@ impl Settings {
             // Each takes back a part of -ffast-math, which fhoist has only as a whole.
             ("finite-math-only" | "associative-math" | "unsafe-math-optimizations" | "reciprocal-math", false)
             | ("signed-zeros", true) => options.floats.fast_math = false,
+            // Each assignment rounds, so no product may wait for a later addition.
+            ("float-store", _) => options.floats.contract &= !on,
             ("PIC" | "pic" | "PIE" | "pie", _) => options.position_independent = on,
             ("vectorize" | "tree-vectorize" | "tree-loop-vectorize", false) => {
                 _ = options.disabled.insert(Pass::Vectorize)
@@ -87,6 +91,7 @@ impl Settings {
         match (name, value) {
             ("fp-contract", "off" | "on" | "fast") => self.options.floats.contract = value != "off",
             ("fp-contract", _) => return wrong("off, on or fast"),
+            ("openmp", "libomp") => self.language.openmp = OpenMpMode::On,
             ("fpe-trap", _) => self.options.floats.trapping = !matches!(value, "" | "none"),
             ("do-concurrent-to-openmp", "host" | "none") => self.language.threaded_do_concurrent = value == "host",
             ("fixed-line-length", _) => return Ok(self.set_line_length(value)),

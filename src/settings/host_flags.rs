@@ -10,7 +10,7 @@ use crate::driver::dependencies::quote_for_make;
 /// Flags for the linker, the assembler or the host's own driver.
 const HARMLESS: &str = "-l* -L* -Wl,* -Wa,* -Xlinker -Xassembler -shared* -static* -rdynamic -pie -no-pie -s -r -u -z \
     -T -e -B* -rpath -nostdlib -nodefaultlibs -nostartfiles -pthread -pipe -v -w -P -C --param* --sysroot* -specs=* \
-    -save-temps* -dump* -Q*";
+    -save-temps* -dump* -Q* -R* -traditional-cpp";
 
 impl Settings {
     pub(super) fn apply_host_flag(&mut self, word: &Word) {
@@ -29,7 +29,13 @@ impl Settings {
             "-nocpp" => self.language.preprocess = Some(false),
             name if name.starts_with("-g") => self.options.line_tables = name != "-g0",
             name if listed(HARMLESS, name) => {}
-            name if listed("-W* -std=* -pedantic*", name) && !name.starts_with("-Wp,") => self.host_checks = true,
+            name if name.starts_with("-Wp,") => {
+                match name.split(',').skip(1).map(macro_option).collect::<Option<Vec<_>>>() {
+                    Some(macros) => self.language.macros.extend(macros),
+                    None => self.host_only.push(name.into()),
+                }
+            }
+            name if listed("-W* -std=* -pedantic*", name) => self.host_checks = true,
             name => self.host_only.push(name.into()),
         }
     }
@@ -68,4 +74,9 @@ impl Settings {
         }
         macros.into_iter().map(Into::into).collect()
     }
+}
+
+fn macro_option(flag: &str) -> Option<MacroOption> {
+    let text = |prefix| flag.strip_prefix(prefix).filter(|text| !text.is_empty()).map(str::to_owned);
+    text("-D").map(MacroOption::Define).or(text("-U").map(MacroOption::Undefine))
 }

@@ -152,8 +152,8 @@ fn level(flags: &Flags) -> Level {
 }
 
 /// `-m` flags that only tune, or that ask for what fhoist does anyway.
-const HARMLESS_MACHINE_FLAGS: &str =
-    "64 fpmath=sse cmodel=small prefer-vector-width=* ieee-fp no-omit-leaf-frame-pointer abi=lp64 little-endian";
+const HARMLESS_MACHINE_FLAGS: &str = "64 fpmath=sse cmodel=small prefer-vector-width=* ieee-fp no-omit-leaf-frame-pointer abi=lp64 little-endian \
+    tls-dialect=*";
 
 /// The target, and the `-m` flags that only the host knows.
 fn resolve_target(triple: Option<&str>, machine: &[String]) -> Result<(Target, Vec<String>), Error> {

@@ -236,3 +236,40 @@ end
         assert_holds(&summary(&sandbox), "3 of 3");
     }
 }
+
+#[test]
+fn nests_reach_static_data_of_more_than_two_gibibytes() {
+    let source = "\
+module m
+real :: first(280000000), second(280000000), third(280000000), fourth(280000000), small(20)
+! common /far/ third, fourth
+end
+use m
+do i = 1, 20
+  first(i) = i
+  second(i) = first(i) + 1
+  third(i) = second(i) + 1
+  fourth(i) = third(i) + 1
+  small(i) = fourth(i) + 1
+end do
+print '(5f4.0)', first(20), second(20), third(20), fourth(20), small(20)
+end
+";
+    for (source, share) in [(source.to_owned(), "1 of 1"), (source.replace("! common", "common"), "0 of 1")] {
+        let sandbox = Sandbox::new();
+        let printed = shell(sandbox.write("k.f90", source), "fhoist -O2 -mcmodel=medium k.f90; ./a.out");
+        assert_eq!(printed, " 20. 21. 22. 23. 24.\n");
+        assert_holds(&summary(&sandbox), share);
+    }
+}
+
+#[test]
+fn other_spellings_of_preprocessor_flags_keep_a_file_from_the_host() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("k.f90", "function f()\nf = VALUE\n#ifdef GONE\nf = 0\n#endif\nend\n")
+        .write("main.f90", "print '(f2.0)', f()\nend\n");
+    let script = "fhoist -x f95-cpp-input -Wp,-DGONE,-DVALUE=7,-UGONE -c k.f90; gfortran main.f90 k.o; ./a.out";
+    assert_eq!(shell(&sandbox, script), "7.\n");
+    assert_holds(&summary(&sandbox), "files: 1 compiled by fhoist");
+}

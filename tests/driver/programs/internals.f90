@@ -1,5 +1,5 @@
-! Nests that call internal procedures, PRIVATE procedures and procedure arguments.
-! nests: 6 of 8
+! Nests that call internal and PRIVATE procedures. One that calls a procedure argument stays with the host.
+! nests: 5 of 8
 module callers
   implicit none
   private
@@ -28,11 +28,10 @@ contains
     square = x*x
   end function
 
-  subroutine run(u, n, f, g)
+  subroutine run(u, n, f)
     integer, intent(in) :: n
     real, intent(inout) :: u(0:n)
     procedure(square) :: f
-    procedure(square), optional :: g
     real :: w(n), offset, total, spare
     real, allocatable :: history(:)
     integer :: i
@@ -43,7 +42,6 @@ contains
     print *, ticket()
     do i = 1, n
       u(i) = f(w(i))
-      if (present(g)) u(i) = g(u(i))
     end do
     offset = 3
     total = 0

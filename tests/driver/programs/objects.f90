@@ -1,5 +1,5 @@
 ! Records that hold CLASS components or have finalizers, and the names that ASSOCIATE and SELECT TYPE give them.
-! nests: 8 of 11
+! nests: 8 of 12
 module objects
   implicit none
   type :: grid
@@ -113,6 +113,7 @@ program main
   type(stretched), target :: s, many(40)
   type(anything), target :: a
   type(link) :: links(20)
+  type(field) :: named
   real(8) :: total(20)
   integer :: k
   s%ratio = [(0.25d0*k, k = 1, 20)]
@@ -138,4 +139,9 @@ program main
     total(k) = shared%dx*k
   end do
   print *, total
+  do k = 1, 20
+    m%fields(1)%name = m%fields(1)%name//'+'
+    named%name = repeat('ab', k)
+  end do
+  print *, m%fields(1)%name, named%name
 end program
