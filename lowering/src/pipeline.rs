@@ -49,6 +49,7 @@ const STEPS: &[Step] = &[
     step("induction", Pass::Induction, induction::run),
     SIMPLIFY,
     DEAD_CODE,
+    step("interchange", Pass::Interchange, schedule::sweeps),
     Step { name: "fuse", pass: None, run: fuse::run }, // With contraction.
     SCALARIZE,                                         // What contraction has shrunk to one element.
     DEAD_CODE,

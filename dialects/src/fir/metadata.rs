@@ -17,6 +17,8 @@ pub struct LoopFacts {
     pub scheduled: bool,
     /// LLVM should not vectorize it.
     pub scalar: bool,
+    /// LLVM should unroll it four times, unless it is scheduled.
+    pub unrolled: bool,
     pub parallel: bool,
 }
 
@@ -37,7 +39,11 @@ impl<'c> Builder<'c> {
 
     pub fn loop_metadata(&self, facts: LoopFacts) -> LoopMetadata<'c> {
         const GROUP: &str = "#llvm.access_group<id = distinct[0]<>>";
-        let unroll = if facts.scheduled { ", unroll = <disable = true>" } else { "" };
+        let unroll = match facts {
+            LoopFacts { scheduled: true, .. } => ", unroll = <disable = true>",
+            LoopFacts { unrolled: true, .. } => ", unroll = <count = 4 : i32>",
+            _ => "",
+        };
         let vectorize = if facts.scheduled || facts.scalar { ", isVectorized = true" } else { "" };
         let annotation = |groups| format!("#llvm.loop_annotation<mustProgress = true{unroll}{vectorize}{groups}>");
         if !facts.parallel {

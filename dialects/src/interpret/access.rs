@@ -57,8 +57,13 @@ impl Frame<'_, '_> {
         if self.procedure.locals[access.object()].read_only {
             return Err(Fault::ReadOnly);
         }
-        let lanes = self.locate(access, Use::Write)?.into_iter().zip(value.lanes());
-        lanes
+        let addresses = self.locate(access, Use::Write)?;
+        if access.streams && addresses[0].is_some_and(|first| first % access.alignment() as u64 != 0) {
+            return Err(Fault::BrokenRule("a streaming store is not aligned"));
+        }
+        addresses
+            .into_iter()
+            .zip(value.lanes())
             .filter_map(|(address, bits)| Some((address?, *bits)))
             .try_for_each(|(address, bits)| self.machine.memory.store(address, access.ty.scalar, bits))
     }

@@ -96,11 +96,12 @@ fn integer(op: &Op, scalar: Scalar, a: i64, b: i64) -> Result<i64, Fault> {
         Op::Add | Op::Offset => a.wrapping_add(b),
         Op::Sub => a.wrapping_sub(b),
         Op::Mul => a.wrapping_mul(b),
-        Op::Div | Op::Rem if a.checked_div(b).is_none_or(|quotient| scalar.wrap(quotient) != quotient) => {
+        Op::Div | Op::Rem | Op::Modulo if a.checked_div(b).is_none_or(|quotient| scalar.wrap(quotient) != quotient) => {
             return Err(Fault::Division);
         }
         Op::Div => a / b,
         Op::Rem => a % b,
+        Op::Modulo => (i128::from(a % b) + i128::from(b)).wrapping_rem(b.into()) as i64,
         Op::Neg => a.wrapping_neg(),
         Op::Abs => a.wrapping_abs(),
         Op::Min => a.min(b),

@@ -58,7 +58,8 @@ pub struct Access {
     pub role: Role,
     /// Vectors only. An inactive lane touches no memory and loads as zero.
     pub mask: Option<Expr>,
-    /// For an unmasked store to consecutive addresses: it bypasses the caches. A `StoreFence` must follow.
+    /// For an unmasked store to consecutive addresses, with its `alignment`: it bypasses the caches. A `StoreFence`
+    /// must follow.
     pub streams: bool,
     pub origin: Origin,
 }
@@ -152,7 +153,7 @@ impl Access {
             let start = self.on_parent(0)?;
             Some(if start.view.components.is_empty() { (start, bytes) } else { start.within_record() })
         };
-        widen().unwrap_or_else(|| (self.clone(), self.ty.scalar.bytes() * i64::from(self.ty.lanes.count)))
+        widen().unwrap_or_else(|| (self.clone(), self.ty.bytes()))
     }
 
     /// The access `offset` bytes into the innermost array component.
@@ -160,6 +161,15 @@ impl Access {
         let (view, component) = self.view.parent()?;
         let subscripts = self.subscripts[component.rank..].to_vec();
         Some(Self { view: Rc::new(view), subscripts, offset: component.offset + offset, ..self.clone() })
+    }
+
+    /// What its address is known to be a multiple of.
+    pub fn alignment(&self) -> i64 {
+        match self.role {
+            _ if self.streams => self.ty.bytes().min(64),
+            Role::Bytes => 1,
+            _ => self.ty.scalar.bytes(),
+        }
     }
 
     pub fn object(&self) -> ObjectId {

@@ -47,6 +47,8 @@ pub enum Op {
     Div,
     /// The integer remainder, with the sign of the dividend.
     Rem,
+    /// The integer remainder, with the sign of the divisor.
+    Modulo,
     Neg,
     Abs,
     /// `if a < b { a } else { b }`, for NaNs and signed zeros too.
@@ -287,6 +289,14 @@ impl Expr {
 
     pub fn offset(&self, bytes: &Self) -> Self {
         self.binary(Op::Offset, bytes)
+    }
+
+    /// `Modulo` in terms of `Rem`.
+    pub fn modulo_by_remainder(&self, divisor: &Self) -> Self {
+        let (rest, zero) = (self % divisor, Self::number(self.ty(), 0));
+        let [is_below, is_above] = [Comparison::Lt, Comparison::Gt].map(|side| rest.compare(side, &zero));
+        let is_opposed = divisor.compare(Comparison::Gt, &zero).select(&is_below, &is_above);
+        is_opposed.select(&(&rest + divisor), &rest)
     }
 
     /// This value with `lanes` lanes; one that has them already is returned as it is.

@@ -13,6 +13,9 @@ pub(super) fn fold(op: &Op, ty: Type, operands: &[Expr]) -> Option<Expr> {
         (Op::Offset, [pointer, bytes]) => (bytes.as_int() == Some(0)).then(|| pointer.clone()),
         (Op::Compare(comparison), [left, right]) => compare(*comparison, left, right),
         _ if ty.scalar.is_real() => None,
+        (Op::Modulo, [left, right]) => {
+            left.as_int().and(right.as_int()).filter(|divisor| *divisor > 0).map(|_| left.modulo_by_remainder(right))
+        }
         (_, [value]) => unary(op, ty, value),
         (_, [left, right]) => match (left.as_int(), right.as_int()) {
             (Some(left), Some(right)) if !ty.is_vector() => Some(Expr::int(ty.scalar, binary(op, left, right)?)),

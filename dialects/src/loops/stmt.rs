@@ -71,6 +71,8 @@ pub struct Hints {
     pub scheduled: bool,
     /// Vectors were found not to pay: LLVM may unroll the loop, but should not vectorize it.
     pub scalar: bool,
+    /// The loop is so small that its own count and branch matter: LLVM should unroll it.
+    pub unrolled: bool,
 }
 
 /// What the source promises about the iterations of a loop.

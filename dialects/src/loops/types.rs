@@ -65,6 +65,11 @@ pub struct Type {
 }
 
 impl Type {
+    /// The size of a value. For a scalable vector it is the least.
+    pub fn bytes(self) -> i64 {
+        self.scalar.bytes() * i64::from(self.lanes.count)
+    }
+
     pub fn is_vector(self) -> bool {
         self.lanes != Lanes::ONE
     }

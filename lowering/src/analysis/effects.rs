@@ -104,6 +104,6 @@ pub fn can_trap(expr: &Expr) -> bool {
 }
 
 pub fn is_unsafe_division(expr: &Expr) -> bool {
-    matches!(expr.as_op(), Some((Op::Div | Op::Rem, [_, divisor]))
+    matches!(expr.as_op(), Some((Op::Div | Op::Rem | Op::Modulo, [_, divisor]))
         if expr.scalar().is_integer() && divisor.as_int().is_none_or(|divisor| divisor == 0 || divisor == -1))
 }

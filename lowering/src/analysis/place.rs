@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use fhoist_dialects::loops::{Access, Expr, Scalar, Stmt, StmtKind, VarId, View};
+use fhoist_dialects::loops::{Access, Expr, Op, Scalar, Stmt, StmtKind, VarId, View};
 use rustc_hash::FxHashSet;
 
 use super::poly::Poly;
@@ -78,6 +78,13 @@ pub fn step(access: &Access, counter: VarId, varies: &impl Fn(&Expr) -> bool) ->
 /// The step, taking all other variables as fixed. It serves estimates, not proofs.
 pub fn apparent_step(access: &Access, counter: VarId) -> Step {
     step(access, counter, &|_| false)
+}
+
+/// Where the access starts, as an integer. It must not be a gather.
+pub fn address(access: &Access) -> Expr {
+    let base = Expr::op(Op::Bitcast, Scalar::I64, [access.view.base.clone()]) + access.offset;
+    let steps = access.subscripts.iter().zip(&access.view.dims);
+    steps.fold(base, |address, (subscript, dim)| address + (subscript.convert(Scalar::I64) - &dim.lower) * &dim.stride)
 }
 
 /// The number of bytes from the view's base, if it is a constant.

@@ -63,6 +63,11 @@ impl Accumulation {
         is_accumulation.then_some(Self { reduction, updates })
     }
 
+    /// Whether it is a sum or a product of reals.
+    pub fn rounds(&self) -> bool {
+        self.updates[0].scalar().is_real() && matches!(self.reduction, Reduction::Add | Reduction::Mul)
+    }
+
     /// Whether the result is the same in any order, or may differ.
     pub fn is_order_free(&self, floats: Floats) -> bool {
         // Among absolute values no two zeros differ, and a NaN on the left of `Max` or `Min` never wins.

@@ -72,7 +72,7 @@ impl Clock<'_> {
                     self.machine.add_latency * terms
                 }
                 Op::Mul | Op::Compare(_) => MULTIPLY,
-                Op::Div | Op::Rem => DIVIDE,
+                Op::Div | Op::Rem | Op::Modulo => DIVIDE,
                 Op::Sqrt => SQUARE_ROOT,
                 Op::Math(_) => MATH_CALL,
                 Op::Fence => 0.0,

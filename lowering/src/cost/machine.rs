@@ -4,6 +4,8 @@ use fhoist_dialects::loops::{Lanes, Scalar, Type};
 
 use crate::{Target, VectorIsa};
 
+pub const LINE_BYTES: i64 = 64;
+
 #[derive(Clone, Debug)]
 pub struct Machine {
     /// For a scalable register, its least size.
@@ -28,8 +30,9 @@ pub struct Machine {
     pub shuffle_operations: f64,
     pub first_cache_bytes: f64,
     pub second_cache_bytes: f64,
+    /// The part of the last cache that one core can count on.
     pub last_cache_bytes: f64,
-    /// Whether stores that bypass the caches work at any alignment, and are faster than others on one core.
+    /// Whether stores that bypass the caches are faster than others on one core.
     pub streams_stores: bool,
 }
 
@@ -77,7 +80,7 @@ impl Machine {
             vector_units: if is_intel_avx512 { 2.0 } else { 3.5 },
             shuffle_operations: if matches!(isa, Avx | Avx2) { 2.0 } else { 1.0 },
             first_cache_bytes: 32_768.0,
-            last_cache_bytes: 33_554_432.0,
+            last_cache_bytes: 25_165_824.0,
             streams_stores: target.cpu.starts_with("znver"),
             second_cache_bytes: if isa == Avx512 || is_arm { 1_048_576.0 } else { 524_288.0 },
         }

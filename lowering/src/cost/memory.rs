@@ -11,7 +11,7 @@ use crate::analysis::poly::Poly;
 use crate::analysis::shape::{has_unit_step, length, visit_accesses};
 use crate::analysis::sites::{Site, sites_in};
 
-const LINE_BYTES: f64 = 64.0;
+const LINE_BYTES: f64 = super::LINE_BYTES as f64;
 /// From the second cache to the first.
 const NEAR_BYTES_PER_CYCLE: f64 = 40.0;
 /// From beyond the second cache, when the hardware sees the stream coming.

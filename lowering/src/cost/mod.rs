@@ -6,7 +6,7 @@ mod memory;
 mod trips;
 mod work;
 
-pub use machine::{Machine, Masking};
+pub use machine::{LINE_BYTES, Machine, Masking};
 pub use memory::{Blocking, crosses_rows, footprint, memory_cycles, plane_bytes, stream, stride_cost, walks_rows};
 pub use trips::Trips;
 pub use work::compute_cycles;

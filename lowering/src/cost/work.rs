@@ -302,14 +302,14 @@ impl Counter<'_> {
         match op {
             Op::Fence | Op::Iota | Op::VScale | Op::Bitcast => {}
             Op::Splat => work.operate(if operands[0].as_load().is_some() { 0.0 } else { weight }),
-            Op::Div | Op::Rem
+            Op::Div | Op::Rem | Op::Modulo
                 if ty.scalar.is_integer()
                     && operands[1].as_op().is_none_or(|(_, inner)| inner[0].as_int().is_none())
                     && operands[1].as_int().is_none() =>
             {
                 work.divider_cycles += weight * lanes * 7.0;
             }
-            Op::Div | Op::Rem if ty.scalar.is_integer() => {
+            Op::Div | Op::Rem | Op::Modulo if ty.scalar.is_integer() => {
                 work.operate(count * if ty.scalar == Scalar::I64 { 2.0 * lanes.min(8.0) } else { 6.0 })
             }
             Op::Div => work.divider_cycles += count * divider,

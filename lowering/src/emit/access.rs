@@ -1,7 +1,7 @@
 //! Emission of loads and stores.
 
 use fhoist_dialects::fir::{Axis, Bounds, Coordinate, Effects, MemoryFacts, Overflow, RealFlags, Triplet, Value};
-use fhoist_dialects::loops::{Access, Dim, Expr, Op, Role, Scalar, Type};
+use fhoist_dialects::loops::{Access, Dim, Expr, Op, Scalar, Type};
 use fhoist_frontend::Span;
 
 use super::procedure::Emitter;
@@ -84,7 +84,7 @@ impl<'c> Emitter<'_, 'c> {
 
     fn facts(&self, access: &Access) -> MemoryFacts<'c> {
         MemoryFacts {
-            align: if access.role == Role::Bytes { 1 } else { access.ty.scalar.bytes() },
+            align: access.alignment(),
             streams: access.streams,
             alias_tag: self.alias_tags[access.object().0 as usize],
             access_groups: self.access_groups,

@@ -59,8 +59,8 @@ impl Emitter<'_, '_> {
                 Repeats::Below(builder.intrinsic("llvm.ssub.sat", &[end, gap], Scalar::I64.into(), RealFlags::Strict))
             }
         };
-        let Hints { scheduled, scalar, parallel, .. } = inner.hints;
-        let metadata = builder.loop_metadata(LoopFacts { scheduled, scalar, parallel });
+        let Hints { scheduled, scalar, unrolled, parallel, .. } = inner.hints;
+        let metadata = builder.loop_metadata(LoopFacts { scheduled, scalar, unrolled, parallel });
         self.loops.insert(successors[0], OpenLoop { step: narrowed(step), repeats, metadata });
         self.branch(builder.compare(Comparison::Le, start, end, RealFlags::Strict), successors, &state, None);
     }

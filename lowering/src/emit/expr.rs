@@ -16,6 +16,7 @@ impl<'c> Emitter<'_, 'c> {
             ExprKind::Address(object) => this.object_address(*object),
             ExprKind::Procedure(symbol) => this.unit.symbols.address(symbol),
             ExprKind::Load(access) => this.load(access),
+            ExprKind::Op(Op::Modulo, operands) => this.value(&operands[0].modulo_by_remainder(&operands[1])),
             ExprKind::Op(op, operands) => this.sum_of_products(expr).unwrap_or_else(|| {
                 let operands: Vec<_> = operands.iter().map(|operand| this.value(operand)).collect();
                 this.operation(op, expr.ty(), &operands)
@@ -62,7 +63,7 @@ impl<'c> Emitter<'_, 'c> {
     fn once(&mut self, expr: &Expr, exact: bool, emit: impl FnOnce(&mut Self) -> Value<'c>) -> Value<'c> {
         let has_lanes = !expr.ty().lanes.scalable || self.unit.options.target.vectors == VectorIsa::Sve;
         assert!(has_lanes, "the target has no scalable vectors");
-        self.widest_bytes = self.widest_bytes.max(expr.scalar().bytes() * i64::from(expr.ty().lanes.count));
+        self.widest_bytes = self.widest_bytes.max(expr.ty().bytes());
         let key = (expr.clone(), exact);
         if let Some(known) = self.computed.get(&key) {
             return *known;

@@ -60,7 +60,8 @@ impl Tuner<'_> {
                 let mut plan = best.plan.clone();
                 plan.jams.insert(outer.counter, Jam { factor, is_skewed });
                 // The copies share the registers with the lanes.
-                let narrower = self.halved(&plan);
+                let narrower = Some(self.resized(&plan, |own, register| own.min(register).max(own / 2)))
+                    .filter(|narrower| *narrower != plan);
                 let has_gained = self.improve(&mut best, plan, cx);
                 let has_gained = narrower.is_some_and(|narrower| self.improve(&mut best, narrower, cx)) || has_gained;
                 // Rows that are transposed gain only from powers of two.
@@ -73,16 +74,6 @@ impl Tuner<'_> {
             }
         }
         best
-    }
-
-    fn halved(&self, plan: &Plan) -> Option<Plan> {
-        let mut narrower = plan.clone();
-        for candidate in &self.candidates {
-            narrower.vectors.entry(candidate.counter).and_modify(|shape| {
-                shape.lanes.count = shape.lanes.count.min(candidate.lanes.count).max(shape.lanes.count / 2)
-            });
-        }
-        (narrower != *plan).then_some(narrower)
     }
 }
 

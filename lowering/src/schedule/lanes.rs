@@ -4,7 +4,7 @@ use super::plan::Plan;
 use super::tuner::{Candidate, Scored, Tuner};
 use crate::Pass;
 use crate::analysis::shape::{has_loop, loops_in};
-use crate::cost::compute_cycles;
+use crate::cost::{LINE_BYTES, compute_cycles};
 use crate::transform::context::Context;
 use crate::transform::vectorize::Shape;
 use fhoist_dialects::loops::{Lanes, VarId, visit_stmts_mut};
@@ -29,6 +29,14 @@ impl Tuner<'_> {
                 .unwrap_or(inner);
         }
         let mut plans = vec![inner.clone()];
+        // An ordered sum gains from vectors only once a jam has put others beside it.
+        let mut ordered = inner.plan.clone();
+        for candidate in self.candidates.iter().filter(|candidate| candidate.keeps_order && !candidate.lanes.scalable) {
+            ordered.vectors.entry(candidate.counter).or_insert(Shape::of(candidate.lanes));
+        }
+        if ordered != inner.plan && loops_in(&self.nest).len() > 1 && !cx.is_frugal {
+            plans.extend(self.score(ordered, cx));
+        }
         for candidate in self.candidates.iter().filter(|candidate| !candidate.is_innermost) {
             let mut base = inner.plan.clone();
             for nested in self.find(candidate.counter).map_or(Vec::new(), |outer| loops_in(&outer.body)) {
@@ -39,6 +47,28 @@ impl Tuner<'_> {
             );
         }
         plans
+    }
+
+    /// Shuffles can only replace loads that straddle cache lines, as nearly all do that are as long as one.
+    pub fn with_realignment(&self, mut best: Scored, cx: &mut Context) -> Scored {
+        if cx.machine.vector_bytes >= LINE_BYTES && cx.enables(Pass::Realign) && !best.plan.vectors.is_empty() {
+            let mut plan = best.plan.clone();
+            plan.vectors.values_mut().for_each(|shape| shape.realigns = true);
+            self.improve(&mut best, plan, cx);
+        }
+        best
+    }
+
+    /// The plan with other numbers of lanes, each worked out from its own and a register's.
+    pub fn resized(&self, plan: &Plan, lanes: impl Fn(u16, u16) -> u16) -> Plan {
+        let mut resized = plan.clone();
+        for candidate in &self.candidates {
+            resized
+                .vectors
+                .entry(candidate.counter)
+                .and_modify(|shape| shape.lanes.count = lanes(shape.lanes.count, candidate.lanes.count));
+        }
+        resized
     }
 
     /// The plan with one more loop vectorized, as wide as pays.

@@ -4,10 +4,14 @@ use fhoist_dialects::loops::{Comparison, Expr, Stmt};
 use fhoist_frontend::Span;
 
 use super::choice::Part;
+use super::plan::{Alignment, Plan};
+use super::tuner::Tuner;
 use crate::Pass;
 use crate::analysis::liveness::Vars;
-use crate::analysis::shape::{has_jump, has_loop, length};
-use crate::cost::{Blocking, crosses_rows, footprint, plane_bytes};
+use crate::analysis::shape::{has_jump, has_loop, length, loops_in};
+use crate::analysis::sites::stores_once;
+use crate::cost::{Blocking, LINE_BYTES, crosses_rows, footprint, plane_bytes, walks_rows};
+
 use crate::transform::context::{Context, Detail, Order};
 use crate::transform::edit::branch;
 use crate::transform::interchange::Band;
@@ -20,25 +24,75 @@ const TILE: [i64; 2] = [128, 512];
 const STRIPS_PER_CACHE: i64 = 4;
 const LEAST_STRIP: i64 = 8;
 
+/// The share of the time of its cache misses below which a nest's arithmetic is taken to be hidden.
+const HIDDEN: f64 = 0.7;
+/// The same, for a change that also makes the misses cheaper.
+const NEARLY_HIDDEN: f64 = 1.3;
+/// The processor combines the halves of streamed lines in a few buffers.
+const MAX_HALF_LINE_ROWS: usize = 3;
+
+impl Tuner<'_> {
+    /// The plan without what only speeds up arithmetic that memory hides anyway. Prefetchers follow plain rows best, only
+    /// those stream, and 256-bit accesses miss less slowly than wider ones (Zen 5: twice as fast on `periodic_laplace`).
+    pub fn for_large_data(&self, mut plan: Plan, cx: &mut Context) -> Plan {
+        let is_hidden = |plan: &Plan, share: f64, cx: &mut Context| {
+            self.score(plan.clone(), cx).filter(|scored| scored.compute < share * scored.memory)
+        };
+        let mut vectors = plan.vectors.keys().filter_map(|counter| self.find(*counter));
+        if plan.vectors.is_empty()
+            || !vectors.all(|inner| walks_rows(inner.counter, &inner.body))
+            || !stores_once(&self.nest)
+        {
+            return plan;
+        }
+        let unjammed = Plan { jams: Default::default(), ..plan.clone() };
+        let streamed_rows = |plan: &Plan, cx: &Context| stream::outputs(&self.nest, &plan.blocking(), cx).rows;
+        let drops_jams = match streamed_rows(&unjammed, cx) {
+            0 => is_hidden(&plan, HIDDEN, cx)
+                .zip(is_hidden(&unjammed, HIDDEN, cx))
+                .is_some_and(|(with, without)| without.memory <= with.memory),
+            _ => is_hidden(&unjammed, NEARLY_HIDDEN, cx).is_some(),
+        };
+        if drops_jams {
+            plan = unjammed;
+        }
+        let (rows, registers_in_line) = (streamed_rows(&plan, cx), (LINE_BYTES / cx.machine.vector_bytes) as u16);
+        let resized = if rows > MAX_HALF_LINE_ROWS {
+            self.score(self.resized(&plan, |own, register| own.max(register * registers_in_line)), cx)
+        } else {
+            let halved =
+                |own, register| if own == register && own > 4 && registers_in_line == 1 { own / 2 } else { own };
+            is_hidden(&self.resized(&plan, halved), if rows > 0 { HIDDEN } else { NEARLY_HIDDEN }, cx)
+        };
+        plan = resized.map_or(plan, |scored| scored.plan);
+        plan.vectors.values_mut().for_each(|shape| shape.fills_lines = rows > 0);
+        Plan { alignment: if plan.jams.is_empty() { Alignment::EachRow } else { Alignment::None }, ..plan }
+    }
+}
+
 /// The code for one part of a choice: one version, or two behind a test of the size.
 pub fn realize(part: &Part, span: Span, cx: &mut Context) -> Vec<Stmt> {
     let Part { nest, live_after, plan, large } = part;
     let cached = plan.apply(nest, live_after, Detail::Full, cx).0;
-    let is_simpler = large.as_ref() != Some(plan);
+    let is_simpler = large.as_ref().is_some_and(|large| large.blocking() != plan.blocking());
     let Some(plan) = large.as_ref().filter(|_| !has_jump(nest) && cx.enables(Pass::Version)) else { return cached };
     let (blocking, bytes) = (plan.blocking(), footprint(nest, &cx.facts));
     let tiled = tiled(nest, &blocking, live_after, cx);
     if cx.is_frugal && tiled.is_none() {
         return cached;
     }
-    let stream::Outputs { objects: outputs, have_long_rows } = stream::outputs(nest, &blocking, cx);
-    let prefetches = if tiled.is_some() { Default::default() } else { prefetch::plan(nest, &outputs, &blocking, cx) };
+    let stream::Outputs { objects: outputs, have_long_rows, .. } = stream::outputs(nest, &blocking, cx);
+    let prefetches = if tiled.is_some() && !walks_only_rows(nest) {
+        Default::default()
+    } else {
+        prefetch::plan(nest, &outputs, &blocking, cx)
+    };
     let has_rows = nest.iter().any(|stmt| stmt.blocks().any(|inner| has_loop(inner)));
     let has_outer_vector = !plan.loops_in_vectors(nest).is_empty();
     let walks_rows_differently =
         has_rows && !plan.vectors.is_empty() && (is_simpler || cx.machine.vector_bytes > 32 || has_outer_vector);
     let exceeds = |capacity: f64| bytes.compare(Comparison::Gt, &Expr::index(capacity as i64));
-    let is_huge = exceeds(cx.machine.last_cache_bytes / 2.0).and(&have_long_rows);
+    let is_huge = exceeds(cx.machine.last_cache_bytes).and(&have_long_rows);
     let is_large = match tiled.is_some() || !prefetches.is_empty() || walks_rows_differently {
         true => exceeds(cx.machine.second_cache_bytes),
         false if outputs.is_empty() => return cached,
@@ -57,6 +111,10 @@ pub fn realize(part: &Part, span: Span, cx: &mut Context) -> Vec<Stmt> {
     cx.applied(Pass::Version, span, "a run-time test chooses a version for large arrays");
     out.extend(branch(is_large, large, cached, span));
     out
+}
+
+fn walks_only_rows(nest: &[Stmt]) -> bool {
+    loops_in(nest).iter().all(|inner| has_loop(&inner.body) || walks_rows(inner.counter, &inner.body))
 }
 
 /// The nest in cache tiles, if any part of it needs them.

@@ -18,6 +18,7 @@ use fhoist_dialects::loops::{Loop, Stmt};
 use fhoist_frontend::Span;
 
 use self::choice::Choice;
+pub use self::order::sweeps;
 use crate::Pass;
 use crate::analysis::liveness::Vars;
 use crate::analysis::shape::{find_call, has_exit, has_jump, has_loop, loops_in, size};

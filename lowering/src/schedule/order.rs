@@ -4,8 +4,9 @@ use fhoist_dialects::loops::Stmt;
 
 use crate::Pass;
 use crate::analysis::liveness::Vars;
-use crate::analysis::shape::{has_loop, visit_accesses};
-use crate::cost::stride_cost;
+use crate::analysis::shape::{constant_length, has_loop, is_plain, visit_accesses};
+use crate::analysis::sites::sites_in_loop;
+use crate::cost::{stride_cost, walks_rows};
 use crate::transform::context::{Context, Order};
 use crate::transform::interchange::Band;
 
@@ -19,6 +20,22 @@ pub enum Style {
     Panel,
 }
 
+/// Puts in memory order the nests that only sweep their arrays, so that fusion and splitting find them so.
+pub fn sweeps(body: &mut Vec<Stmt>, cx: &mut Context) {
+    cx.rewrite_loops(body, &Vars::default(), Order::OuterFirst, &mut |cx, outer, span, live_after| {
+        let band = Band::at(outer, span);
+        let is_sweep = !has_loop(band.body())
+            && is_plain(band.body())
+            && sites_in_loop(outer).iter().all(|site| !site.writes || site.moves_with_all_loops());
+        let order = is_sweep.then(|| wanted_order(&band, Style::Memory))??;
+        let innermost = band.loops[order[order.len() - 1]].0;
+        let is_clear = walks_rows(innermost.counter, band.body()) && constant_length(innermost).is_none();
+        let (permuted, remarks) = cx.quietly(|cx| is_clear.then(|| permute(&band, &order, live_after, cx))?);
+        cx.remarks.extend(remarks.into_iter().filter(|_| permuted.is_some()));
+        permuted
+    });
+}
+
 /// The nest with each of its perfect parts in the given style, where that is legal.
 pub fn reorder(nest: &Stmt, style: Style, live_after: &Vars, cx: &mut Context) -> Stmt {
     let mut block = vec![nest.clone()];
@@ -29,23 +46,27 @@ pub fn reorder(nest: &Stmt, style: Style, live_after: &Vars, cx: &mut Context) -
 fn in_block(block: &mut Vec<Stmt>, style: Style, live_after: &Vars, cx: &mut Context) {
     cx.rewrite_loops(block, live_after, Order::OuterFirst, &mut |cx, outer, span, live_after| {
         let band = Band::at(outer, span);
-        let order = wanted_order(&band, style).filter(|order| !order.is_sorted())?;
-        match band.permute(&order, live_after, cx) {
-            Ok(permuted) => {
-                let places: Vec<_> = order.iter().map(|depth| (depth + 1).to_string()).collect();
-                cx.applied(
-                    Pass::Interchange,
-                    span,
-                    format!("its loops run in the order {}, outermost first", places.join(", ")),
-                );
-                Some(vec![permuted])
-            }
-            Err(obstacle) => {
-                cx.declined(Pass::Interchange, span, "not put in memory order", &obstacle);
-                None
-            }
-        }
+        permute(&band, &wanted_order(&band, style)?, live_after, cx)
     });
+}
+
+fn permute(band: &Band, order: &[usize], live_after: &Vars, cx: &mut Context) -> Option<Vec<Stmt>> {
+    let span = band.loops[0].1;
+    match (!order.is_sorted()).then(|| band.permute(order, live_after, cx))? {
+        Ok(permuted) => {
+            let places: Vec<_> = order.iter().map(|depth| (depth + 1).to_string()).collect();
+            cx.applied(
+                Pass::Interchange,
+                span,
+                format!("its loops run in the order {}, outermost first", places.join(", ")),
+            );
+            Some(vec![permuted])
+        }
+        Err(obstacle) => {
+            cx.declined(Pass::Interchange, span, "not put in memory order", &obstacle);
+            None
+        }
+    }
 }
 
 fn wanted_order(band: &Band, style: Style) -> Option<Vec<usize>> {

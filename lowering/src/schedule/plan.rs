@@ -6,19 +6,33 @@ use fhoist_dialects::loops::{Loop, Scalar, Stmt, VarId, visit_stmts_mut};
 use fhoist_frontend::Span;
 
 use crate::Pass;
+use crate::analysis::effects::assigned_in;
 use crate::analysis::liveness::Vars;
-use crate::analysis::shape::{has_jump, has_loop, loops_in};
+use crate::analysis::shape::{has_jump, has_loop, length, loops_in};
 use crate::cost::Blocking;
+use crate::transform::align::Goal;
 use crate::transform::context::{Context, Detail, Order};
 use crate::transform::vectorize::revisit::revisited;
 use crate::transform::vectorize::{Shape, vectorize};
-use crate::transform::{carry, hoist, interleave, jam, reuse, skew};
+use crate::transform::{align, carry, hoist, interleave, jam, reuse, skew};
 
 /// Loops are named by their counters, which the copies that jamming makes keep.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Plan {
     pub jams: BTreeMap<VarId, Jam>,
     pub vectors: BTreeMap<VarId, Shape>,
+    pub alignment: Alignment,
+}
+
+/// Which rows get aligned vectors.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Alignment {
+    #[default]
+    None,
+    /// For a nest that probably has only one.
+    FirstRow,
+    /// For large arrays.
+    EachRow,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,6 +57,7 @@ impl Plan {
     pub fn apply(&self, nest: &[Stmt], live_after: &Vars, detail: Detail, cx: &mut Context) -> (Vec<Stmt>, bool) {
         let (mut block, mut is_legal) = (nest.to_vec(), true);
         let is_plain = !has_jump(nest);
+        let assigned = assigned_in(nest);
         let in_vectors = self.loops_in_vectors(nest);
         if !self.jams.is_empty() {
             self.jam_all(&mut block, live_after, detail, &mut is_legal, cx);
@@ -59,25 +74,48 @@ impl Plan {
                 return (is_plain && !has_loop(&inner.body) && cx.enables(Pass::Reuse))
                     .then(|| shorten_recurrences(inner, !in_vectors.contains(&inner.counter), span, cx));
             };
-            let shape = Shape { is_revisited: revisited.contains(&inner.counter), ..shape };
+            let has_fixed_length = !assigned.iter().any(|&var| length(inner).mentions(var));
+            let is_compact = shape.is_compact || cx.cold.contains(&inner.counter);
+            let shape =
+                Shape { is_revisited: revisited.contains(&inner.counter), has_fixed_length, is_compact, ..shape };
             // What a jam leaves over is marked as final, and runs too rarely to deserve wide passes.
-            let lanes = if inner.hints.scheduled && cx.is_frugal {
-                shape.lanes.min(cx.machine.lanes(Scalar::F64))
+            let lanes = if inner.hints.scheduled && cx.is_frugal || is_compact {
+                shape.lanes.min(cx.machine.lanes(if is_compact { Scalar::F32 } else { Scalar::F64 }))
             } else {
                 shape.lanes
             };
             let shape = Shape { lanes, ..shape };
-            let vectorized = vectorize(inner, shape, live_after, detail, span, cx).ok();
+            let is_main = detail == Detail::Full && !inner.hints.scheduled && !is_compact;
+            let (head, rest) = is_main.then(|| self.aligned(inner, shape, nest, span, cx)).flatten().unzip();
+            let vectorized = vectorize(rest.as_ref().unwrap_or(inner), shape, live_after, detail, span, cx).ok();
             is_legal &= vectorized.is_some();
             if vectorized.is_some() && detail == Detail::Full {
                 cx.applied(Pass::Vectorize, span, describe(inner, shape));
             }
-            vectorized
+            Some([head.unwrap_or_default(), vectorized?].concat())
         });
         if detail == Detail::Full && !self.jams.is_empty() && !self.vectors.is_empty() && cx.enables(Pass::Interleave) {
             interleave::in_block(&mut block, cx);
         }
         (block, is_legal)
+    }
+
+    fn aligned(
+        &self,
+        inner: &Loop,
+        shape: Shape,
+        nest: &[Stmt],
+        span: Span,
+        cx: &mut Context,
+    ) -> Option<(Vec<Stmt>, Loop)> {
+        let goal = match self.alignment {
+            Alignment::None => return None,
+            Alignment::FirstRow => {
+                Goal::Busiest(loops_in(nest).into_iter().filter(|around| around.counter != inner.counter).collect())
+            }
+            Alignment::EachRow => Goal::Store,
+        };
+        align::peel(inner, shape, &goal, span, cx)
     }
 
     /// Outer loops are jammed first, and the loops in what is left over after a jam are not jammed.

@@ -121,5 +121,7 @@ fn best_order(nest: &Stmt, orders: Orders, live_after: &Vars, cx: &mut Context) 
         }
     }
     let (position, best) = best.unwrap_or_default();
-    tuners.swap_remove(position).into_choice(best, cx)
+    let tuner = tuners.swap_remove(position);
+    let best = tuner.with_realignment(best, cx);
+    tuner.into_choice(best, cx)
 }

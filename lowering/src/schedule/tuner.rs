@@ -1,11 +1,11 @@
 //! Scores the plans for one order of a nest.
 
 use super::choice::{Choice, Part};
-use super::plan::Plan;
+use super::plan::{Alignment, Plan};
 use crate::analysis::liveness::Vars;
 use crate::analysis::shape::{constant_length, has_jump, has_loop, loops_in, size};
-use crate::analysis::sites::stores_once;
-use crate::cost::{compute_cycles, memory_cycles, total, walks_rows};
+
+use crate::cost::{compute_cycles, memory_cycles, total};
 use crate::transform::context::{Context, Detail, Order};
 use crate::transform::vectorize::{self};
 use crate::transform::{collapse, reuse};
@@ -16,11 +16,11 @@ use fhoist_dialects::loops::{Lanes, Loop, Stmt, VarId, visit_stmts_mut};
 pub const GAIN: f64 = 0.93;
 /// Cache misses matter to a nest once they take this share of the time that its arithmetic does.
 const MEMORY_BOUND: f64 = 0.6;
-/// The shares of the time of its cache misses below which a nest's arithmetic is taken to be hidden.
-const HIDDEN_WHEN_NARROW: f64 = 0.65;
-const HIDDEN_WHEN_UNJAMMED: f64 = 0.7;
 /// The most operations in a body, counted once for each copy and each register.
 const MAX_EXPANDED_SIZE: usize = 1100;
+
+/// The most operations in a scalar loop that gains from unrolling (`sparse_product`).
+const MAX_UNROLLED_SIZE: usize = 8;
 
 #[derive(Clone, Default)]
 pub struct Scored {
@@ -35,6 +35,8 @@ pub struct Candidate {
     pub counter: VarId,
     pub lanes: Lanes,
     pub is_innermost: bool,
+    /// It has a sum whose terms must be added one by one.
+    pub keeps_order: bool,
 }
 
 /// Finds plans for one order of a nest.
@@ -59,16 +61,15 @@ impl<'a> Tuner<'a> {
         }
         let mut candidates = Vec::new();
         cx.rewrite_loops(&mut nest, live_after, Order::InnerFirst, &mut |cx, inner, _, live_after| {
-            let element = cx.tentatively(|cx| {
+            let legal = cx.tentatively(|cx| {
                 cx.require(Pass::Vectorize)?;
                 vectorize::analyze(&vectorize::prepare(inner, live_after, cx), live_after, cx)
-                    .map(|legal| legal.element)
             });
-            let lanes = element.map(|element| first_lanes(inner, cx.machine.lanes(element)));
-            candidates.extend(lanes.map(|lanes| Candidate {
+            candidates.extend(legal.map(|legal| Candidate {
                 counter: inner.counter,
-                lanes,
+                lanes: first_lanes(inner, cx.machine.lanes(legal.element)),
                 is_innermost: !has_loop(&inner.body),
+                keeps_order: legal.ordered_sums().next().is_some(),
             }));
             None
         });
@@ -76,7 +77,11 @@ impl<'a> Tuner<'a> {
         Self { nest, remarks, live_after, candidates, collapsed }
     }
 
-    pub fn into_choice(mut self, Scored { plan, cycles, compute, memory }: Scored, cx: &mut Context) -> Choice {
+    pub fn into_choice(mut self, Scored { mut plan, cycles, compute, memory }: Scored, cx: &mut Context) -> Choice {
+        let is_one_row = loops_in(&self.nest).len() == self.collapsed.len() + 1;
+        if is_one_row {
+            plan.alignment = Alignment::FirstRow;
+        }
         let large = (memory > MEMORY_BOUND * compute && cx.options.level == Level::O3)
             .then(|| self.for_large_data(plan.clone(), cx));
         // LLVM would use gathers where they are slow. On SVE it has structure loads, which our plans lack.
@@ -85,46 +90,18 @@ impl<'a> Tuner<'a> {
                 && self.candidates.iter().any(|candidate| candidate.counter == counter)
                 && !plan.vectors.contains_key(&counter)
         };
+        let may_unroll = plan.jams.is_empty() && !cx.is_frugal && cx.enables(Pass::Unroll);
         visit_stmts_mut(&mut self.nest, &mut |stmt| {
-            stmt.as_loop_mut().into_iter().for_each(|inner| inner.hints.scalar = is_refused(inner.counter))
+            if let Some(inner) = stmt.as_loop_mut() {
+                inner.hints.scalar = is_refused(inner.counter);
+                inner.hints.unrolled = may_unroll
+                    && inner.hints.scalar
+                    && !has_loop(&inner.body)
+                    && size(&inner.body) <= MAX_UNROLLED_SIZE;
+            }
         });
         let parts = vec![Part { nest: self.nest, live_after: self.live_after.clone(), plan, large }];
         Choice { cycles, reserves: Vec::new(), parts, remarks: self.remarks }
-    }
-
-    /// The plan without what only speeds up arithmetic that memory hides anyway. Prefetchers follow plain rows best, and
-    /// 256-bit accesses better than wider ones (Zen 5: a third faster on `periodic_laplace` and `offset_add`).
-    fn for_large_data(&self, mut plan: Plan, cx: &mut Context) -> Plan {
-        let is_hidden = |plan: &Plan, share: f64, cx: &mut Context| {
-            self.score(plan.clone(), cx).filter(|scored| scored.compute < share * scored.memory)
-        };
-        let streams = plan
-            .vectors
-            .keys()
-            .filter_map(|counter| self.find(*counter))
-            .all(|inner| walks_rows(inner.counter, &inner.body));
-        let Some(full) = is_hidden(&plan, HIDDEN_WHEN_UNJAMMED, cx)
-            .filter(|_| streams && stores_once(&self.nest) && !plan.vectors.is_empty())
-        else {
-            return plan;
-        };
-        let mut narrow = plan.clone();
-        for candidate in
-            self.candidates.iter().filter(|candidate| cx.machine.vector_bytes > 32 && candidate.lanes.count > 4)
-        {
-            if let Some(shape) =
-                narrow.vectors.get_mut(&candidate.counter).filter(|shape| shape.lanes == candidate.lanes)
-            {
-                shape.lanes.count /= 2;
-            }
-        }
-        if is_hidden(&narrow, HIDDEN_WHEN_NARROW, cx).is_some() {
-            plan = narrow;
-        }
-        let unjammed = Plan { jams: Default::default(), ..plan.clone() };
-        is_hidden(&unjammed, HIDDEN_WHEN_UNJAMMED, cx)
-            .filter(|scored| scored.memory <= full.memory)
-            .map_or(plan, |scored| scored.plan)
     }
 
     pub fn find(&self, counter: VarId) -> Option<&Loop> {

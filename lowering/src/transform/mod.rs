@@ -1,5 +1,6 @@
 //! Transforms from loop IR to loop IR. `pipeline` knows their order, and `schedule` which of them pay for a nest.
 
+pub mod align;
 pub mod carry;
 pub mod collapse;
 pub mod context;

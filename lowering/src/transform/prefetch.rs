@@ -1,5 +1,5 @@
-//! Fetches ahead for a nest that goes through its arrays from start to end, but not in the order of their addresses,
-//! which the processor's own prefetchers do not follow: rows that are jammed, and records that are transposed.
+//! Fetches ahead for a nest that goes through its arrays from start to end. The processor's own prefetchers do not
+//! follow rows that are jammed or records that are transposed, and run too little ahead of a loop with much to do.
 //!
 //! The rows are taken to lie end to end. Where they do not, the prefetches are useless and harmless.
 
@@ -12,80 +12,110 @@ use crate::Pass;
 use crate::analysis::effects::{Effects, can_trap};
 use crate::analysis::place::{Step, apparent_step};
 use crate::analysis::poly::Poly;
-use crate::analysis::shape::length;
+use crate::analysis::shape::{length, size};
 use crate::analysis::sites::{Site, sites_in};
-use crate::cost::{Blocking, footprint, stream};
+use crate::cost::{Blocking, LINE_BYTES, footprint, stream};
 
-const LINE_BYTES: i64 = 64;
 /// Far enough to cover the latency of memory at its full bandwidth.
 const AHEAD_BYTES: i64 = 4096;
+/// Plain rows share this much of the first cache for what they fetch ahead, and each gets a part within these bounds.
+const SHARED_AHEAD_BYTES: i64 = 20_480;
+const OWN_AHEAD_BYTES: (i64, i64) = (1024, 8192);
 /// More in one iteration would only wait for each other.
 const MAX_LINES: i64 = 48;
 const SHORT_ROW: i64 = 256;
+/// The processor looks far enough ahead by itself in a loop with fewer operations (Zen 5, `triad` and `offset_add`).
+const LEAST_SIZE: usize = 9;
+const ROWS_AHEAD: i64 = 3;
 
-/// For each innermost loop, named by the counters around it and its own, what its iterations should fetch, and on
-/// what condition.
+/// For each loop, named by the counters around it and its own, what its iterations should fetch, and on what condition.
 pub type Prefetches = FxHashMap<Vec<VarId>, Vec<(Expr, Access)>>;
 
 /// For a nest whose loops are yet to be blocked.
 pub fn plan(nest: &[Stmt], streamed: &[ObjectId], blocking: &Blocking, cx: &Context) -> Prefetches {
     let (mut prefetches, mut seen, effects) = (Prefetches::default(), FxHashSet::default(), Effects::of(nest));
-    // Of the neighbours in a stencil, the one that is furthest ahead fetches for the rest.
     let mut sites = sites_in(nest);
+    sites.retain(|site| cx.enables(Pass::Prefetch) && is_predictable(site, &effects, cx));
+    // Of the neighbours in a stencil, the one that is furthest ahead fetches for the rest.
     sites.sort_by_cached_key(|site| {
         site.access.subscripts.iter().rev().map(|index| -Poly::of(index).constant).collect::<Vec<_>>()
     });
-    sites.retain(|site| !streamed.contains(&site.access.object()) && !cx.facts.is_private(site.access.object()));
-    let is_huge =
-        footprint(nest, &cx.facts).compare(Comparison::Gt, &Expr::index(cx.machine.last_cache_bytes as i64 / 2));
-    for site in sites.iter().filter(|_| cx.enables(Pass::Prefetch)) {
-        let is_counter = |part: &Expr| site.loops.iter().any(|around| part.as_var() == Some(around.counter));
-        let is_regular = site.access.operands().all(|operand| {
-            !can_trap(operand) && !operand.any(&mut |part| !is_counter(part) && effects.changes_node(part, &cx.facts))
-        });
-        let Some(innermost) = site.loops.last().filter(|inner| is_regular && !can_trap(&length(inner))) else {
-            continue;
-        };
-        // From the last cache, the hardware keeps up with long rows.
-        let is_wanted = if site.loops.len() > 1 {
-            is_huge.or(&length(innermost).compare(Comparison::Lt, &Expr::index(SHORT_ROW)))
-        } else {
-            Expr::bool(true)
-        };
-        if seen.insert((innermost.counter, stream(site.access))) {
-            prefetches.entry(site.loops.iter().map(|around| around.counter).collect()).or_default().extend(
-                lines_ahead(site, innermost, blocking).into_iter().flatten().map(|line| (is_wanted.clone(), line)),
-            );
+    sites.retain(|site| seen.insert((site.loops[site.loops.len() - 1].counter, stream(site.access))));
+    let (outputs, inputs): (Vec<_>, Vec<_>) = sites.iter().partition(|site| streamed.contains(&site.access.object()));
+    let arrays = inputs.iter().map(|site| site.access.object()).collect::<FxHashSet<_>>().len().max(1) as i64;
+    let share = (SHARED_AHEAD_BYTES / arrays).clamp(OWN_AHEAD_BYTES.0, OWN_AHEAD_BYTES.1) & -LINE_BYTES;
+    let is_huge = footprint(nest, &cx.facts).compare(Comparison::Gt, &Expr::index(cx.machine.last_cache_bytes as i64));
+    let mut add = |loops: &[&Loop], condition: Expr, lines: Option<Vec<Access>>| {
+        let path = loops.iter().map(|around| around.counter).collect();
+        prefetches.entry(path).or_default().extend(lines.into_iter().flatten().map(|line| (condition.clone(), line)));
+    };
+    for site in inputs {
+        let innermost = site.loops[site.loops.len() - 1];
+        if is_shuffled(site, blocking) {
+            // From the last cache, the hardware keeps up with long rows.
+            let is_short = length(innermost).compare(Comparison::Lt, &Expr::index(SHORT_ROW));
+            let is_wanted = is_huge.or(&is_short).or(&Expr::bool(site.loops.len() == 1));
+            add(&site.loops, is_wanted, lines_ahead(site, AHEAD_BYTES, blocking));
+        } else if size(&innermost.body) >= LEAST_SIZE {
+            add(&site.loops, is_huge.clone(), lines_ahead(site, share, blocking));
         }
+    }
+    for site in outputs {
+        add(&site.loops[..site.loops.len() - 1], is_huge.clone(), row_ends(site));
     }
     prefetches.retain(|_, lines| (1..=MAX_LINES).contains(&(lines.len() as i64)));
     prefetches
 }
 
-fn lines_ahead(site: &Site, innermost: &Loop, blocking: &Blocking) -> Option<Vec<Access>> {
+/// Whether the site sweeps through an array that may be large, at places that only the counters decide. One loop
+/// around a sweep of several may repeat it, as one over time steps does.
+fn is_predictable(site: &Site, effects: &Effects, cx: &Context) -> bool {
+    let Some(innermost) = site.loops.last().filter(|inner| !cx.cold.contains(&inner.counter)) else { return false };
+    let is_counter = |part: &Expr| site.loops.iter().any(|around| part.as_var() == Some(around.counter));
+    let is_known = |operand: &Expr| {
+        !can_trap(operand) && !operand.any(&mut |part| !is_counter(part) && effects.changes_node(part, &cx.facts))
+    };
+    site.loops.iter().skip(usize::from(site.loops.len() > 2)).all(|around| site.access.moves_with(around.counter))
+        && !cx.facts.is_private(site.access.object())
+        && site.access.operands().chain([&innermost.start, &innermost.end]).all(is_known)
+}
+
+/// Whether the elements are touched out of the order of their addresses.
+fn is_shuffled(site: &Site, blocking: &Blocking) -> bool {
+    let mut blocked = site.loops.iter().rev().map(|around| blocking.contains_key(&around.counter).then_some(around));
+    let is_record =
+        |inner: &&Loop| matches!(apparent_step(site.access, inner.counter), Step::Bytes(step) if step > LINE_BYTES);
+    blocked.next().flatten().is_some_and(is_record) || blocked.next().flatten().is_some()
+}
+
+fn lines_ahead(site: &Site, ahead: i64, blocking: &Blocking) -> Option<Vec<Access>> {
     let block = |around: &Loop| blocking.get(&around.counter).map_or(1, |block| *block as i64);
-    let moves = |around: &&Loop| site.access.moves_with(around.counter);
-    let Step::Bytes(step) = apparent_step(site.access, innermost.counter) else { return None };
-    let rows = site.loops.iter().rev().nth(1).map_or(1, |around| block(around));
-    let is_shuffled = rows > 1 || block(innermost) > 1 && step > LINE_BYTES;
-    if !is_shuffled || step == 0 || !site.loops.iter().all(moves) {
-        return None;
-    }
-    // While the rows advance together, the prefetches run through as many rows one after the other.
-    let done = (innermost.index() - &innermost.start) * rows;
-    let position = if step > 0 { &innermost.start + done } else { &innermost.end - done };
-    let mut access = site.access.map(&mut |operand| with_value(operand, innermost.counter, &position));
-    if let Some(around) = site.loops.iter().rev().nth(1).filter(|_| rows > 1) {
-        access = access.map(&mut |operand| with_value(operand, around.counter, &(around.index() + rows)));
+    let (innermost, outer) = site.loops.split_last()?;
+    let Step::Bytes(step @ (..=-1 | 1..)) = apparent_step(site.access, innermost.counter) else { return None };
+    let rows = outer.last().map_or(1, |around| block(around));
+    let mut access = site.access.clone();
+    if let Some(around) = outer.last().filter(|_| rows > 1) {
+        // While the rows advance together, the prefetches run through as many rows one after the other.
+        let done = (innermost.index() - &innermost.start) * rows;
+        let position = if step > 0 { &innermost.start + done } else { &innermost.end - done };
+        access = at(&at(&access, innermost, &position), around, &(around.index() + rows));
     }
     let bytes =
         step.checked_abs()?.checked_mul(rows * block(innermost)).filter(|bytes| *bytes <= MAX_LINES * LINE_BYTES)?;
-    Some(
-        (0..bytes)
-            .step_by(LINE_BYTES as usize)
-            .map(|line| Access { offset: AHEAD_BYTES + line, ..access.clone() })
-            .collect(),
-    )
+    let direction = if rows > 1 { 1 } else { step.signum() };
+    let line = |line| Access { offset: direction * (ahead + line), ..access.clone() };
+    Some((0..bytes).step_by(LINE_BYTES as usize).map(line).collect())
+}
+
+/// The lines at the ends of a later row that streams, which are only partly written and so must be read.
+fn row_ends(site: &Site) -> Option<Vec<Access>> {
+    let [.., around, inner] = site.loops[..] else { return None };
+    let later = |end| at(&at(site.access, inner, end), around, &(around.index() + ROWS_AHEAD));
+    Some(vec![later(&inner.start), later(&inner.end)])
+}
+
+fn at(access: &Access, around: &Loop, value: &Expr) -> Access {
+    access.map(&mut |operand| with_value(operand, around.counter, value))
 }
 
 /// Puts the prefetches into the loops that take whole blocks, leaving out the remainders.
@@ -96,21 +126,21 @@ pub fn apply(block: &mut [Stmt], prefetches: &Prefetches, blocking: &Blocking, c
 fn in_block(block: &mut [Stmt], path: &mut Vec<VarId>, prefetches: &Prefetches, blocking: &Blocking, cx: &mut Context) {
     for stmt in block {
         let span = stmt.span;
-        match stmt.as_loop_mut() {
-            Some(inner)
-                if inner.step.as_int() == Some(blocking.get(&inner.counter).map_or(1, |block| *block as i64)) =>
-            {
-                path.push(inner.counter);
-                in_block(&mut inner.body, path, prefetches, blocking, cx);
-                if let Some(lines) = prefetches.get(path) {
-                    let fetches = lines.iter().map(|(_, line)| StmtKind::Prefetch(line.clone()).at(span)).collect();
-                    inner.body.splice(0..0, when(lines[0].0.clone(), fetches, span));
-                    cx.applied(Pass::Prefetch, span, "large arrays are fetched ahead of their use");
-                }
-                path.pop();
+        let is_named = |inner: &&mut Loop| prefetches.keys().flatten().any(|counter| *counter == inner.counter);
+        // The loops over tiles are in no path.
+        let Some(inner) = stmt.as_loop_mut().filter(is_named) else {
+            stmt.blocks_mut().for_each(|arm| in_block(arm, path, prefetches, blocking, cx));
+            continue;
+        };
+        if inner.step.as_int() == Some(blocking.get(&inner.counter).map_or(1, |block| *block as i64)) {
+            path.push(inner.counter);
+            in_block(&mut inner.body, path, prefetches, blocking, cx);
+            if let Some(lines) = prefetches.get(path) {
+                let fetches = lines.iter().map(|(_, line)| StmtKind::Prefetch(line.clone()).at(span)).collect();
+                inner.body.splice(0..0, when(lines[0].0.clone(), fetches, span));
+                cx.applied(Pass::Prefetch, span, "large arrays are fetched ahead of their use");
             }
-            Some(_) => {}
-            None => stmt.blocks_mut().for_each(|arm| in_block(arm, path, prefetches, blocking, cx)),
+            path.pop();
         }
     }
 }

@@ -20,7 +20,7 @@ use crate::analysis::dependence::conflicts;
 use crate::analysis::effects::{Effects, assigned_in, can_trap};
 use crate::analysis::liveness::exposed;
 use crate::analysis::place::{Place, on_all_paths};
-use crate::analysis::shape::{count_reads, holds_loop, runs};
+use crate::analysis::shape::{count_reads, has_loop, holds_loop, runs};
 use crate::analysis::sites::sites_in;
 
 /// The block must be free of jumps and calls.
@@ -36,8 +36,13 @@ pub fn in_nest(block: &mut Vec<Stmt>, cx: &mut Context) {
                     .collect();
                 cx.facts.bounds.extend(lasting);
             }
+            // An element that stays the same in an innermost loop is kept across it, which shows a sum for what it is.
+            let around = stmt
+                .as_loop()
+                .filter(|inner| !has_loop(&inner.body) && !can_trap(&runs(inner)))
+                .map(|inner| inner.counter);
             for inner in stmt.blocks_mut() {
-                within_block(inner, cx);
+                within_block(inner, around, cx);
                 in_nest(inner, cx);
             }
             cx.facts.bounds.truncate(known);
@@ -50,7 +55,8 @@ pub fn in_nest(block: &mut Vec<Stmt>, cx: &mut Context) {
 struct Cell {
     access: Access,
     place: Place,
-    sites: usize,
+    /// It is touched again after a store.
+    is_reused: bool,
     is_stored: bool,
     is_in_loop: bool,
 }
@@ -63,10 +69,16 @@ fn cells(block: &[Stmt], is_wanted: impl Fn(&Cell, &Effects) -> bool, cx: &Conte
         let place = Place::of(site.access);
         let position = *positions.entry(place.clone()).or_insert(cells.len());
         if position == cells.len() {
-            cells.push(Cell { access: site.access.clone(), place, sites: 0, is_stored: false, is_in_loop: false });
+            cells.push(Cell {
+                access: site.access.clone(),
+                place,
+                is_reused: false,
+                is_stored: false,
+                is_in_loop: false,
+            });
         }
         let cell = &mut cells[position];
-        cell.sites += 1;
+        cell.is_reused |= cell.is_stored;
         cell.is_stored |= site.writes;
         cell.is_in_loop |= !site.loops.is_empty();
     }
@@ -103,12 +115,15 @@ impl Cell {
     }
 }
 
-fn within_block(block: &mut Vec<Stmt>, cx: &mut Context) {
-    let cells = cells(block, |cell, _| cell.is_stored && (cell.sites > 1 || cell.is_in_loop), cx);
+fn within_block(block: &mut Vec<Stmt>, innermost: Option<VarId>, cx: &mut Context) {
+    let mut cells = cells(block, |cell, _| cell.is_stored && (cell.is_reused || cell.is_in_loop), cx);
     if cells.is_empty() {
         return;
     }
     let (touched, stored) = (on_all_paths(block, false), on_all_paths(block, true));
+    cells.retain(|cell| {
+        innermost.is_none_or(|counter| cell.access.moves_with(counter)) || !stored.contains(&cell.place)
+    });
     for cell in cells {
         let mut changed = block.clone();
         let var = cell.hold_in_variable(&mut changed, cx);

@@ -246,7 +246,9 @@ impl Tests<'_, '_> {
             Some((Op::Compare(_), _)) => both(self.holds(expr), Expr::bool(true), Expr::bool(false)),
             Some((Op::Max, [left, right])) => both(self.at_least(left, right, 0), left.clone(), right.clone()),
             Some((Op::Min, [left, right])) => both(self.at_least(left, right, 0), right.clone(), left.clone()),
-            Some((Op::Rem, [value, period])) if period.as_int().is_none_or(|period| period > 2 * MAX_BOUNDARY) => {
+            Some((Op::Rem | Op::Modulo, [value, period]))
+                if period.as_int().is_none_or(|period| period > 2 * MAX_BOUNDARY) =>
+            {
                 let lap = |laps: i64| {
                     let first = period * laps;
                     case(

@@ -2,7 +2,7 @@
 //! before it is overwritten.
 //!
 //! Legal for an array that the nest does not read, with a fence after the nest. Pays when each element is stored once,
-//! in memory order, and there are few enough such rows for the processor to combine the writes to each.
+//! in memory order, and only for the aligned vectors of a loop that fills whole lines. A run-time test finds those.
 
 use fhoist_dialects::loops::{Access, Comparison, Expr, Loop, ObjectId, Stmt, StmtKind};
 use fhoist_frontend::Span;
@@ -12,22 +12,20 @@ use super::context::Context;
 use super::edit::{all_of, branch, when};
 use crate::Pass;
 use crate::analysis::effects::{Effects, can_trap};
-use crate::analysis::place::{Place, Step, apparent_step};
-use crate::analysis::shape::length;
+use crate::analysis::place::{Place, Step, address, apparent_step};
+use crate::analysis::shape::{has_loop, has_unit_step, length};
 use crate::analysis::sites::{Site, sites_in};
-use crate::cost::Blocking;
+use crate::cost::{Blocking, LINE_BYTES};
 
-/// The processor combines writes in a few buffers of one line each.
-const MAX_ROWS: usize = 3;
-/// A line that is written in part, at the end of a row, costs as much as many whole ones.
-const LEAST_ROW_BYTES: i64 = 2048;
-/// The fields of larger records are not stored in the order of their addresses.
-const MAX_RECORD_BYTES: i64 = 32;
+/// The lines at the ends of a row are read anyway, so a shorter one has too few others.
+const LEAST_ROW_BYTES: i64 = 512;
 
 /// The arrays whose stores should stream, and the condition that their rows are long enough.
 pub struct Outputs {
     pub objects: Vec<ObjectId>,
     pub have_long_rows: Expr,
+    /// How many rows are written side by side.
+    pub rows: usize,
 }
 
 /// For a nest whose loops are yet to be blocked.
@@ -50,8 +48,9 @@ pub fn outputs(nest: &[Stmt], blocking: &Blocking, cx: &Context) -> Outputs {
     }
     let have_long_rows = all_of(&tests);
     Outputs {
-        objects: if rows.len() <= MAX_ROWS && have_long_rows.as_int() != Some(0) { objects } else { Vec::new() },
+        objects: if have_long_rows.as_int() == Some(0) { Vec::new() } else { objects },
         have_long_rows,
+        rows: rows.len(),
     }
 }
 
@@ -68,17 +67,19 @@ fn row_bytes(store: &Site, sites: &[Site], blocking: &Blocking) -> Option<Expr> 
         |other: &&Site| other.access.view == store.access.view && other.shared_loops(store) == store.loops.len();
     let written = sites.iter().filter(is_beside).count() as i64 * store.access.ty.scalar.bytes();
     let Step::Bytes(step) = apparent_step(store.access, inner.counter) else { return None };
-    let is_dense = (1..=written.min(MAX_RECORD_BYTES)).contains(&step);
+    let is_dense = (1..=written.min(LINE_BYTES)).contains(&step);
     (is_dense && store.guards.is_empty() && blocking.contains_key(&inner.counter) && outer.iter().all(takes_next_row))
         .then(|| length(inner) * step)
 }
 
 /// Makes the stores to the arrays stream when the condition holds.
 pub fn apply(block: &mut Vec<Stmt>, objects: &[ObjectId], is_huge: &Expr, span: Span, cx: &mut Context) {
-    if !objects.is_empty() {
-        mark(block, objects, is_huge);
+    let mut streamed = Vec::new();
+    mark(block, false, objects, is_huge, &mut streamed);
+    if !streamed.is_empty() {
         block.extend(when(is_huge.clone(), vec![StmtKind::StoreFence.at(span)], span));
-        let names: Vec<_> = objects.iter().map(|&object| format!("`{}`", cx.facts.locals[object].name)).collect();
+        let objects = objects.iter().filter(|object| streamed.contains(object));
+        let names: Vec<_> = objects.map(|&object| format!("`{}`", cx.facts.locals[object].name)).collect();
         cx.applied(
             Pass::Stream,
             span,
@@ -87,24 +88,28 @@ pub fn apply(block: &mut Vec<Stmt>, objects: &[ObjectId], is_huge: &Expr, span: 
     }
 }
 
-fn mark(block: &mut Vec<Stmt>, objects: &[ObjectId], is_huge: &Expr) {
-    let streamed = |stmt: &Stmt| match &stmt.kind {
-        StmtKind::Store(access, value)
-            if objects.contains(&access.object()) && access.mask.is_none() && !access.is_gather() =>
-        {
-            Some(StmtKind::Store(Access { streams: true, ..access.clone() }, value.clone()).at(stmt.span))
-        }
-        _ => None,
-    };
-    for run in
-        std::mem::take(block).chunk_by_mut(|first, second| streamed(first).is_some() && streamed(second).is_some())
-    {
-        match run.iter().map(streamed).collect::<Option<Vec<_>>>() {
-            Some(streaming) => block.extend(branch(is_huge.clone(), streaming, run.to_vec(), run[0].span)),
-            None => {
-                run[0].blocks_mut().for_each(|inner| mark(inner, objects, is_huge));
-                block.push(std::mem::replace(&mut run[0], StmtKind::Unreachable.at(Span::default())));
+/// `in_vectors` says whether the block is the body of a vector loop, and not one of its remainders.
+fn mark(block: &mut Vec<Stmt>, in_vectors: bool, objects: &[ObjectId], is_huge: &Expr, streamed: &mut Vec<ObjectId>) {
+    for mut stmt in std::mem::take(block) {
+        match &stmt.kind {
+            StmtKind::Store(access, value) if in_vectors && objects.contains(&access.object()) && is_whole(access) => {
+                streamed.push(access.object());
+                let streaming = Access { streams: true, ..access.clone() };
+                let excess = address(access).and(&Expr::index(streaming.alignment() - 1));
+                let streaming = StmtKind::Store(streaming, value.clone());
+                let (span, is_aligned) = (stmt.span, excess.compare(Comparison::Eq, &Expr::index(0)));
+                block.extend(branch(is_huge.and(&is_aligned), vec![streaming.at(span)], vec![stmt], span));
+            }
+            _ => {
+                let in_vectors =
+                    stmt.as_loop().map_or(in_vectors, |inner| !has_unit_step(inner) && !has_loop(&inner.body));
+                stmt.blocks_mut().for_each(|inner| mark(inner, in_vectors, objects, is_huge, streamed));
+                block.push(stmt);
             }
         }
     }
+}
+
+fn is_whole(store: &Access) -> bool {
+    store.ty.bytes() >= LINE_BYTES / 2 && store.mask.is_none() && !store.is_gather()
 }

@@ -50,7 +50,9 @@ fn comparison_of(comparison: typed::Comparison) -> Comparison {
 
 fn divides_integers(expr: &Expr) -> bool {
     let traps = |divisor: &Expr| divisor.scalar().is_integer() && divisor.as_int().is_none_or(|value| value <= 0);
-    expr.any(&mut |inner| matches!(inner.as_op(), Some((Op::Div | Op::Rem, [_, divisor])) if traps(divisor)))
+    expr.any(
+        &mut |inner| matches!(inner.as_op(), Some((Op::Div | Op::Rem | Op::Modulo, [_, divisor])) if traps(divisor)),
+    )
 }
 
 pub(super) fn reads_elements(expr: &Expr) -> bool {

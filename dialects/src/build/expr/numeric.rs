@@ -108,15 +108,14 @@ impl Builder<'_> {
     }
 
     pub fn modulo(&mut self, dividend: &Expr, divisor: &Expr) -> Expr {
+        if dividend.scalar().is_integer() {
+            return dividend.binary(Op::Modulo, divisor);
+        }
         let divisor = self.share(divisor);
         let rest = self.share(&remainder(dividend, &divisor));
-        let (is_zero, moved) = (rest.compare(Eq, &zero_like(&rest)), &rest + &divisor);
         let opposed = is_negative(&rest).binary(Op::Xor, &is_negative(&divisor));
-        match divisor.as_int() {
-            Some(1..) => is_negative(&rest).select(&moved, &rest),
-            _ if rest.scalar().is_integer() => is_zero.not().and(&opposed).select(&moved, &rest),
-            _ => is_zero.select(&rest.binary(Op::CopySign, &divisor), &opposed.select(&moved, &rest)),
-        }
+        let signed = opposed.select(&(&rest + &divisor), &rest);
+        rest.compare(Eq, &zero_like(&rest)).select(&rest.binary(Op::CopySign, &divisor), &signed)
     }
 
     fn math(&mut self, math: Math, ty: Type, arguments: &[Value]) -> Value {

@@ -139,6 +139,7 @@ fn hints(hints: Hints) -> String {
         (hints.claim != Claim::Nothing).then(|| word(hints.claim)),
         hints.parallel.then(|| "parallel".to_owned()),
         hints.scalar.then(|| "scalar".to_owned()),
+        hints.unrolled.then(|| "unrolled".to_owned()),
         hints.scheduled.then(|| "scheduled".to_owned()),
     ])
 }

@@ -56,7 +56,9 @@ fn uniform(op: &Op) -> Option<(usize, Accepts)> {
         Op::Neg | Op::Abs | Op::Fence => (1, is_number),
         Op::And | Op::Or | Op::Xor => (2, is_bits),
         Op::Not => (1, is_bits),
-        Op::Rem | Op::ShiftLeft | Op::ShiftRightLogical | Op::ShiftRightArithmetic => (2, Scalar::is_integer),
+        Op::Rem | Op::Modulo | Op::ShiftLeft | Op::ShiftRightLogical | Op::ShiftRightArithmetic => {
+            (2, Scalar::is_integer)
+        }
         Op::PopCount | Op::LeadingZeros | Op::TrailingZeros => (1, Scalar::is_integer),
         Op::CopySign | Op::Math(Atan2 | Pow | Hypot | Fmod) => (2, Scalar::is_real),
         Op::Sqrt | Op::Floor | Op::Ceil | Op::Trunc | Op::Round | Op::Math(_) => (1, Scalar::is_real),

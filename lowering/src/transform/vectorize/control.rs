@@ -130,7 +130,7 @@ impl Widener<'_, '_> {
 fn is_costly(arm: &[Stmt]) -> bool {
     let mut divisions = 0;
     visit_exprs(arm, &mut |expr| match expr.as_op() {
-        Some((Op::Div | Op::Rem | Op::Sqrt, _)) => divisions += 1,
+        Some((Op::Div | Op::Rem | Op::Modulo | Op::Sqrt, _)) => divisions += 1,
         Some((Op::Math(_), _)) => divisions += COSTLY_DIVISIONS,
         _ => {}
     });

@@ -7,7 +7,7 @@ use super::registers::Registers;
 use super::widen::{self, Group};
 use super::{Legal, Shape, lane_count, reduce};
 use crate::analysis::shape::{constant_length, has_loop, length, size};
-use crate::cost::Masking;
+use crate::cost::{LINE_BYTES, Masking};
 use crate::transform::context::Context;
 use crate::transform::edit::{branch, over, when};
 use crate::transform::pack;
@@ -16,6 +16,9 @@ use crate::transform::pack;
 const MAX_OVERLAPPED_SIZE: usize = 300;
 /// A narrower vector saves too little to be worth another copy of the body.
 const LEAST_LANES: u16 = 4;
+
+/// A masked pass adds a term for every lane, which only this many sums together make up for.
+const LEAST_MASKED_SUMS: usize = 5;
 
 /// How the iterations that do not fill a register are run.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -59,7 +62,7 @@ impl Layout<'_, '_> {
         let range = Range { count: self.settle("count", count, &mut out), start, end };
         let (ending, width) = (self.ending(&range), lane_count(self.narrow()));
         let suits = self.settle("suits", self.suits(ending, &range), &mut out);
-        let mut covered = multiple_of(&range.count, &width);
+        let mut covered = multiple_of(&range.count, &lane_count(self.granule()));
         if ending == Ending::Overlapped {
             let spared = if self.legal.is_repeatable { Expr::index(1) } else { &width + 1 };
             covered = suits.select(&multiple_of(&(&range.count - spared).max(&Expr::index(0)), &width), &covered);
@@ -107,12 +110,24 @@ impl Layout<'_, '_> {
         self.shape.lanes.min(self.cx.machine.lanes(self.legal.element))
     }
 
+    /// The main loops take the iterations in multiples of this.
+    fn granule(&self) -> Lanes {
+        let line = Lanes::fixed((LINE_BYTES / self.legal.element.bytes()) as u16);
+        if self.shape.fills_lines && !self.shape.is_compact { self.narrow().max(line) } else { self.narrow() }
+    }
+
     fn ending(&self, range: &Range) -> Ending {
         let (legal, body, is_scalable) = (self.legal, &self.prepared.body, self.shape.lanes.scalable);
         let is_exact = (&range.count % lane_count(self.narrow())).as_int() == Some(0);
         let can_mask = self.cx.machine.masking != Masking::None && !self.cx.options.floats.trapping;
         let is_simple = legal.carried.is_empty() && !is_scalable && !has_loop(body) && !legal.calls_lanes;
-        if is_exact || self.shape.is_compact || (legal.keeps_order() || is_scalable) && !(is_scalable && can_mask) {
+        if self.granule() != self.narrow() {
+            Ending::Halving
+        } else if is_exact
+            || self.shape.is_compact
+            || !(can_mask && is_scalable)
+                && (is_scalable || (1..LEAST_MASKED_SUMS).contains(&legal.ordered_sums().count()))
+        {
             Ending::Scalar
         } else if self.cx.is_frugal && !is_scalable {
             if can_mask && !legal.scatters && !(is_simple && self.shape.is_revisited) {
@@ -136,10 +151,15 @@ impl Layout<'_, '_> {
     /// a third slower, and a masked load of any width is not prefetched (Zen 5, `offset_add` and `block_diagonal`).
     fn suits(&self, ending: Ending, range: &Range) -> Expr {
         let width = lane_count(self.narrow());
-        let is_wide = i64::from(self.narrow().count) * self.legal.element.bytes() > 32;
-        let is_cached = if is_wide { self.cx.is_large.not() } else { Expr::bool(true) };
         match ending {
-            Ending::Overlapped => is_cached.and(&range.count.compare(Comparison::Ge, &width)),
+            Ending::Overlapped => {
+                // One narrower vector, or one element, costs less than a whole vector.
+                let left = range.count.and(&(&width - 1));
+                let takes_steps = left.and(&(&left - 1)).or(&left.and(&Expr::index(i64::from(LEAST_LANES) - 2)));
+                let is_worth_a_vector =
+                    takes_steps.compare(Comparison::Ne, &Expr::index(0)).or(&Expr::bool(!self.shape.has_fixed_length));
+                self.cx.is_large.not().and(&range.count.compare(Comparison::Ge, &width)).and(&is_worth_a_vector)
+            }
             Ending::Masked if self.legal.carried.is_empty() && !self.narrow().scalable => self.cx.is_large.not(),
             _ => Expr::bool(true),
         }
@@ -168,8 +188,8 @@ impl Layout<'_, '_> {
     }
 
     fn halving(&mut self, rest: &Expr, range: &Range) -> Vec<Stmt> {
-        let (mut out, mut next, mut count) = (Vec::new(), rest.clone(), self.narrow().count / 2);
-        while count >= LEAST_LANES {
+        let (mut out, mut next, mut count) = (Vec::new(), rest.clone(), self.granule().count / 2);
+        while (LEAST_LANES..=self.narrow().count).contains(&count) {
             let group = Group { starts: vec![next.clone()], limit: None };
             let pass = self.stage(Lanes::fixed(count), &next, |layout, registers| layout.body(registers, group));
             let taken = range.count.and(&Expr::index(count.into()));
@@ -187,7 +207,8 @@ impl Layout<'_, '_> {
         start: &Expr,
         code: impl FnOnce(&mut Self, &Registers) -> Vec<Stmt>,
     ) -> Vec<Stmt> {
-        let (registers, mut stmts) = Registers::new(self.prepared, self.legal, lanes, start, self.span, self.cx);
+        let (mut registers, mut stmts) = Registers::new(self.prepared, self.legal, lanes, start, self.span, self.cx);
+        registers.realigns = self.shape.realigns;
         stmts.extend(code(self, &registers));
         stmts.extend(reduce::finish(self.legal, &registers, self.span, self.cx));
         stmts

@@ -45,6 +45,8 @@ pub struct Legal {
     pub(super) calls_lanes: bool,
     /// Some access has an address of its own in each lane.
     pub(super) scatters: bool,
+    /// The objects that the loop stores to.
+    pub(super) stored: Vec<ObjectId>,
 }
 
 /// A variable whose value outlives an iteration.
@@ -96,8 +98,9 @@ impl Legal {
         }
     }
 
-    pub fn keeps_order(&self) -> bool {
-        self.carried.iter().any(|carried| matches!(carried, Carried::InOrder(_)))
+    /// The sums of reals whose terms must be added one by one.
+    pub fn ordered_sums(&self) -> impl Iterator<Item = VarId> {
+        self.carried.iter().filter_map(|carried| if let Carried::InOrder(sum) = carried { Some(*sum) } else { None })
     }
 }
 
@@ -152,6 +155,7 @@ pub fn analyze(outer: &Loop, live_after: &Vars, cx: &Context) -> Result<Legal, O
         is_repeatable,
         calls_lanes,
         scatters,
+        stored: Effects::of(&outer.body).stores.iter().map(Access::object).collect(),
     })
 }
 

@@ -4,7 +4,9 @@
 use super::access::{Chunk, Pattern, oriented, piece_mask};
 use super::shuffle::{concat, deinterleave, pick};
 use super::widen::{Mask, Widener};
+use crate::Pass;
 use crate::analysis::place::Place;
+
 use fhoist_dialects::loops::{Access, Expr, Lanes, Op};
 use rustc_hash::FxHashSet;
 use std::rc::Rc;
@@ -34,6 +36,12 @@ impl Widener<'_, '_> {
                 if is_safe { value } else { self.if_any_lane(value) }
             }
             pattern @ (Pattern::Forward | Pattern::Backward) => {
+                if let Some(value) = self
+                    .load_between(access, &place, &neighbours)
+                    .filter(|_| mask.is_none() && pattern == Pattern::Forward)
+                {
+                    return value;
+                }
                 let access = self.settled(access);
                 let load = |chunk: &Chunk| {
                     oriented(Expr::load(self.consecutive(&access, chunk, pattern, mask.as_ref())), pattern)
@@ -50,6 +58,40 @@ impl Widener<'_, '_> {
                 }
             }),
         }
+    }
+
+    /// Picks the lanes out of two vectors on either side that are loaded anyway. A shuffle is cheaper than a load that
+    /// straddles two cache lines, as nearly all do that are as long as one.
+    fn load_between(&mut self, access: &Access, place: &Place, neighbours: &FxHashSet<Place>) -> Option<Expr> {
+        let (size, register) = (access.ty.scalar.bytes(), self.cx.machine.lanes(access.ty.scalar));
+        let width = i64::from(register.count);
+        if !self.registers.realigns
+            || size < 4
+            || self.segment_lanes() < register
+            || self.legal.stored.contains(&access.object())
+        {
+            return None;
+        }
+        let is_loaded = |elements: &i64| neighbours.contains(&place.shifted(elements * size));
+        let below = (1 - width..0).find(is_loaded)?;
+        let above = (1..=below + width).rev().find(is_loaded)?;
+        let access = self.settled(access);
+        let load = |chunk: &Chunk| {
+            let sides = [below, above]
+                .map(|elements| Expr::load(self.vector_at(&access, &chunk.start, elements, chunk.lanes, None)));
+            pick(
+                &sides,
+                (0..width).map(|lane| if lane - below < width { lane - below } else { width + lane - above } as usize),
+            )
+        };
+        let value = concat(self.chunks(register).iter().map(load).collect());
+        let name = &self.cx.facts.locals[access.object()].name;
+        self.cx.applied(
+            Pass::Realign,
+            self.span,
+            format!("neighbours in `{name}` are shuffled out of the vectors on either side"),
+        );
+        Some(value)
     }
 
     /// A slow gather still beats taking apart sixteen computed subscripts that nothing else uses (Zen 5,

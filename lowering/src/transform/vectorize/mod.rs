@@ -10,6 +10,7 @@ mod cursor;
 mod layout;
 mod legality;
 mod load;
+mod ordered;
 mod prepare;
 mod reduce;
 mod registers;
@@ -34,15 +35,29 @@ pub struct Shape {
     /// The iterations in one pass of the main loop, which may fill several registers.
     pub lanes: Lanes,
     pub packs: bool,
+    /// A vector that lies between two others which are loaded is shuffled out of them.
+    pub realigns: bool,
     /// The iterations that are left over run in a scalar loop, which takes the least code.
     pub is_compact: bool,
     /// What the loop stores is read again at once.
     pub is_revisited: bool,
+    /// The loop has the same length each time that its nest runs it.
+    pub has_fixed_length: bool,
+    /// The main loop stops at the end of a cache line, if it starts at the start of one.
+    pub fills_lines: bool,
 }
 
 impl Shape {
     pub fn of(lanes: Lanes) -> Self {
-        Self { lanes, packs: false, is_compact: false, is_revisited: false }
+        Self {
+            lanes,
+            packs: false,
+            realigns: false,
+            is_compact: false,
+            is_revisited: false,
+            has_fixed_length: false,
+            fills_lines: false,
+        }
     }
 }
 

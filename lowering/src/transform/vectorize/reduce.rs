@@ -1,9 +1,9 @@
 //! The variables that outlive an iteration: how their lanes start, and how they are folded into one value.
 
-use fhoist_dialects::loops::{Access, Comparison, Expr, Loop, Op, Reduction, Scalar, Stmt, StmtKind, VarId};
+use fhoist_dialects::loops::{Comparison, Expr, Loop, Op, Reduction, Scalar, Stmt, StmtKind, VarId};
 use fhoist_frontend::Span;
 
-use super::legality::{Carried, Legal, added_term};
+use super::legality::{Carried, Legal};
 use super::registers::Registers;
 use super::widen::{Widener, any_lane};
 use crate::transform::context::Context;
@@ -16,7 +16,7 @@ pub(super) fn start(outer: &Loop, legal: &Legal, registers: &mut Registers, span
     let fits = outer.hints.source_type.is_some_and(|ty| ty <= Scalar::I32)
         && outer.start.as_int().is_some_and(|start| start >= 0);
     let stamp_type = if fits { Scalar::I32 } else { Scalar::I64 }.with(registers.lanes);
-    let mut out = Vec::new();
+    let mut out: Vec<_> = registers.bundles.iter().map(|bundle| bundle.start(span, cx)).collect();
     for carried in &legal.carried {
         for var in carried.vectors() {
             let value = match carried {
@@ -34,7 +34,7 @@ pub(super) fn start(outer: &Loop, legal: &Legal, registers: &mut Registers, span
     out
 }
 
-fn neutral(reduction: Reduction, current: &Expr) -> Expr {
+pub fn neutral(reduction: Reduction, current: &Expr) -> Expr {
     match reduction {
         Reduction::Add if current.scalar().is_real() => Expr::real(current.scalar(), -0.0),
         Reduction::Add | Reduction::Xor => Expr::number(current.ty(), 0),
@@ -43,12 +43,12 @@ fn neutral(reduction: Reduction, current: &Expr) -> Expr {
     }
 }
 
-fn fold(reduction: Reduction, start: Expr, vector: Expr) -> Expr {
+pub fn fold(reduction: Reduction, start: Expr, vector: Expr) -> Expr {
     Expr::op(Op::Reduce(reduction), start.ty(), [start, vector])
 }
 
 pub(super) fn finish(legal: &Legal, registers: &Registers, span: Span, cx: &mut Context) -> Vec<Stmt> {
-    let mut out = Vec::new();
+    let mut out: Vec<_> = registers.bundles.iter().flat_map(|bundle| bundle.finish(span, cx)).collect();
     for carried in &legal.carried {
         match carried {
             Carried::Partial(var, reduction) => {
@@ -118,33 +118,5 @@ impl Widener<'_, '_> {
                 self.blend(&self.counter_lanes(old.scalar(), &self.registers.start), &old),
             ));
         }
-    }
-
-    /// Translates the assignment if it is that of a sum which keeps its order.
-    pub fn accumulate_in_order(&mut self, var: VarId, value: &Expr) -> bool {
-        let is_in_order =
-            self.legal.carried.iter().any(|carried| matches!(carried, Carried::InOrder(sum) if *sum == var));
-        let total = self.cx.read(var);
-        let Some(term) = added_term(value, &total).filter(|_| is_in_order) else { return false };
-        let terms = self.terms(&term);
-        self.emit(StmtKind::Assign(var, fold(Reduction::Add, total, terms)));
-        true
-    }
-
-    /// Translates the store if it is that of a sum which stays in memory.
-    pub fn accumulate_in_memory(&mut self, cell: &Access, value: &Expr) -> bool {
-        let Some(term) = added_term(value, &Expr::load(cell.clone())).filter(|_| self.legal.sums.contains(cell)) else {
-            return false;
-        };
-        let terms = self.terms(&term);
-        let store = StmtKind::Store(cell.clone(), fold(Reduction::Add, Expr::load(cell.clone()), terms)).at(self.span);
-        self.out.extend(when(self.mask.active.as_ref().map_or(Expr::bool(true), any_lane), vec![store], self.span));
-        true
-    }
-
-    /// The term in each active lane, and in the others what leaves a sum as it is.
-    fn terms(&mut self, term: &Expr) -> Expr {
-        let lanes = self.expr(term);
-        self.blend(&lanes, &neutral(Reduction::Add, term))
     }
 }

@@ -1,6 +1,7 @@
 //! The variables and buffers that hold the lanes of one vector length.
 
 use super::legality::Legal;
+use super::ordered::Bundle;
 use super::{lane_count, reduce};
 use crate::transform::context::Context;
 use fhoist_dialects::loops::{Expr, Lanes, Loop, ObjectId, Stmt, VarId, View};
@@ -11,11 +12,14 @@ use std::rc::Rc;
 /// Where the values of the lanes are kept, for one vector length.
 pub(super) struct Registers {
     pub lanes: Lanes,
+    /// As in `Shape`.
+    pub realigns: bool,
     /// The vector for each varying variable.
     pub vectors: FxHashMap<VarId, VarId>,
     /// For a variable whose last assignment matters, the iteration in which each lane made it, counted from `start`.
     pub stamps: FxHashMap<VarId, VarId>,
     pub start: Expr,
+    pub bundles: Vec<Bundle>,
     /// For each array that the lanes have copies of, a view with the lane and the part of the element in front.
     pub lane_arrays: FxHashMap<ObjectId, Rc<View>>,
 }
@@ -39,9 +43,11 @@ impl Registers {
         let vectors = varying.into_iter().map(widen).collect();
         let mut registers = Self {
             lanes,
+            realigns: false,
             vectors,
             stamps: FxHashMap::default(),
             start: start.clone(),
+            bundles: Bundle::all(legal, lanes, cx),
             lane_arrays: FxHashMap::default(),
         };
         let mut setup = reduce::start(outer, legal, &mut registers, span, cx);

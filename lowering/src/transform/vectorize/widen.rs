@@ -78,7 +78,7 @@ pub(super) fn body(
         span,
     };
     out.extend(widener.block(&outer.body, mask));
-    out
+    registers.bundles.iter().fold(out, |pass, bundle| bundle.around(pass, span, cx))
 }
 
 pub(super) fn any_lane(mask: &Expr) -> Expr {
@@ -164,6 +164,9 @@ impl Widener<'_, '_> {
                 if operands[0].as_var() == Some(self.counter) && expr.scalar().is_integer() =>
             {
                 self.counter_lanes(expr.scalar(), &Expr::index(0))
+            }
+            ExprKind::Op(Op::Modulo, operands) if self.legal.uniformity.varies(expr) => {
+                self.expr(&operands[0].modulo_by_remainder(&operands[1]))
             }
             ExprKind::Op(op, operands) => {
                 let operands: Vec<_> = operands.iter().map(|operand| self.expr(operand)).collect();

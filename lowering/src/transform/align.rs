@@ -1,0 +1,128 @@
+//! Runs the first few iterations of a long loop apart, so that the vectors of its busiest row start on a boundary of
+//! their own size and never straddle two cache lines.
+//!
+//! ```text
+//! do i = 1, n                  do i = 1, head;     y(i) = y(i) + x(i)
+//!   y(i) = y(i) + x(i)   =>    do i = head + 1, n; y(i) = y(i) + x(i)
+//! ```
+//!
+//! The iterations keep their order. Legal unless the loop sums reals, whose rounding must not depend on an address.
+
+use fhoist_dialects::loops::{Access, Comparison, Expr, Loop, Op, Stmt};
+use fhoist_frontend::Span;
+use rustc_hash::FxHashSet;
+
+use super::context::Context;
+use super::edit::{over, with_new_counters, with_value};
+use super::vectorize::Shape;
+use crate::Pass;
+use crate::analysis::effects::{Effects, can_trap};
+use crate::analysis::liveness::Vars;
+use crate::analysis::obstacle::Obstacle;
+use crate::analysis::place::{Place, Step, address, apparent_step};
+use crate::analysis::scalars::{Accumulation, Scalars};
+use crate::analysis::shape::{has_loop, has_unit_step, is_plain, length, size, visit_accesses};
+use crate::cost::LINE_BYTES;
+
+/// In a shorter row the scalar iterations cost more than the aligned vectors save, unless those can stream.
+const LEAST_VECTORS: i64 = 32;
+const LEAST_STREAMED_VECTORS: i64 = 6;
+/// The aligned row must have this share of the loop's accesses.
+const LEAST_SHARE: f64 = 0.25;
+/// A loop with more operations for each access does not wait for its loads.
+const MAX_OPERATIONS_PER_ACCESS: usize = 4;
+/// A store that straddles lines costs less than a load that does (Zen 5, `triad`).
+const STORE_WEIGHT: f64 = 0.75;
+
+/// Which access is aligned, and in which rows.
+pub enum Goal<'a> {
+    /// For data in a cache: the busiest one. These loops around probably run once, so the first row decides for all,
+    /// and the bounds stay the same from row to row.
+    Busiest(Vec<&'a Loop>),
+    /// For large arrays: a store, in each row.
+    Store,
+}
+
+/// The statements that run the first iterations, and the loop over the rest.
+pub fn peel(inner: &Loop, shape: Shape, goal: &Goal, span: Span, cx: &mut Context) -> Option<(Vec<Stmt>, Loop)> {
+    let anchor = (cx.enables(Pass::Align) && !shape.lanes.scalable).then(|| anchor(inner, goal, cx))??;
+    let (bytes, mut out) = (anchor.ty.scalar.bytes(), Vec::new());
+    let boundary = if shape.fills_lines {
+        LINE_BYTES
+    } else {
+        (i64::from(shape.lanes.count) * bytes).min(cx.machine.vector_bytes)
+    };
+    let (least, once) = match goal {
+        Goal::Busiest(once) => (LEAST_VECTORS, once.as_slice()),
+        Goal::Store => (if shape.fills_lines { LEAST_STREAMED_VECTORS } else { LEAST_VECTORS }, &[][..]),
+    };
+    let is_long = length(inner).compare(Comparison::Ge, &Expr::index(least * boundary / bytes));
+    if is_long.as_int() == Some(0) {
+        return None;
+    }
+    check(inner, cx).inspect_err(|obstacle| cx.declined(Pass::Align, span, "not aligned", obstacle)).ok()?;
+    let at_start = |address, around: &Loop| with_value(&address, around.counter, &around.start);
+    let first = once.iter().copied().fold(at_start(address(&anchor), inner), at_start);
+    let head = first.unary(Op::Neg).and(&Expr::index(boundary - 1)) / bytes;
+    let head = cx.bind("head", is_long.select(&head, &Expr::index(0)), &mut out, span);
+    let rest = &inner.start + head;
+    let mut ahead = over(inner, inner.start.clone(), &rest - 1, inner.body.clone());
+    ahead.hints.scheduled = true;
+    out.extend(with_new_counters(&[ahead.at(span)], cx));
+    let name = &cx.facts.locals[anchor.object()].name;
+    cx.applied(Pass::Align, span, format!("in a long row, the vectors of `{name}` are aligned"));
+    Some((out, over(inner, rest, inner.end.clone(), inner.body.clone())))
+}
+
+fn check(inner: &Loop, cx: &Context) -> Result<(), Obstacle> {
+    let effects = Effects::of(&inner.body);
+    let is_fixed = |bound: &Expr| !can_trap(bound) && !effects.changes(bound, &cx.facts);
+    if !(has_unit_step(inner) && is_plain(&inner.body) && is_fixed(&inner.start) && is_fixed(&inner.end)) {
+        return Err(Obstacle::Form("its bounds are not known in advance"));
+    }
+    let rounds = |&var: &_| Accumulation::of(var, &inner.body).is_some_and(|sum| sum.rounds());
+    let sums_in_memory = effects.stores.iter().any(|store| !store.moves_with(inner.counter));
+    match sums_in_memory || Scalars::of(inner, &Vars::default()).carried.iter().any(rounds) {
+        true => Err(Obstacle::Form("the rounding of its sum would depend on an address")),
+        false => Ok(()),
+    }
+}
+
+/// An access of the row that is worth aligning, if one is.
+fn anchor(inner: &Loop, goal: &Goal, cx: &Context) -> Option<Access> {
+    let (mut accesses, mut seen, effects) = (Vec::new(), FxHashSet::default(), Effects::of(&inner.body));
+    visit_accesses(&inner.body, &mut |access, writes| {
+        let (place, is_computed) = (Place::of(access), effects.redirects(access, &cx.facts));
+        let is_row = !is_computed
+            && !access.operands().any(can_trap)
+            && apparent_step(access, inner.counter) == Step::Bytes(access.ty.scalar.bytes());
+        if (is_computed || access.moves_with(inner.counter)) && seen.insert((place.clone(), writes)) {
+            accesses.push(Row { access, place, writes, is_row });
+        }
+    });
+    if has_loop(&inner.body) || cx.is_frugal {
+        return None;
+    } else if let Goal::Store = goal {
+        return accesses
+            .iter()
+            .find(|row| row.writes && row.is_row && !cx.facts.is_private(row.access.object()))
+            .map(|row| row.access.clone());
+    }
+    let is_bound_by_loads = cx.machine.vector_bytes >= 32
+        && accesses.iter().all(|row| row.is_row)
+        && size(&inner.body) <= MAX_OPERATIONS_PER_ACCESS * (accesses.len() + 1);
+    let own = |row: &Row| if row.writes { STORE_WEIGHT } else { 1.0 };
+    let weight = |row: &Row| accesses.iter().filter(|other| other.place == row.place).map(own).sum::<f64>();
+    let busiest = accesses.iter().rev().max_by(|one, other| weight(one).total_cmp(&weight(other)))?;
+    let has_share = weight(busiest) >= LEAST_SHARE * accesses.iter().map(own).sum::<f64>();
+    (is_bound_by_loads && has_share).then(|| busiest.access.clone())
+}
+
+/// An access that moves with the loop.
+struct Row<'a> {
+    access: &'a Access,
+    place: Place,
+    writes: bool,
+    /// Its elements are consecutive, from an address that is known before the loop.
+    is_row: bool,
+}
