@@ -68,15 +68,28 @@ fn pass_on(request: &Request, settings: &Settings) -> Result<(), Error> {
 }
 
 fn compile_only(request: &Request, settings: &Settings, emit: Emit) -> Result<(), Error> {
-    if request.output.is_some() && settings.inputs.len() > 1 {
+    let is_compiled = |input: &PathBuf| request.emit.is_some() || is_fortran(input) || is_other_source(input);
+    let (sources, unused): (Vec<_>, Vec<_>) = settings.inputs.iter().cloned().partition(is_compiled);
+    for input in unused {
+        std::fs::metadata(&input).map_err(|cause| Error::cannot("read", &input, cause))?;
+        cli::show(&format!("fhoist: warning: {} is not used, since nothing is linked\n", input.display()));
+    }
+    if request.output.is_some() && sources.len() > 1 {
         return Err(Error::Usage("-o names one file, so -c, -S and --emit take one input with it".into()));
     }
-    each(&settings.inputs, |source| {
+    each(&sources, |source| {
         let output = request.output.clone().unwrap_or_else(|| default_output(source, emit));
         files::protect(settings.inputs.iter().map(PathBuf::as_path), &output)?;
         let job = Job { source, output: &output, emit, request, settings, rule_target: &output };
         if is_fortran(source) || request.emit.is_some() { job.run() } else { job.run_host(Purpose::Whole) }
     })
+}
+
+/// Whether the host compiles a file of this name. Any other is for the linker.
+fn is_other_source(input: &Path) -> bool {
+    input
+        .extension()
+        .is_some_and(|extension| listed("c cc cp cpp cxx c++ C CPP i ii s S sx cuf", &extension.to_string_lossy()))
 }
 
 fn default_output(source: &Path, emit: Emit) -> PathBuf {

@@ -169,6 +169,9 @@ impl Planner<'_> {
         for selector in reference.path {
             let declared = part.declared(self.program);
             let (Selector::Component(index), 0) = (selector, declared.rank()) else { break };
+            if matches!(declared.ty, Type::Record(record) if self.program[record].is_c_address()) {
+                break;
+            }
             // The call follows a pointer at once, which is wrong for one that is undefined and never used.
             let is_pointer = declared.indirection == Indirection::Pointer;
             if is_pointer && (reference.conditional || is_ordinary(self.program, declared)) {

@@ -218,3 +218,17 @@ fn help_completions_and_the_manual_list_the_options() {
         assert_holds(&sandbox.fhoist(arguments).unwrap(), "fallback");
     }
 }
+
+#[test]
+fn inputs_for_the_linker_do_not_stop_a_compilation() {
+    let sandbox = Sandbox::new();
+    sandbox.write("k.f90", "subroutine k\nend\n").write("other.o", "kept").write("modules/m.txt", "");
+    for arguments in ["-c k.f90 other.o", "-c k.f90 -o k.o modules"] {
+        let (status, messages) = outcome(&sandbox, arguments);
+        assert_eq!(status, 0, "{messages}");
+        assert_holds(&messages, "is not used");
+        std::fs::remove_file(sandbox.path("k.o")).unwrap();
+    }
+    assert_eq!(std::fs::read(sandbox.path("other.o")).unwrap(), b"kept");
+    assert_eq!(outcome(&sandbox, "-c k.f90 missing.o").0, 1);
+}

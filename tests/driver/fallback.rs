@@ -273,3 +273,47 @@ fn other_spellings_of_preprocessor_flags_keep_a_file_from_the_host() {
     assert_eq!(shell(&sandbox, script), "7.\n");
     assert_holds(&summary(&sandbox), "files: 1 compiled by fhoist");
 }
+
+#[test]
+fn a_module_file_gives_the_layout_of_polymorphic_components() {
+    let types = "\
+module types
+type, abstract :: base
+end type
+type, extends(base) :: grid
+  integer(1) :: tag = 5
+end type
+type, extends(grid) :: field
+  class(grid), pointer :: g => null()
+  integer(1) :: before = 1
+  class(base), allocatable :: many(:, :), one
+  class(base), pointer :: some(:)
+  integer :: after = 2
+end type
+class(grid), allocatable :: shared
+integer :: flat(20), square(4, 5)
+equivalence (flat, square)
+end
+";
+    let main = "\
+use types
+type(field), target :: f(20)
+allocate (shared)
+f(20)%g => f(1)%grid
+square = 10000
+print *
+do i = 1, 20
+  flat(i) = flat(i) + f(i)%before + 10*f(i)%after + 100*shared%tag
+  if (associated(f(i)%g)) flat(i) = flat(i) + 1000*f(i)%g%tag
+end do
+print '(2i6)', square(3:, 5)
+end
+";
+    for host in ["gfortran", "flang-22"] {
+        let sandbox = Sandbox::new();
+        sandbox.write("types.f90", types).write("main.f90", main);
+        let printed = shell(&sandbox, &format!("{host} -c types.f90; fhoist --host={host} main.f90 types.o; ./a.out"));
+        assert_eq!(printed.trim(), "10521 15521");
+        assert_holds(&summary(&sandbox), "1 of 1");
+    }
+}

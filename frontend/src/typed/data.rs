@@ -268,3 +268,10 @@ impl Program {
         }
     }
 }
+
+impl Record {
+    /// `c_ptr` or `c_funptr`, whose component has no name in the user's code.
+    pub fn is_c_address(&self) -> bool {
+        self.bind_c && ["c_ptr", "c_funptr"].contains(&self.name.trim_start_matches("__builtin_"))
+    }
+}

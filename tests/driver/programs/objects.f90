@@ -1,5 +1,5 @@
 ! Records that hold CLASS components or have finalizers, and the names that ASSOCIATE and SELECT TYPE give them.
-! nests: 8 of 12
+! nests: 9 of 13
 module objects
   implicit none
   type :: grid
@@ -108,6 +108,7 @@ end module
 
 program main
   use objects
+  use iso_c_binding
   implicit none
   type(model), target :: m
   type(stretched), target :: s, many(40)
@@ -115,6 +116,8 @@ program main
   type(link) :: links(20)
   type(field) :: named
   real(8) :: total(20)
+  type(c_ptr) :: address
+  real(8), pointer :: seen
   integer :: k
   s%ratio = [(0.25d0*k, k = 1, 20)]
   allocate (m%mesh, shared, source=s)
@@ -144,4 +147,11 @@ program main
     named%name = repeat('ab', k)
   end do
   print *, m%fields(1)%name, named%name
+  address = c_loc(a%weight)
+  print *, c_associated(address)
+  do k = 1, 20
+    call c_f_pointer(address, seen)
+    if (c_associated(address)) total(k) = seen*k
+  end do
+  print *, total
 end program

@@ -231,7 +231,5 @@ pub fn text_result(program: &typed::Program, ty: Type) -> Option<&Declared> {
 
 /// Both hosts treat C_PTR and C_FUNPTR as C does, even outside BIND(C).
 fn is_c_address(file: File, ty: Type) -> bool {
-    let Type::Record(id) = ty else { return false };
-    let record = &file.program[id];
-    record.bind_c && ["c_ptr", "c_funptr"].contains(&record.name.trim_start_matches("__builtin_"))
+    matches!(ty, Type::Record(id) if file.program[id].is_c_address())
 }

@@ -234,7 +234,7 @@ impl Analyzer<'_> {
     pub(super) fn address_in(&self, pointer: Expr) -> Result<Expr> {
         let (span, ty) = (pointer.span, Type::Integer(8));
         self.require_scalar(&pointer)?;
-        let is_address = |record: RecordId| ["c_ptr", "c_funptr"].contains(&self.program[record].name.as_str());
+        let is_address = |record: RecordId| self.program[record].is_c_address();
         if !matches!(pointer.ty, Type::Record(record) if is_address(record)) {
             return self.wrong_type(&pointer, "type(c_ptr) or type(c_funptr)");
         }
