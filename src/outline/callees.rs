@@ -111,6 +111,12 @@ impl<'a> Callees<'a> {
         self.reached(callees, |id| self.dependent.contains(&id))
     }
 
+    /// Each nest has copies of its own, so larger ones would be compiled over and over.
+    pub fn fit_in_a_nest(&self, dependents: &BTreeSet<ProcId>) -> bool {
+        let bodies = dependents.iter().filter_map(|&id| self.program[id].body.as_ref());
+        bodies.map(statement_count).sum::<usize>() <= MOST_STATEMENTS_TO_COPY
+    }
+
     /// The copies that calls to `callees` need, and the PRIVATE procedures that need a symbol.
     pub fn needs(&self, callees: impl Iterator<Item = ProcId>) -> (BTreeSet<ProcId>, BTreeSet<ProcId>) {
         let reached = self.reached(callees, |id| self.copied.contains_key(&id) || is_private(self.program, id));

@@ -237,7 +237,8 @@ impl<'a, 's> Selector<'a, 's> {
         let program = &self.file.program;
         let internals = self.survey.callees.dependents(references.calls.iter().map(|&(callee, _)| callee));
         // An internal procedure sees its host's variables, and not a thread's private copies of them.
-        if let Some(&id) = internals.iter().find(|&&id| place.threaded || id == self.procedure) {
+        let is_impossible = place.threaded || internals.contains(&self.procedure);
+        if let Some(&id) = internals.first().filter(|_| is_impossible || !self.survey.callees.fit_in_a_nest(&internals)) {
             let name = &program[id].name;
             return Err(Obstacle::new(place.span, format!("it calls `{name}`, which only the host's code can reach")));
         }
