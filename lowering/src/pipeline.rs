@@ -111,6 +111,7 @@ impl Step {
             is_frugal: false,
             is_large: Expr::bool(false),
             confined: Default::default(),
+            refilled: Vec::new(),
             remarks: Vec::new(),
             options,
             machine,

@@ -14,6 +14,8 @@ const LEAST_VECTOR_GAIN: f64 = 0.2;
 
 /// The most registers that one vector fills.
 const MAX_REGISTERS: u16 = 8;
+/// The same where the lanes finish one by one: more masks than that spill (`mixed_layer`).
+const MAX_RAGGED_REGISTERS: u16 = 4;
 
 impl Tuner<'_> {
     /// The plan that vectorizes each innermost loop where that pays, and one for each outer loop.
@@ -29,14 +31,6 @@ impl Tuner<'_> {
                 .unwrap_or(inner);
         }
         let mut plans = vec![inner.clone()];
-        // An ordered sum gains from vectors only once a jam has put others beside it.
-        let mut ordered = inner.plan.clone();
-        for candidate in self.candidates.iter().filter(|candidate| candidate.keeps_order && !candidate.lanes.scalable) {
-            ordered.vectors.entry(candidate.counter).or_insert(Shape::of(candidate.lanes));
-        }
-        if ordered != inner.plan && loops_in(&self.nest).len() > 1 && !cx.is_frugal {
-            plans.extend(self.score(ordered, cx));
-        }
         for candidate in self.candidates.iter().filter(|candidate| !candidate.is_innermost) {
             let mut base = inner.plan.clone();
             for nested in self.find(candidate.counter).map_or(Vec::new(), |outer| loops_in(&outer.body)) {
@@ -46,6 +40,20 @@ impl Tuner<'_> {
                 self.with_vector(&base, candidate, cx).map(|scored| self.with_packing(scored, candidate.counter, cx)),
             );
         }
+        // An ordered sum gains from vectors only once a jam has put others beside it.
+        let mut ordered = inner.plan.clone();
+        for candidate in self.candidates.iter().filter(|candidate| candidate.keeps_order && !candidate.lanes.scalable) {
+            ordered.vectors.entry(candidate.counter).or_insert(Shape::of(candidate.lanes));
+        }
+        if ordered != inner.plan && loops_in(&self.nest).len() > 1 && !cx.is_frugal {
+            plans.extend(self.score(ordered, cx));
+        }
+        // The first of equals wins, and adding in order costs more than is estimated (`gravity`).
+        plans.sort_by_key(|start| {
+            self.candidates
+                .iter()
+                .any(|candidate| candidate.keeps_order && start.plan.vectors.contains_key(&candidate.counter))
+        });
         plans
     }
 
@@ -82,7 +90,8 @@ impl Tuner<'_> {
         let mut counts = std::iter::successors(Some(candidate.lanes.count), |count| (*count > 2).then_some(count / 2));
         let mut best = counts.find_map(|count| self.score(plan(count), cx))?;
         let mut count = 2 * candidate.lanes.count;
-        while count <= MAX_REGISTERS * candidate.lanes.count && self.improve(&mut best, plan(count), cx) {
+        let most = if candidate.is_ragged { MAX_RAGGED_REGISTERS } else { MAX_REGISTERS };
+        while count <= most * candidate.lanes.count && self.improve(&mut best, plan(count), cx) {
             count *= 2;
         }
         Some(best)

@@ -8,12 +8,12 @@ use super::plan::{Alignment, Plan};
 use super::tuner::Tuner;
 use crate::Pass;
 use crate::analysis::liveness::Vars;
-use crate::analysis::shape::{has_jump, has_loop, length, loops_in};
+use crate::analysis::shape::{count_reads, has_jump, has_loop, length, loops_in};
 use crate::analysis::sites::stores_once;
 use crate::cost::{Blocking, LINE_BYTES, crosses_rows, footprint, plane_bytes, walks_rows};
 
 use crate::transform::context::{Context, Detail, Order};
-use crate::transform::edit::branch;
+use crate::transform::edit::{branch, instantiate};
 use crate::transform::interchange::Band;
 use crate::transform::{prefetch, stream, tile};
 
@@ -28,8 +28,9 @@ const LEAST_STRIP: i64 = 8;
 const HIDDEN: f64 = 0.7;
 /// The same, for a change that also makes the misses cheaper.
 const NEARLY_HIDDEN: f64 = 1.3;
-/// The processor combines the halves of streamed lines in a few buffers.
-const MAX_HALF_LINE_ROWS: usize = 3;
+
+/// How much faster memory is for a nest that streams its results (`heat7`).
+const STREAMED_GAIN: f64 = 1.5;
 
 impl Tuner<'_> {
     /// The plan without what only speeds up arithmetic that memory hides anyway. Prefetchers follow plain rows best, only
@@ -47,17 +48,15 @@ impl Tuner<'_> {
         }
         let unjammed = Plan { jams: Default::default(), ..plan.clone() };
         let streamed_rows = |plan: &Plan, cx: &Context| stream::outputs(&self.nest, &plan.blocking(), cx).rows;
-        let drops_jams = match streamed_rows(&unjammed, cx) {
-            0 => is_hidden(&plan, HIDDEN, cx)
-                .zip(is_hidden(&unjammed, HIDDEN, cx))
-                .is_some_and(|(with, without)| without.memory <= with.memory),
-            _ => is_hidden(&unjammed, NEARLY_HIDDEN, cx).is_some(),
-        };
+        let (share, most_memory) =
+            if streamed_rows(&unjammed, cx) > 0 { (NEARLY_HIDDEN, STREAMED_GAIN) } else { (HIDDEN, 1.0) };
+        let both = self.score(plan.clone(), cx).zip(is_hidden(&unjammed, share, cx));
+        let drops_jams = both.is_some_and(|(with, without)| without.memory <= most_memory * with.memory);
         if drops_jams {
             plan = unjammed;
         }
         let (rows, registers_in_line) = (streamed_rows(&plan, cx), (LINE_BYTES / cx.machine.vector_bytes) as u16);
-        let resized = if rows > MAX_HALF_LINE_ROWS {
+        let resized = if rows > stream::MAX_HALF_LINE_ROWS {
             self.score(self.resized(&plan, |own, register| own.max(register * registers_in_line)), cx)
         } else {
             let halved =
@@ -82,35 +81,52 @@ pub fn realize(part: &Part, span: Span, cx: &mut Context) -> Vec<Stmt> {
         return cached;
     }
     let stream::Outputs { objects: outputs, have_long_rows, .. } = stream::outputs(nest, &blocking, cx);
+    let mut out = Vec::new();
+    let exceeds = |capacity: f64| bytes.compare(Comparison::Gt, &Expr::index(capacity as i64));
+    let outgrows_all = exceeds(cx.machine.last_cache_bytes);
+    let is_huge = cx.bind("huge", outgrows_all.clone(), &mut out, span);
     let prefetches = if tiled.is_some() && !walks_only_rows(nest) {
         Default::default()
     } else {
-        prefetch::plan(nest, &outputs, &blocking, cx)
+        prefetch::plan(nest, &outputs, &blocking, &is_huge, cx)
     };
     let has_rows = nest.iter().any(|stmt| stmt.blocks().any(|inner| has_loop(inner)));
     let has_outer_vector = !plan.loops_in_vectors(nest).is_empty();
     let walks_rows_differently =
         has_rows && !plan.vectors.is_empty() && (is_simpler || cx.machine.vector_bytes > 32 || has_outer_vector);
-    let exceeds = |capacity: f64| bytes.compare(Comparison::Gt, &Expr::index(capacity as i64));
-    let is_huge = exceeds(cx.machine.last_cache_bytes).and(&have_long_rows);
     let is_large = match tiled.is_some() || !prefetches.is_empty() || walks_rows_differently {
         true => exceeds(cx.machine.second_cache_bytes),
         false if outputs.is_empty() => return cached,
-        false => is_huge.clone(),
+        false => outgrows_all.and(&have_long_rows),
     };
     if is_large.as_int() == Some(0) {
         return cached;
     }
-    let mut out = Vec::new();
-    let is_huge = if is_huge == is_large { Expr::bool(true) } else { cx.bind("huge", is_huge, &mut out, span) };
     cx.is_large = Expr::bool(true);
     let mut large = cx.quietly(|cx| plan.apply(tiled.as_ref().unwrap_or(nest), live_after, Detail::Full, cx).0).0;
     cx.is_large = Expr::bool(false);
     prefetch::apply(&mut large, &prefetches, &blocking, cx);
-    stream::apply(&mut large, &outputs, &is_huge, span, cx);
+    stream::apply(&mut large, &outputs, &is_huge.and(&have_long_rows), span, cx);
+    unswitch(&mut large, &is_huge, is_large != exceeds(cx.machine.second_cache_bytes));
     cx.applied(Pass::Version, span, "a run-time test chooses a version for large arrays");
     out.extend(branch(is_large, large, cached, span));
     out
+}
+
+/// Takes the test of a variable out of the innermost loops, each of which gets a copy for both answers unless the
+/// answer is known to be yes.
+fn unswitch(block: &mut Vec<Stmt>, flag: &Expr, holds: bool) {
+    let Some(var) = flag.as_var() else { return };
+    for mut stmt in std::mem::take(block) {
+        if stmt.as_loop().is_some_and(|inner| !has_loop(&inner.body) && count_reads(&inner.body, var) > 0) {
+            let [yes, no] =
+                [true, false].map(|answer| instantiate(std::slice::from_ref(&stmt), var, &Expr::bool(answer)));
+            block.extend(branch(flag.or(&Expr::bool(holds)), yes, no, stmt.span));
+        } else {
+            stmt.blocks_mut().for_each(|inner| unswitch(inner, flag, holds));
+            block.push(stmt);
+        }
+    }
 }
 
 fn walks_only_rows(nest: &[Stmt]) -> bool {

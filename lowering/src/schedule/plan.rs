@@ -13,7 +13,7 @@ use crate::cost::Blocking;
 use crate::transform::align::Goal;
 use crate::transform::context::{Context, Detail, Order};
 use crate::transform::vectorize::revisit::revisited;
-use crate::transform::vectorize::{Shape, vectorize};
+use crate::transform::vectorize::{Shape, lane_arrays, vectorize};
 use crate::transform::{align, carry, hoist, interleave, jam, reuse, skew};
 
 /// Loops are named by their counters, which the copies that jamming makes keep.
@@ -60,6 +60,10 @@ impl Plan {
         let assigned = assigned_in(nest);
         let in_vectors = self.loops_in_vectors(nest);
         if !self.jams.is_empty() {
+            for outer in loops_in(nest).into_iter().filter(|outer| self.vectors.contains_key(&outer.counter)) {
+                let arrays = lane_arrays(outer, cx);
+                cx.refilled.extend(arrays.iter().map(|(view, _)| (outer.counter, view.object)));
+            }
             self.jam_all(&mut block, live_after, detail, &mut is_legal, cx);
             if cx.enables(Pass::Reuse) {
                 reuse::in_nest(&mut block, cx);
@@ -94,6 +98,7 @@ impl Plan {
             }
             Some([head.unwrap_or_default(), vectorized?].concat())
         });
+        cx.refilled.clear();
         if detail == Detail::Full && !self.jams.is_empty() && !self.vectors.is_empty() && cx.enables(Pass::Interleave) {
             interleave::in_block(&mut block, cx);
         }

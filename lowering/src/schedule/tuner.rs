@@ -37,6 +37,8 @@ pub struct Candidate {
     pub is_innermost: bool,
     /// It has a sum whose terms must be added one by one.
     pub keeps_order: bool,
+    /// Its lanes leave an inner loop one by one.
+    pub is_ragged: bool,
 }
 
 /// Finds plans for one order of a nest.
@@ -69,6 +71,7 @@ impl<'a> Tuner<'a> {
                 counter: inner.counter,
                 lanes: first_lanes(inner, cx.machine.lanes(legal.element)),
                 is_innermost: !has_loop(&inner.body),
+                is_ragged: legal.is_ragged,
                 keeps_order: legal.ordered_sums().next().is_some(),
             }));
             None

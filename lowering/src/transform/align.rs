@@ -45,7 +45,7 @@ pub enum Goal<'a> {
 
 /// The statements that run the first iterations, and the loop over the rest.
 pub fn peel(inner: &Loop, shape: Shape, goal: &Goal, span: Span, cx: &mut Context) -> Option<(Vec<Stmt>, Loop)> {
-    let anchor = (cx.enables(Pass::Align) && !shape.lanes.scalable).then(|| anchor(inner, goal, cx))??;
+    let (anchor, step) = (cx.enables(Pass::Align) && !shape.lanes.scalable).then(|| anchor(inner, goal, cx))??;
     let (bytes, mut out) = (anchor.ty.scalar.bytes(), Vec::new());
     let boundary = if shape.fills_lines {
         LINE_BYTES
@@ -63,7 +63,7 @@ pub fn peel(inner: &Loop, shape: Shape, goal: &Goal, span: Span, cx: &mut Contex
     check(inner, cx).inspect_err(|obstacle| cx.declined(Pass::Align, span, "not aligned", obstacle)).ok()?;
     let at_start = |address, around: &Loop| with_value(&address, around.counter, &around.start);
     let first = once.iter().copied().fold(at_start(address(&anchor), inner), at_start);
-    let head = first.unary(Op::Neg).and(&Expr::index(boundary - 1)) / bytes;
+    let head = steps_to_boundary(&first, step, boundary);
     let head = cx.bind("head", is_long.select(&head, &Expr::index(0)), &mut out, span);
     let rest = &inner.start + head;
     let mut ahead = over(inner, inner.start.clone(), &rest - 1, inner.body.clone());
@@ -72,6 +72,14 @@ pub fn peel(inner: &Loop, shape: Shape, goal: &Goal, span: Span, cx: &mut Contex
     let name = &cx.facts.locals[anchor.object()].name;
     cx.applied(Pass::Align, span, format!("in a long row, the vectors of `{name}` are aligned"));
     Some((out, over(inner, rest, inner.end.clone(), inner.body.clone())))
+}
+
+/// The least `head` for which `address + head·step` is a multiple of the boundary, if there is one.
+fn steps_to_boundary(address: &Expr, step: i64, boundary: i64) -> Expr {
+    let unit = num_integer::gcd(step, boundary);
+    let period = boundary / unit;
+    let inverse = (1..period).find(|factor| factor * (step / unit) % period == 1).unwrap_or(0);
+    (address.unary(Op::Neg).and(&Expr::index(boundary - 1)) / unit * inverse).and(&Expr::index(period - 1))
 }
 
 fn check(inner: &Loop, cx: &Context) -> Result<(), Obstacle> {
@@ -88,34 +96,34 @@ fn check(inner: &Loop, cx: &Context) -> Result<(), Obstacle> {
     }
 }
 
-/// An access of the row that is worth aligning, if one is.
-fn anchor(inner: &Loop, goal: &Goal, cx: &Context) -> Option<Access> {
-    let (mut accesses, mut seen, effects) = (Vec::new(), FxHashSet::default(), Effects::of(&inner.body));
-    visit_accesses(&inner.body, &mut |access, writes| {
-        let (place, is_computed) = (Place::of(access), effects.redirects(access, &cx.facts));
-        let is_row = !is_computed
-            && !access.operands().any(can_trap)
-            && apparent_step(access, inner.counter) == Step::Bytes(access.ty.scalar.bytes());
-        if (is_computed || access.moves_with(inner.counter)) && seen.insert((place.clone(), writes)) {
-            accesses.push(Row { access, place, writes, is_row });
+/// An access of the row that is worth aligning, if one is, and its step in bytes.
+fn anchor(inner: &Loop, goal: &Goal, cx: &Context) -> Option<(Access, i64)> {
+    let rows = Row::all(inner, cx);
+    let chosen = match goal {
+        _ if has_loop(&inner.body) || cx.is_frugal => None,
+        Goal::Busiest(_) => busiest(&rows, inner, cx),
+        Goal::Store => {
+            let first = rows
+                .iter()
+                .find(|row| row.writes && row.step.is_some() && !cx.facts.is_private(row.access.object()))?;
+            let fields = rows.iter().filter(|row| row.writes && row.place.family == first.place.family);
+            fields.min_by_key(|row| row.place.bytes)
         }
-    });
-    if has_loop(&inner.body) || cx.is_frugal {
-        return None;
-    } else if let Goal::Store = goal {
-        return accesses
-            .iter()
-            .find(|row| row.writes && row.is_row && !cx.facts.is_private(row.access.object()))
-            .map(|row| row.access.clone());
-    }
+    }?;
+    Some((chosen.access.clone(), chosen.step?))
+}
+
+fn busiest<'a>(rows: &'a [Row], inner: &Loop, cx: &Context) -> Option<&'a Row<'a>> {
     let is_bound_by_loads = cx.machine.vector_bytes >= 32
-        && accesses.iter().all(|row| row.is_row)
-        && size(&inner.body) <= MAX_OPERATIONS_PER_ACCESS * (accesses.len() + 1);
+        && rows.iter().any(|row| !row.writes)
+        && rows.iter().all(|row| row.step == Some(row.access.ty.bytes()))
+        && size(&inner.body) <= MAX_OPERATIONS_PER_ACCESS * (rows.len() + 1);
     let own = |row: &Row| if row.writes { STORE_WEIGHT } else { 1.0 };
-    let weight = |row: &Row| accesses.iter().filter(|other| other.place == row.place).map(own).sum::<f64>();
-    let busiest = accesses.iter().rev().max_by(|one, other| weight(one).total_cmp(&weight(other)))?;
-    let has_share = weight(busiest) >= LEAST_SHARE * accesses.iter().map(own).sum::<f64>();
-    (is_bound_by_loads && has_share).then(|| busiest.access.clone())
+    let weight = |row: &Row| rows.iter().filter(|other| other.place == row.place).map(own).sum::<f64>();
+    let busiest = rows.iter().rev().max_by(|one, other| weight(one).total_cmp(&weight(other)))?;
+    let has_share = weight(busiest) >= LEAST_SHARE * rows.iter().map(own).sum::<f64>();
+    // Scratch space is aligned already.
+    (is_bound_by_loads && has_share && !cx.facts.is_private(busiest.access.object())).then_some(busiest)
 }
 
 /// An access that moves with the loop.
@@ -123,6 +131,23 @@ struct Row<'a> {
     access: &'a Access,
     place: Place,
     writes: bool,
-    /// Its elements are consecutive, from an address that is known before the loop.
-    is_row: bool,
+    /// In bytes, if it goes forward by at most a line, from an address that is known before the loop.
+    step: Option<i64>,
+}
+
+impl<'a> Row<'a> {
+    fn all(inner: &'a Loop, cx: &Context) -> Vec<Self> {
+        let (mut rows, mut seen, effects) = (Vec::new(), FxHashSet::default(), Effects::of(&inner.body));
+        visit_accesses(&inner.body, &mut |access, writes| {
+            let (place, is_computed) = (Place::of(access), effects.redirects(access, &cx.facts));
+            let step = match apparent_step(access, inner.counter) {
+                Step::Bytes(step @ 1..=LINE_BYTES) if !is_computed && !access.operands().any(can_trap) => Some(step),
+                _ => None,
+            };
+            if (is_computed || access.moves_with(inner.counter)) && seen.insert((place.clone(), writes)) {
+                rows.push(Self { access, place, writes, step });
+            }
+        });
+        rows
+    }
 }

@@ -32,6 +32,8 @@ pub struct Context<'a> {
     pub is_frugal: bool,
     /// For each counter in the nest being scheduled, the private objects that only its loop uses.
     pub confined: FxHashMap<VarId, Vec<ObjectId>>,
+    /// Those of them that each iteration was seen to fill before it reads them, which a jam keeps true but hides.
+    pub refilled: Vec<(VarId, ObjectId)>,
 }
 
 /// How often each object is accessed or passed to a call.

@@ -57,6 +57,17 @@ pub fn jam(
 pub(super) struct Copies<'a> {
     outer: &'a Loop,
     names: Vec<FxHashMap<VarId, VarId>>,
+    /// Gives each copy its own start of the variables that go from one iteration to the next.
+    relay: Vec<Stmt>,
+}
+
+/// The one assignment of a variable that follows from its last value and the counter alone, as in `sign = -sign`.
+fn own_recurrence<'a>(var: VarId, outer: &'a Loop, effects: &Effects, cx: &Context) -> Option<&'a Stmt> {
+    let mut assigning = outer.body.iter().filter(|stmt| assigned_in(std::slice::from_ref(stmt)).contains(&var));
+    let only = assigning.next().filter(|_| assigning.next().is_none())?;
+    let StmtKind::Assign(_, value) = &only.kind else { return None };
+    let changes = value.any(&mut |part| part.as_var() != Some(var) && effects.changes_node(part, &cx.facts));
+    (!changes).then_some(only)
 }
 
 impl<'a> Copies<'a> {
@@ -65,13 +76,25 @@ impl<'a> Copies<'a> {
         if !has_unit_step(outer) || effects.changes(&outer.start, &cx.facts) || effects.changes(&outer.end, &cx.facts) {
             return Err(Obstacle::Form("its bounds are not known in advance"));
         }
-        let scalars = Scalars::of(outer, live_after);
+        let (mut scalars, mut recurrences) = (Scalars::of(outer, live_after), Vec::new());
         // The copies of an innermost loop keep their order.
         if has_loop(&outer.body) {
+            scalars.carried.retain(|&var| {
+                own_recurrence(var, outer, &effects, cx).map(|update| recurrences.push((var, update))).is_none()
+            });
             scalars.allow_reordering(&outer.body, cx.options.floats)?;
         }
-        let names = (0..factor).map(|_| scalars.private.iter().map(|&var| (var, cx.copy_of(var))).collect()).collect();
-        Ok(Self { outer, names })
+        scalars.private.extend(recurrences.iter().map(|(var, _)| var));
+        let names: Vec<FxHashMap<_, _>> =
+            (0..factor).map(|_| scalars.private.iter().map(|&var| (var, cx.copy_of(var))).collect()).collect();
+        let mut relay = Vec::new();
+        for ((var, update), (copy, own)) in
+            recurrences.iter().flat_map(|recurrence| (0..).zip(&names).map(move |copy| (recurrence, copy)))
+        {
+            relay.push(assign(own[var], cx.read(*var), update.span));
+            relay.extend(instantiate(std::slice::from_ref(update), outer.counter, &(outer.index() + copy)));
+        }
+        Ok(Self { outer, names, relay })
     }
 
     pub fn count(&self) -> i64 {
@@ -128,7 +151,11 @@ impl<'a> Copies<'a> {
     /// The loop over whole groups, with `body`, and then over the iterations that are left.
     pub fn with_remainder(&self, body: Vec<Stmt>, detail: Detail, span: Span) -> Vec<Stmt> {
         let (outer, count) = (self.outer, self.count());
-        let groups = Loop { step: Expr::index(count), end: &outer.end - (count - 1), ..with_body(outer, body) };
+        let groups = Loop {
+            step: Expr::index(count),
+            end: &outer.end - (count - 1),
+            ..with_body(outer, [self.relay.clone(), body].concat())
+        };
         if detail == Detail::Sketch {
             return vec![groups.at(span)];
         }

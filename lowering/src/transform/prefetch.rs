@@ -10,11 +10,12 @@ use super::context::Context;
 use super::edit::{when, with_value};
 use crate::Pass;
 use crate::analysis::effects::{Effects, can_trap};
+use crate::analysis::liveness::Vars;
 use crate::analysis::place::{Step, apparent_step};
 use crate::analysis::poly::Poly;
 use crate::analysis::shape::{length, size};
 use crate::analysis::sites::{Site, sites_in};
-use crate::cost::{Blocking, LINE_BYTES, footprint, stream};
+use crate::cost::{Blocking, LINE_BYTES, stream};
 
 /// Far enough to cover the latency of memory at its full bandwidth.
 const AHEAD_BYTES: i64 = 4096;
@@ -24,27 +25,33 @@ const OWN_AHEAD_BYTES: (i64, i64) = (1024, 8192);
 /// More in one iteration would only wait for each other.
 const MAX_LINES: i64 = 48;
 const SHORT_ROW: i64 = 256;
-/// The processor looks far enough ahead by itself in a loop with fewer operations (Zen 5, `triad` and `offset_add`).
-const LEAST_SIZE: usize = 9;
+/// With fewer operations for each array, the processor looks far enough ahead by itself (Zen 5, `time_filter`).
+const LEAST_SIZE_PER_ARRAY: usize = 6;
 const ROWS_AHEAD: i64 = 3;
 
 /// For each loop, named by the counters around it and its own, what its iterations should fetch, and on what condition.
 pub type Prefetches = FxHashMap<Vec<VarId>, Vec<(Expr, Access)>>;
 
-/// For a nest whose loops are yet to be blocked.
-pub fn plan(nest: &[Stmt], streamed: &[ObjectId], blocking: &Blocking, cx: &Context) -> Prefetches {
-    let (mut prefetches, mut seen, effects) = (Prefetches::default(), FxHashSet::default(), Effects::of(nest));
+/// For a nest whose loops are yet to be blocked. `is_huge` says that its data outgrows all caches.
+pub fn plan(nest: &[Stmt], streamed: &[ObjectId], blocking: &Blocking, is_huge: &Expr, cx: &Context) -> Prefetches {
+    let (mut prefetches, mut seen) = (Prefetches::default(), FxHashSet::default());
     let mut sites = sites_in(nest);
-    sites.retain(|site| cx.enables(Pass::Prefetch) && is_predictable(site, &effects, cx));
+    let walked: Vars = sites
+        .iter()
+        .flat_map(|site| {
+            site.loops.iter().map(|around| around.counter).filter(|&counter| site.access.moves_with(counter))
+        })
+        .collect();
+    sites.retain(|site| cx.enables(Pass::Prefetch) && is_predictable(site, &walked, cx));
     // Of the neighbours in a stencil, the one that is furthest ahead fetches for the rest.
     sites.sort_by_cached_key(|site| {
         site.access.subscripts.iter().rev().map(|index| -Poly::of(index).constant).collect::<Vec<_>>()
     });
     sites.retain(|site| seen.insert((site.loops[site.loops.len() - 1].counter, stream(site.access))));
     let (outputs, inputs): (Vec<_>, Vec<_>) = sites.iter().partition(|site| streamed.contains(&site.access.object()));
-    let arrays = inputs.iter().map(|site| site.access.object()).collect::<FxHashSet<_>>().len().max(1) as i64;
-    let share = (SHARED_AHEAD_BYTES / arrays).clamp(OWN_AHEAD_BYTES.0, OWN_AHEAD_BYTES.1) & -LINE_BYTES;
-    let is_huge = footprint(nest, &cx.facts).compare(Comparison::Gt, &Expr::index(cx.machine.last_cache_bytes as i64));
+    let arrays = inputs.iter().map(|site| site.access.object()).collect::<FxHashSet<_>>().len().max(1);
+    let is_plain = !inputs.iter().any(|site| is_shuffled(site, blocking));
+    let share = (SHARED_AHEAD_BYTES / arrays as i64).clamp(OWN_AHEAD_BYTES.0, OWN_AHEAD_BYTES.1) & -LINE_BYTES;
     let mut add = |loops: &[&Loop], condition: Expr, lines: Option<Vec<Access>>| {
         let path = loops.iter().map(|around| around.counter).collect();
         prefetches.entry(path).or_default().extend(lines.into_iter().flatten().map(|line| (condition.clone(), line)));
@@ -56,7 +63,7 @@ pub fn plan(nest: &[Stmt], streamed: &[ObjectId], blocking: &Blocking, cx: &Cont
             let is_short = length(innermost).compare(Comparison::Lt, &Expr::index(SHORT_ROW));
             let is_wanted = is_huge.or(&is_short).or(&Expr::bool(site.loops.len() == 1));
             add(&site.loops, is_wanted, lines_ahead(site, AHEAD_BYTES, blocking));
-        } else if size(&innermost.body) >= LEAST_SIZE {
+        } else if is_plain && size(&innermost.body) >= LEAST_SIZE_PER_ARRAY * arrays {
             add(&site.loops, is_huge.clone(), lines_ahead(site, share, blocking));
         }
     }
@@ -67,15 +74,21 @@ pub fn plan(nest: &[Stmt], streamed: &[ObjectId], blocking: &Blocking, cx: &Cont
     prefetches
 }
 
-/// Whether the site sweeps through an array that may be large, at places that only the counters decide. One loop
-/// around a sweep of several may repeat it, as one over time steps does.
-fn is_predictable(site: &Site, effects: &Effects, cx: &Context) -> bool {
+/// Whether the site sweeps through an array that may be large, at places that only the counters move it to. The loops
+/// that no access moves with, as those over time steps, only repeat the sweep.
+fn is_predictable(site: &Site, walked: &Vars, cx: &Context) -> bool {
     let Some(innermost) = site.loops.last().filter(|inner| !cx.cold.contains(&inner.counter)) else { return false };
+    let effects = Effects::of(&site.loops[site.loops.len().saturating_sub(2)].body);
     let is_counter = |part: &Expr| site.loops.iter().any(|around| part.as_var() == Some(around.counter));
     let is_known = |operand: &Expr| {
         !can_trap(operand) && !operand.any(&mut |part| !is_counter(part) && effects.changes_node(part, &cx.facts))
     };
-    site.loops.iter().skip(usize::from(site.loops.len() > 2)).all(|around| site.access.moves_with(around.counter))
+    site.access.moves_with(innermost.counter)
+        && site
+            .loops
+            .iter()
+            .skip_while(|around| !walked.contains(&around.counter))
+            .all(|around| site.access.moves_with(around.counter))
         && !cx.facts.is_private(site.access.object())
         && site.access.operands().chain([&innermost.start, &innermost.end]).all(is_known)
 }

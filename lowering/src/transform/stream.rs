@@ -4,6 +4,8 @@
 //! Legal for an array that the nest does not read, with a fence after the nest. Pays when each element is stored once,
 //! in memory order, and only for the aligned vectors of a loop that fills whole lines. A run-time test finds those.
 
+use std::collections::BTreeSet;
+
 use fhoist_dialects::loops::{Access, Comparison, Expr, Loop, ObjectId, Stmt, StmtKind};
 use fhoist_frontend::Span;
 use rustc_hash::FxHashSet;
@@ -19,6 +21,11 @@ use crate::cost::{Blocking, LINE_BYTES};
 
 /// The lines at the ends of a row are read anyway, so a shorter one has too few others.
 const LEAST_ROW_BYTES: i64 = 512;
+
+/// The fields of larger records are not stored in the order of their addresses.
+const MAX_RECORD_BYTES: i64 = 32;
+/// The processor combines the halves of lines in a few buffers.
+pub const MAX_HALF_LINE_ROWS: usize = 3;
 
 /// The arrays whose stores should stream, and the condition that their rows are long enough.
 pub struct Outputs {
@@ -38,20 +45,20 @@ pub fn outputs(nest: &[Stmt], blocking: &Blocking, cx: &Context) -> Outputs {
         let mut own = sites.iter().filter(|site| cx.facts.objects_overlap(site.access.object(), object));
         !cx.facts.is_private(object) && own.all(|site| site.writes && (row_bytes(site).is_some() || is_edge(site, cx)))
     };
-    let (mut objects, mut rows, mut tests) = (Vec::new(), FxHashSet::default(), Vec::new());
-    for site in sites.iter().filter(|site| cx.machine.streams_stores && cx.enables(Pass::Stream) && site.writes) {
-        if let Some(bytes) = row_bytes(site).filter(|_| is_output(site.access.object())) {
-            objects.extend((!objects.contains(&site.access.object())).then_some(site.access.object()));
-            rows.insert(Place::of(site.access).family);
-            tests.push(bytes.compare(Comparison::Ge, &Expr::index(LEAST_ROW_BYTES)));
-        }
+    let stores = sites.iter().filter(|site| cx.machine.streams_stores && cx.enables(Pass::Stream) && site.writes);
+    let mut stores: Vec<_> = stores.filter_map(|site| Some((site.access, row_bytes(site)?))).collect();
+    stores.retain(|(access, _)| is_output(access.object()));
+    let have_long_rows = all_of(&Vec::from_iter(
+        stores.iter().map(|(_, bytes)| bytes.compare(Comparison::Ge, &Expr::index(LEAST_ROW_BYTES))),
+    ));
+    let rows = stores.iter().map(|(access, _)| Place::of(access).family).collect::<FxHashSet<_>>().len();
+    // Only one row is aligned, and the others are if they lie as it does.
+    let lie_alike = stores.iter().all(|(access, _)| access.subscripts == stores[0].0.subscripts);
+    if have_long_rows.as_int() == Some(0) || rows > MAX_HALF_LINE_ROWS && !lie_alike {
+        return Outputs { objects: Vec::new(), have_long_rows, rows: 0 };
     }
-    let have_long_rows = all_of(&tests);
-    Outputs {
-        objects: if have_long_rows.as_int() == Some(0) { Vec::new() } else { objects },
-        have_long_rows,
-        rows: rows.len(),
-    }
+    let objects: BTreeSet<_> = stores.iter().map(|(access, _)| access.object()).collect();
+    Outputs { objects: objects.into_iter().collect(), have_long_rows, rows }
 }
 
 fn is_edge(site: &Site, cx: &Context) -> bool {
@@ -67,7 +74,7 @@ fn row_bytes(store: &Site, sites: &[Site], blocking: &Blocking) -> Option<Expr> 
         |other: &&Site| other.access.view == store.access.view && other.shared_loops(store) == store.loops.len();
     let written = sites.iter().filter(is_beside).count() as i64 * store.access.ty.scalar.bytes();
     let Step::Bytes(step) = apparent_step(store.access, inner.counter) else { return None };
-    let is_dense = (1..=written.min(LINE_BYTES)).contains(&step);
+    let is_dense = (1..=written.min(MAX_RECORD_BYTES)).contains(&step);
     (is_dense && store.guards.is_empty() && blocking.contains_key(&inner.counter) && outer.iter().all(takes_next_row))
         .then(|| length(inner) * step)
 }

@@ -138,7 +138,7 @@ fn is_costly(arm: &[Stmt]) -> bool {
 }
 
 /// For a loop whose body runs only until a flag is set, the condition that none is, and the rest of the body.
-fn early_exit(inner: &Loop) -> (Option<Expr>, &[Stmt]) {
+pub(super) fn early_exit(inner: &Loop) -> (Option<Expr>, &[Stmt]) {
     let (mut unfinished, mut body): (Option<Expr>, _) = (None, inner.body.as_slice());
     while let [Stmt { kind: StmtKind::If { condition, then, otherwise }, .. }] = body
         && let Some((Op::Not, [flag])) = condition.as_op()

@@ -68,13 +68,14 @@ impl Layout<'_, '_> {
             covered = suits.select(&multiple_of(&(&range.count - spared).max(&Expr::index(0)), &width), &covered);
         }
         let covered = self.settle("covered", covered, &mut out);
-        let next = self.wide_passes(&range, &covered, &mut out);
-        let rest = &range.start + &covered;
         // One masked loop for all that the wide passes leave saves a copy of a large body.
         let masks_all = ending == Ending::Masked
             && suits.as_int() == Some(1)
-            && next != range.start
+            && self.shape.lanes != self.narrow()
             && has_loop(&self.prepared.body);
+        let masks_wide = masks_all && self.legal.is_ragged;
+        let next = self.wide_passes(&range, &covered, masks_wide, &mut out);
+        let rest = &range.start + &covered;
         let narrow = self.stage(self.narrow(), &range.start, |layout, registers| {
             if masks_all {
                 return vec![layout.vector_loop(registers, &next, &range.end, Some(&range.end))];
@@ -158,22 +159,27 @@ impl Layout<'_, '_> {
                 let takes_steps = left.and(&(&left - 1)).or(&left.and(&Expr::index(i64::from(LEAST_LANES) - 2)));
                 let is_worth_a_vector =
                     takes_steps.compare(Comparison::Ne, &Expr::index(0)).or(&Expr::bool(!self.shape.has_fixed_length));
-                self.cx.is_large.not().and(&range.count.compare(Comparison::Ge, &width)).and(&is_worth_a_vector)
+                let is_cached = self.cx.is_large.not().or(&Expr::bool(
+                    i64::from(self.narrow().count) * self.legal.element.bytes() <= 32 && !self.shape.fills_lines,
+                ));
+                is_cached.and(&range.count.compare(Comparison::Ge, &width)).and(&is_worth_a_vector)
             }
             Ending::Masked if self.legal.carried.is_empty() && !self.narrow().scalable => self.cx.is_large.not(),
             _ => Expr::bool(true),
         }
     }
 
-    /// Runs what it can of the first `covered` iterations several registers at a time, and returns the next.
-    fn wide_passes(&mut self, range: &Range, covered: &Expr, out: &mut Vec<Stmt>) -> Expr {
+    /// Runs what it can of the first `covered` iterations several registers at a time, and returns the next. A body that
+    /// waits for its masks anyway also takes, `masked`, what is left beyond one register.
+    fn wide_passes(&mut self, range: &Range, covered: &Expr, masked: bool, out: &mut Vec<Stmt>) -> Expr {
         if self.shape.lanes == self.narrow() {
             return range.start.clone();
         }
         let width = lane_count(self.shape.lanes);
-        let next = &range.start + multiple_of(covered, &width);
+        let covered = if masked { &range.count + &width - lane_count(self.narrow()) - 1 } else { covered.clone() };
+        let next = &range.start + multiple_of(&covered, &width);
         let passes = self.stage(self.shape.lanes, &range.start, |layout, registers| {
-            vec![layout.vector_loop(registers, &range.start, &(&next - 1), None)]
+            vec![layout.vector_loop(registers, &range.start, &(&next - 1), masked.then_some(&range.end))]
         });
         out.extend(when(covered.compare(Comparison::Ge, &width), passes, self.span));
         next

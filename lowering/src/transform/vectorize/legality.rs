@@ -7,6 +7,7 @@ use fhoist_dialects::loops::{
     visit_stmts,
 };
 
+use super::control::early_exit;
 use super::cursor::is_cursor;
 use super::uniformity::Uniformity;
 use crate::analysis::cover::reads_only_own_writes;
@@ -45,6 +46,8 @@ pub struct Legal {
     pub(super) calls_lanes: bool,
     /// Some access has an address of its own in each lane.
     pub(super) scatters: bool,
+    /// The lanes leave an inner loop one by one.
+    pub is_ragged: bool,
     /// The objects that the loop stores to.
     pub(super) stored: Vec<ObjectId>,
 }
@@ -143,6 +146,10 @@ pub fn analyze(outer: &Loop, live_after: &Vars, cx: &Context) -> Result<Legal, O
             && !matches!(step(site.access, outer.counter, &|expr| uniformity.varies_otherwise(expr)), Step::Bytes(_))
     };
     let scatters = sites.iter().any(is_scattered);
+    let is_ragged = any_stmt(&outer.body, &mut |stmt| match &stmt.kind {
+        StmtKind::While { .. } => uniformity.splits_lanes(stmt),
+        _ => stmt.as_loop().and_then(|inner| early_exit(inner).0).is_some_and(|going| uniformity.varies(&going)),
+    });
     let (element, calls_lanes) = survey(outer, &uniformity, cx);
     Ok(Legal {
         uniformity,
@@ -155,6 +162,7 @@ pub fn analyze(outer: &Loop, live_after: &Vars, cx: &Context) -> Result<Legal, O
         is_repeatable,
         calls_lanes,
         scatters,
+        is_ragged,
         stored: Effects::of(&outer.body).stores.iter().map(Access::object).collect(),
     })
 }
@@ -218,7 +226,7 @@ pub(super) fn added_term(value: &Expr, total: &Expr) -> Option<Expr> {
 }
 
 /// The arrays that each iteration fills before it reads them, at places that do not depend on the iteration.
-fn lane_arrays(outer: &Loop, cx: &Context) -> Vec<(Rc<View>, Scalar)> {
+pub fn lane_arrays(outer: &Loop, cx: &Context) -> Vec<(Rc<View>, Scalar)> {
     let Some(confined) = cx.confined.get(&outer.counter).filter(|objects| !objects.is_empty()) else {
         return Vec::new();
     };
@@ -236,8 +244,10 @@ fn lane_arrays(outer: &Loop, cx: &Context) -> Vec<(Rc<View>, Scalar)> {
                     && access.offset % access.ty.scalar.bytes() == 0
                     && !access.moves_with(outer.counter)
             });
-        (is_regular && reads_only_own_writes(object, &sites, &effects, &cx.facts))
-            .then(|| (first.view.clone(), first.ty.scalar))
+        (is_regular
+            && (cx.refilled.contains(&(outer.counter, object))
+                || reads_only_own_writes(object, &sites, &effects, &cx.facts)))
+        .then(|| (first.view.clone(), first.ty.scalar))
     };
     confined.iter().filter_map(describe).collect()
 }

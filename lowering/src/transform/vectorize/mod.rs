@@ -7,6 +7,7 @@ mod access;
 mod calls;
 mod control;
 mod cursor;
+mod exits;
 mod layout;
 mod legality;
 mod load;
@@ -24,7 +25,7 @@ use fhoist_dialects::loops::{Expr, Lanes, Loop, Op, Scalar, Stmt};
 use fhoist_frontend::Span;
 
 use self::layout::Layout;
-pub use self::legality::{Legal, MAX_SIZE, analyze};
+pub use self::legality::{Legal, MAX_SIZE, analyze, lane_arrays};
 pub use self::prepare::prepare;
 use super::context::{Context, Detail};
 use crate::analysis::liveness::Vars;

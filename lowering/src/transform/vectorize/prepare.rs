@@ -12,6 +12,7 @@ use crate::transform::structure;
 pub fn prepare(original: &Loop, live_after: &Vars, cx: &mut Context) -> Loop {
     let mut prepared = original.clone();
     if has_jump(&prepared.body) && !has_exit(&prepared.body) {
+        super::exits::sink(&mut prepared.body, cx);
         structure::flatten(&mut prepared.body, cx);
         // Behind the flags, it no longer shows that each iteration assigns these before it reads them.
         let span = prepared.body.first().map(|first| first.span).unwrap_or_default();
