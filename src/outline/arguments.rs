@@ -1,7 +1,7 @@
 //! Decides how each variable that a nest uses reaches it.
 //!
 //! Module variables and COMMON are reached by their symbols. Of a record, the nest gets the components that it
-//! uses, so that a CLASS object never crosses the call.
+//! uses, so that it need not know the rest.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -50,7 +50,6 @@ pub struct Plan {
     pub temporaries: BTreeSet<VarId>,
     pub calls: Vec<ProcId>,
     pub calls_unknown: bool,
-
     /// The internal procedures that it holds copies of, since they use the same variables.
     pub internals: BTreeSet<ProcId>,
 }
@@ -79,7 +78,6 @@ impl Planner<'_> {
             temporaries: self.references.temporaries.clone(),
             calls: self.references.calls.iter().map(|&(callee, _)| callee).collect(),
             calls_unknown: self.calls_unknown,
-
             ..Plan::default()
         };
         for (part, references) in self.parts()? {
@@ -226,7 +224,6 @@ impl Planner<'_> {
     fn may_move(&self, part: &Part) -> bool {
         let is_followed =
             |declared: &Declared| matches!(declared.ty, Type::Record(_)) && declared.indirection != Indirection::Direct;
-
         let declarations = part.declarations(self.program);
         let callee_may_move_it = || self.calls_impure() && self.is_pointed_at(&part.prefix(part.components.len() - 1));
         (is_followed(part.declared(self.program)) && self.uses_descriptor_of(part))
@@ -271,7 +268,7 @@ impl Planner<'_> {
     }
 }
 
-/// Whether fhoist can find the elements and components of an entity. Only the host knows the step of a polymorphic array.
+/// Whether fhoist can find the elements and components of an entity. A polymorphic array has no fixed step.
 fn has_layout(program: &Program, declared: &Declared) -> bool {
     match declared.ty {
         Type::Record(record) => !(program[record].opaque || (declared.polymorphic && declared.rank() > 0)),

@@ -137,7 +137,9 @@ impl<'a, 's> Selector<'a, 's> {
             return Err(Obstacle::new(span, format!("it calls `{name}`, which only the host's code can reach")));
         }
         // Loops cannot fuse across such a call, and with it in their nest they would have to assume the worst of it.
-        if self.calls_unknown(&references) && heat(&self.file.program, statement) != Heat::Hot {
+        if self.calls_unknown(&references)
+            && (heat(&self.file.program, statement) != Heat::Hot || self.holds_nest(statement))
+        {
             return Err(Obstacle::new(span, TOO_SHORT));
         }
         self.survey.require_one_file(span)?;
@@ -151,6 +153,17 @@ impl<'a, 's> Selector<'a, 's> {
 
     fn calls_unknown(&self, references: &References) -> bool {
         references.calls.iter().any(|&(callee, _)| self.survey.callees.is_unknown(callee))
+    }
+
+    /// Whether a loop inside the statement is worth a call of its own, and makes no unknown calls.
+    fn holds_nest(&self, statement: &Stmt) -> bool {
+        let program = &self.file.program;
+        statement.blocks().into_iter().flatten().any(|inner| {
+            let is_nest = matches!(inner.kind, StmtKind::Loop(_))
+                && heat(program, inner) == Heat::Hot
+                && !self.calls_unknown(&References::of(program, std::slice::from_ref(inner)));
+            is_nest || self.holds_nest(inner)
+        })
     }
 
     fn descend(&mut self, statement: &'a Stmt, obstacle: Obstacle) {
@@ -238,7 +251,8 @@ impl<'a, 's> Selector<'a, 's> {
         let internals = self.survey.callees.dependents(references.calls.iter().map(|&(callee, _)| callee));
         // An internal procedure sees its host's variables, and not a thread's private copies of them.
         let is_impossible = place.threaded || internals.contains(&self.procedure);
-        if let Some(&id) = internals.first().filter(|_| is_impossible || !self.survey.callees.fit_in_a_nest(&internals)) {
+        if let Some(&id) = internals.first().filter(|_| is_impossible || !self.survey.callees.fit_in_a_nest(&internals))
+        {
             let name = &program[id].name;
             return Err(Obstacle::new(place.span, format!("it calls `{name}`, which only the host's code can reach")));
         }

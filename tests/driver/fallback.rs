@@ -72,6 +72,15 @@ fn a_nest_beside_a_write_is_still_interchanged() {
 }
 
 #[test]
+fn a_call_in_a_time_loop_does_not_make_its_nests_arrays_overlap() {
+    let source = WRITE_AND_NEST.replace("  do i = 1, n\n", "  do k = 1, m\n  call exchange(a)\n  do i = 1, n\n");
+    let source = source.replace("  read", "  end do\n  read");
+    let report = Sandbox::new().write("k.f90", source).fhoist("explain -O3 k.f90").unwrap();
+    assert_holds(&report, "interchange");
+    assert!(!report.contains("overlap"), "{report}");
+}
+
+#[test]
 fn the_host_keeps_the_users_file_and_lines() {
     let sandbox = Sandbox::new();
     sandbox.write("in a folder/k.f90", WRITE_AND_NEST);
