@@ -10,7 +10,7 @@ use fhoist_frontend::typed::{
     Declared, Designator, Expr, Indirection, ProcId, Program, Selector, Shape, Storage, Type, VarId,
 };
 
-use super::call::{inquires_bounds, travels_as_class};
+use super::call::{inquires_bounds, is_pure, travels_as_class};
 use super::callees::{has_state, is_global};
 use super::flow::{Lifetime, Locals};
 use super::part::Part;
@@ -24,6 +24,8 @@ pub struct Argument {
     /// It may share storage with another argument or with what a pointer reaches.
     pub target: bool,
     pub optional: bool,
+    /// The call passes the data of this pointer or allocatable, and not its descriptor.
+    pub followed: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -201,7 +203,7 @@ impl Planner<'_> {
             _ => Passing::Reference,
         };
         if passing != Passing::Nothing && self.may_move(&part) {
-            return refuse("it needs the status of an allocatable or pointer of derived type");
+            return refuse("it needs the status of an allocatable or pointer that a call cannot pass as such");
         }
         // gfortran loses the new length of a component that it has passed, and the step of a pointer to substrings.
         let is_fragile = declared.indirection == Indirection::Pointer || !part.components.is_empty();
@@ -217,16 +219,31 @@ impl Planner<'_> {
         let target = self.is_pointed_at(&part)
             || (self.calls_unknown && passing == Passing::Reference && !is_counter)
             || (is_reached_by_calls && self.calls_impure());
-        Ok(Argument { optional: self.is_optional(&part), part, passing, written, target })
+        let followed = passing != Passing::Nothing && self.must_follow(&part);
+        Ok(Argument { optional: self.is_optional(&part), part, passing, written, target, followed })
     }
 
-    /// The call passes a record where it is at the time, without its type and so without its descriptor.
+    /// A call has no name for the type of a record, and pure code may not hand on a pointer that it cannot change.
+    fn must_follow(&self, part: &Part) -> bool {
+        let declared = part.declared(self.program);
+        let is_own = matches!(self.program[part.base].storage, Storage::Local | Storage::Result)
+            && self.program[part.base].owner == Some(self.procedure)
+            && part.components.is_empty();
+        match declared.indirection {
+            Indirection::Direct => false,
+            Indirection::Pointer if !is_own && is_pure(self.program, self.procedure) => true,
+            _ => matches!(declared.ty, Type::Record(_)),
+        }
+    }
+
+    /// Whether data that the call passes where it is at the time may be elsewhere, or nowhere, during the nest.
+
     fn may_move(&self, part: &Part) -> bool {
         let is_followed =
             |declared: &Declared| matches!(declared.ty, Type::Record(_)) && declared.indirection != Indirection::Direct;
         let declarations = part.declarations(self.program);
         let callee_may_move_it = || self.calls_impure() && self.is_pointed_at(&part.prefix(part.components.len() - 1));
-        (is_followed(part.declared(self.program)) && self.uses_descriptor_of(part))
+        (self.must_follow(part) && self.uses_descriptor_of(part))
             || (declarations[1..].iter().any(|declared| is_followed(declared)) && callee_may_move_it())
     }
 
@@ -250,7 +267,7 @@ impl Planner<'_> {
         let part = &argument.part;
         let declarations = part.declarations(self.program);
         let is_record = matches!(part.declared(self.program).ty, Type::Record(_));
-        let followed = part.components.len() + usize::from(is_record);
+        let followed = part.components.len() + usize::from(is_record || argument.followed);
         let mut guards = Vec::new();
         let root = part.prefix(0);
         if self.is_optional(&root) && (followed > 0 || inquires_bounds(declarations[0])) {

@@ -41,7 +41,9 @@ pub fn bounds_of(program: &Program, argument: &Argument, all: &[Argument]) -> Op
             leading.iter().map(explicit).chain([(bound(last_lower), None)]).collect()
         }
         Shape::Assumed(lower) => lower.iter().map(|lower| (bound(lower), None)).collect(),
-        Shape::Deferred(_) if keeps_descriptor(declared) || argument.passing == Passing::Nothing => return None,
+        Shape::Deferred(_) if keeps_descriptor(argument, declared) || argument.passing == Passing::Nothing => {
+            return None;
+        }
         Shape::Deferred(rank) => {
             let upper =
                 || (declared.indirection == Indirection::Allocatable && !is_polymorphic).then_some(Bound::Passed);
@@ -57,8 +59,8 @@ pub fn travels_as_class(program: &Program, declared: &Declared) -> bool {
     declared.polymorphic || program[record].has_bindings || program[record].unsupported.is_some()
 }
 
-fn keeps_descriptor(declared: &Declared) -> bool {
-    declared.indirection != Indirection::Direct && !matches!(declared.ty, Type::Record(_))
+fn keeps_descriptor(argument: &Argument, declared: &Declared) -> bool {
+    declared.indirection != Indirection::Direct && !argument.followed
 }
 
 /// Whether a call may have to ask for the bounds of an array declared so.
@@ -127,7 +129,7 @@ pub fn replacement(program: &Program, nest: &Nest, name: &str) -> Edit {
     Edit::Nest { before, after: vec!["end if".into(), "end block".into()] }
 }
 
-fn is_pure(program: &Program, id: ProcId) -> bool {
+pub fn is_pure(program: &Program, id: ProcId) -> bool {
     let procedure = &program[id];
     procedure.pure || matches!(procedure.linkage, Linkage::Internal { host } if program[host].pure)
 }
@@ -175,10 +177,10 @@ fn declaration(program: &Program, argument: &Argument, pure: bool) -> String {
         Shape::Scalar => false,
         _ if travels_as_class(program, declared) => true,
         Shape::Assumed(_) => true,
-        Shape::Deferred(_) => keeps_descriptor(declared) || declared.indirection != Indirection::Allocatable,
+        Shape::Deferred(_) => keeps_descriptor(argument, declared) || declared.indirection != Indirection::Allocatable,
         _ => false,
     };
-    let indirection = if keeps_descriptor(declared) { declared.indirection } else { Indirection::Direct };
+    let indirection = if argument.followed { Indirection::Direct } else { declared.indirection };
     let by_value = argument.passing == Passing::Value;
     let attributes = [
         (has_strides, colons.as_str()),
@@ -193,17 +195,19 @@ fn declaration(program: &Program, argument: &Argument, pure: bool) -> String {
         (!by_value && argument.written && pure, "intent(inout)"),
     ];
     let attributes = attributes.into_iter().filter_map(|(applies, attribute)| applies.then_some(attribute));
-    attributes.fold(type_name(program, declared), |text, attribute| format!("{text}, {attribute}"))
+    attributes.fold(type_name(program, declared, indirection), |text, attribute| format!("{text}, {attribute}"))
 }
 
-fn type_name(program: &Program, declared: &Declared) -> String {
+fn type_name(program: &Program, declared: &Declared, indirection: Indirection) -> String {
     match declared.ty {
         _ if travels_as_class(program, declared) => "class(*)".into(),
         Type::Integer(kind) => format!("integer({kind})"),
         Type::Real(kind) => format!("real({kind})"),
         Type::Complex(kind) => format!("complex({kind})"),
         Type::Logical(kind) => format!("logical({kind})"),
-        Type::Character if declared.length == Some(Length::Deferred) => "character(:)".into(),
+        Type::Character if declared.length == Some(Length::Deferred) && indirection != Indirection::Direct => {
+            "character(:)".into()
+        }
         Type::Character => "character(*)".into(),
         // The name of the type need not be known where the nest is.
         Type::Record(_) | Type::Procedure(_) | Type::Opaque => "type(*)".into(),

@@ -141,10 +141,9 @@ fn has_symbol(program: &Program, id: ProcId) -> bool {
     let procedure = &program[id];
     match procedure.linkage {
         Linkage::External => true,
-        Linkage::Module(module) if program[module].defined_here => {
-            !procedure.private && program[module].ancestor.is_none()
+        Linkage::Module(module) => {
+            program[module].ancestor.is_none() && !(procedure.private && program[module].defined_here)
         }
-        Linkage::Module(_) => true,
         Linkage::Internal { .. } | Linkage::Interface | Linkage::Main => false,
     }
 }

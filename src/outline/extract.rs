@@ -133,14 +133,15 @@ impl Extractor<'_> {
     fn add_stand_in(&mut self, argument: &Argument) -> VarId {
         let part = &argument.part;
         let mut declared = part.declared(self.program).clone();
-        if matches!(declared.ty, Type::Record(_)) && argument.passing != Passing::Nothing {
+        if argument.followed || (matches!(declared.ty, Type::Record(_)) && argument.passing != Passing::Nothing) {
             let is_contiguous =
                 declared.indirection == Indirection::Allocatable || matches!(declared.shape, Shape::Explicit(_));
             declared.contiguous |= is_contiguous && declared.rank() > 0;
             let is_pointer = declared.rank() == 0 && travels_as_class(self.program, &declared);
             declared.indirection = if is_pointer { Indirection::Pointer } else { Indirection::Direct };
         }
-        if matches!(declared.length, Some(Length::Explicit(_))) && declared.constant_length().is_none() {
+        let is_deferred = declared.length == Some(Length::Deferred) && !argument.followed;
+        if declared.length.is_some() && declared.constant_length().is_none() && !is_deferred {
             declared.length = Some(Length::Assumed);
         }
         let intent = if argument.written || argument.target { Intent::Unspecified } else { Intent::In };

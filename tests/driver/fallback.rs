@@ -326,3 +326,24 @@ end
         assert_holds(&summary(&sandbox), "1 of 1");
     }
 }
+
+#[test]
+fn a_submodule_sees_the_data_of_all_above_it() {
+    let sources = [
+        "module m\nprivate\npublic :: total\ninteger :: a = 1\ninterface\nmodule function total(n) result(t)\n\
+            integer :: n, t\nend\nend interface\nend\n",
+        "submodule (m) one\ninteger :: b = 10\nend\n",
+        "submodule (m:one) two\ninteger :: c = 100\nend\n",
+        "submodule (m:two) three\ninteger :: d = 1000\ncontains\nmodule procedure total\nt = 0\ndo i = 1, n\n\
+            t = t + max(a, 0) + b + c + d\nend do\nend\nend\n",
+        "use m\nprint '(i0)', total(2)\nend\n",
+    ];
+    for host in ["gfortran", "flang-22"] {
+        for files in [sources.map(str::to_owned).to_vec(), vec![sources.concat()]] {
+            let sandbox = Sandbox::new();
+            files.iter().enumerate().for_each(|(number, text)| _ = sandbox.write(&format!("{number}.f90"), text));
+            assert_eq!(shell(&sandbox, &format!("fhoist --host={host} ?.f90; ./a.out")), "2222\n");
+            assert_holds(&summary(&sandbox), "1 of 1");
+        }
+    }
+}

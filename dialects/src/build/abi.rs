@@ -32,7 +32,8 @@ pub enum ModuleEntity {
 #[derive(Clone, Copy, Debug)]
 pub struct ModuleScope<'a> {
     pub module: &'a str,
-    pub submodule: Option<&'a str>,
+    /// The submodules that lead from the module to the entity, outermost first.
+    pub submodules: &'a [&'a str],
 }
 
 /// The points on which hosts differ, outside BIND(C).

@@ -17,7 +17,20 @@ pub struct ModuleFile {
     pub excerpts: Vec<(ast::Name, ast::Scope)>,
     pub name: ast::Name,
     pub scope: ast::Scope,
+    pub host: Host,
 }
+
+/// What a submodule sees beyond its file.
+#[derive(Debug, PartialEq)]
+pub enum Host {
+    /// It is a module, or its file repeats all that it sees, as gfortran's do.
+    Nothing,
+    Ancestor,
+    Parent(ast::Name),
+}
+
+/// Joins the names of an ancestor module and a submodule into one Fortran name.
+pub const SUBMODULE_MARK: &str = "$$";
 
 /// Fortran for the excerpts and then the module.
 #[derive(Default)]
@@ -42,16 +55,24 @@ pub fn read(sources: &mut Sources, name: &ast::Name, dirs: &[PathBuf]) -> Result
 
 /// Reads the contents of the file of the module `name`. The error completes "not supported: ".
 pub fn from_bytes(sources: &mut Sources, name: &str, path: &Path, bytes: &[u8]) -> Result<ModuleFile, String> {
-    let Translation { text, opaque } =
-        if gfortran::wrote(bytes) { gfortran::translate(bytes, name)? } else { flang::translate(bytes)? };
+    let Translation { text, opaque } = if gfortran::wrote(bytes) {
+        gfortran::translate(bytes, &name.replace(SUBMODULE_MARK, "."))?
+    } else {
+        flang::translate(bytes)?
+    };
     let file = sources.add(path, text);
     let parsed = parse::parse(sources, file, &SourceOptions { openmp: OpenMpMode::On, ..SourceOptions::default() });
     if let Some(fault) = parsed.diagnostics.iter().find(|diagnostic| diagnostic.is_fatal()) {
         let line = sources.locate(fault.span).line;
         return Err(format!("the declaration on line {line} of a module file"));
     }
+    let mut host = Host::Nothing;
     let modules = parsed.file.units.into_iter().filter_map(|unit| match unit {
         ast::Unit::Module { name, scope } => Some((name, scope)),
+        ast::Unit::Submodule { name, ancestor, parent, scope } => {
+            host = parent.map_or(Host::Ancestor, Host::Parent);
+            Some((submodule_name(&ancestor, &name), scope))
+        }
         _ => None,
     });
     let mut excerpts: Vec<_> = modules.collect();
@@ -60,7 +81,11 @@ pub fn from_bytes(sources: &mut Sources, name: &str, path: &Path, bytes: &[u8]) 
         scope.body.extend(own.map(|(_, text)| refusal(ast::Name { text: text.clone(), span: module.span })));
     }
     let (name, scope) = excerpts.pop().filter(|(found, _)| found.text == name).ok_or(DAMAGED)?;
-    Ok(ModuleFile { excerpts, name, scope })
+    Ok(ModuleFile { excerpts, name, scope, host })
+}
+
+pub fn submodule_name(ancestor: &ast::Name, name: &ast::Name) -> ast::Name {
+    ast::Name { text: format!("{}{SUBMODULE_MARK}{}", ancestor.text, name.text), span: name.span }
 }
 
 /// Declares a name that only the host can use.

@@ -19,7 +19,7 @@ impl<'a> Analyzer<'a> {
             }
             ast::Unit::Submodule { name, ancestor, parent, scope } => {
                 self.report_unsupported(scope.header, "SUBMODULE");
-                let module = self.define_submodule(name, ancestor, parent.is_some(), scope);
+                let module = self.define_submodule(name, ancestor, parent.as_ref(), scope);
                 self.in_scope(module, |this| this.module_body(scope));
             }
             ast::Unit::Procedure(procedure) => {

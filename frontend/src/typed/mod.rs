@@ -41,6 +41,8 @@ pub struct Module {
     pub name: String,
     /// For a submodule, the module at the root of its tree.
     pub ancestor: Option<ModuleId>,
+    /// The submodule that a submodule extends, as far as the host's symbols need it.
+    pub parent: Option<ModuleId>,
     /// False for a module that this file only uses.
     pub defined_here: bool,
     pub span: Span,

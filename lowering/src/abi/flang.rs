@@ -44,7 +44,7 @@ impl HostAbi for Flang {
             ModuleEntity::TypeInfo => "EXdtX",
             ModuleEntity::Length => return None,
         };
-        let submodule = scope.submodule.map(|name| format!("S{name}")).unwrap_or_default();
+        let submodule: String = scope.submodules.iter().flat_map(|name| ["S", name]).collect();
         Some(format!("_QM{}{submodule}{tag}{name}", scope.module))
     }
 

@@ -50,7 +50,7 @@ impl HostAbi for Gfortran {
             ModuleEntity::Length => "_F.",
             ModuleEntity::TypeInfo => return None,
         };
-        let submodule = scope.submodule.map(|name| format!(".{name}")).unwrap_or_default();
+        let submodule = scope.submodules.last().map(|name| format!(".{name}")).unwrap_or_default();
         Some(format!("{prefix}{}{submodule}_MOD_{name}", scope.module))
     }
 

@@ -19,7 +19,7 @@ fn external_symbols_follow_the_underscoring_flags() {
 
 #[test]
 fn a_submodule_is_part_of_its_procedures_symbols() {
-    let scope = ModuleScope { module: "m", submodule: Some("s") };
+    let scope = ModuleScope { module: "m", submodules: &["s"] };
     let symbol = |abi| host(abi, Underscoring::One).module_symbol(ModuleEntity::Procedure, scope, "f").unwrap();
     assert_eq!([Abi::Gfortran, Abi::Flang].map(symbol), ["__m.s_MOD_f", "_QMmSsPf"]);
 }

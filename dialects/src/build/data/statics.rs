@@ -26,11 +26,13 @@ const CACHE_LINE: i64 = 64;
 
 impl Builder<'_> {
     pub fn module_symbol(&self, entity: ModuleEntity, module: ModuleId, name: &str) -> Option<String> {
-        let module = &self.file.program[module];
-        let scope = match module.ancestor {
-            Some(root) => ModuleScope { module: &self.file.program[root].name, submodule: Some(&module.name) },
-            None => ModuleScope { module: &module.name, submodule: None },
-        };
+        let program = self.file.program;
+        let root = program[module].ancestor.unwrap_or(module);
+        let lineage = std::iter::successors(Some(module).filter(|&id| id != root), |&id| program[id].parent);
+        let mut submodules: Vec<&str> =
+            lineage.take(program.modules.len()).map(|id| program[id].name.as_str()).collect();
+        submodules.reverse();
+        let scope = ModuleScope { module: &program[root].name, submodules: &submodules };
         self.file.abi.module_symbol(entity, scope, name)
     }
 

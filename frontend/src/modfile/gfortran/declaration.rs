@@ -193,8 +193,12 @@ impl<'a> Writer<'a> {
         ];
         let prefixes: String = prefixes.into_iter().filter_map(|(applies, word)| applies.then_some(word)).collect();
         let is_function = !attributes.has("SUBROUTINE");
-        let (kind, result) =
-            if is_function { ("function", format!("result({RESULT})")) } else { ("subroutine", "".into()) };
+        // The body of a separate module procedure may be written without its header, and uses the result's own name.
+        let own_result = self.symbols.get(&symbol.result).unwrap_or(symbol);
+        let result_name = if attributes.has("MODULE_PROCEDURE") { &own_result.name } else { RESULT };
+        let kind = if is_function { "function" } else { "subroutine" };
+        let result =
+            if is_function && result_name != symbol.name { format!("result({result_name})") } else { "".into() };
         let binding = bind(symbol).unwrap_or_default();
         let mut lines = vec![format!("{prefixes}{kind} {}({}) {result} {binding}", symbol.name, names.join(", "))];
         lines.extend(attributes.is_interface_body().then(|| "import".to_owned()));
@@ -202,22 +206,22 @@ impl<'a> Writer<'a> {
             lines.push(self.entity(dummy, &dummy.name)?);
         }
         if is_function {
-            lines.push(self.result(symbol)?);
+            lines.push(self.result(symbol, result_name)?);
         }
         lines.push("end".into());
         Some(lines.join("\n"))
     }
 
-    fn result(&mut self, function: &'a Symbol<'a>) -> Option<String> {
+    fn result(&mut self, function: &'a Symbol<'a>, name: &str) -> Option<String> {
         let result = self.symbols.get(&function.result).unwrap_or(function);
         let is_separate = !std::ptr::eq(result, function);
         if is_separate && result.object.attributes.has("PROC_POINTER") {
-            return self.procedure_object(result.object, RESULT, None);
+            return self.procedure_object(result.object, name, None);
         }
         // The flags of a dummy function or a procedure pointer are mixed with those of its result.
         let object = result.object;
         let is_mixed = !is_separate && ["OPTIONAL", "PROC_POINTER"].iter().any(|flag| object.attributes.has(flag));
-        if is_mixed { None } else { self.object(object, RESULT, None) }
+        if is_mixed { None } else { self.object(object, name, None) }
     }
 
     fn derived_type(&mut self, symbol: &'a Symbol<'a>) -> Option<String> {

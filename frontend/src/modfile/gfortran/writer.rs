@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::symbol::{SymbolId, Symbols};
-use crate::modfile::Translation;
+use crate::modfile::{SUBMODULE_MARK, Translation};
 
 /// Name resolution knows this module itself.
 pub const C_BINDING: &str = "__iso_c_binding";
@@ -119,7 +119,7 @@ impl<'a> Writer<'a> {
             self.part();
             self.locals.clear();
             if self.module_entity(symbol).is_none() {
-                translation.opaque.push((symbol.module.to_owned(), symbol.name.clone()));
+                translation.opaque.push((spelled(symbol.module), symbol.name.clone()));
             }
         }
         let main = self.parts.remove(self.main).unwrap_or_default();
@@ -134,10 +134,16 @@ impl<'a> Writer<'a> {
                 self.write(module, used, text);
             }
         }
-        let uses = part.uses.iter().map(|(module, alias, name)| format!("use {module}, only: {alias} => {name}"));
-        let lines = [format!("module {name}")].into_iter().chain(uses).chain(part.declarations);
+        let uses =
+            part.uses.iter().map(|(module, alias, name)| format!("use {}, only: {alias} => {name}", spelled(module)));
+        let lines = [format!("module {}", spelled(name))].into_iter().chain(uses).chain(part.declarations);
         for line in lines.chain(["contains".into()]).chain(part.procedures).chain(["end module".into()]) {
             text.extend(line.bytes().chain([b'\n']));
         }
     }
+}
+
+/// gfortran calls a submodule `ancestor.name`.
+fn spelled(module: &str) -> String {
+    module.replace('.', SUBMODULE_MARK)
 }

@@ -5,11 +5,11 @@ use std::rc::Rc;
 
 use super::collect::generic_name;
 use super::{ScopeId, ScopeKind, SymbolId, Unlisted};
-use crate::modfile::{self, ModuleFile};
+use crate::modfile::{self, Host, ModuleFile, SUBMODULE_MARK, submodule_name};
 use crate::sema::Analyzer;
 use crate::source::SourceOptions;
 use crate::typed::{Module, ModuleId, Unsupported};
-use crate::{ast, parse};
+use crate::{Span, ast, parse};
 
 struct IntrinsicModule {
     names: &'static [&'static str],
@@ -97,7 +97,7 @@ impl<'a> Analyzer<'a> {
             return self.unknown_module(format!("module `{}`, which uses itself", name.text));
         }
         let module = match modfile::read(self.sources, name, &self.options.module_dirs) {
-            Ok(Some(file)) => self.import(file),
+            Ok(Some(file)) => self.import(file, ScopeId::ROOT),
             Ok(None) => self.unknown_module(format!("module `{0}`, since `{0}.mod` was not found", name.text)),
             Err(problem) => {
                 let reason = problem.message.trim_start_matches("not supported: ");
@@ -130,7 +130,8 @@ impl<'a> Analyzer<'a> {
             unreachable!("the source of an intrinsic module is one module");
         };
         let own_name = ast::Name { text: format!("intrinsic {name}"), ..own_name };
-        let scope = self.import(ModuleFile { excerpts: Vec::new(), name: own_name, scope });
+        let scope =
+            self.import(ModuleFile { excerpts: Vec::new(), name: own_name, scope, host: Host::Nothing }, ScopeId::ROOT);
         let construct = "an intrinsic module".to_owned();
         self[scope].unlisted = module.prefix.map(|prefix| Unlisted { prefix, construct });
         self.modules.intrinsic.insert(name, scope);
@@ -148,18 +149,24 @@ impl<'a> Analyzer<'a> {
         self.intrinsic_module(&INTRINSIC_MODULES[0])
     }
 
-    fn import(&mut self, file: ModuleFile) -> ScopeId {
+    fn import(&mut self, file: ModuleFile, host: ScopeId) -> ScopeId {
         let file: &'a ModuleFile = self.module_files.alloc(file);
         let mut excerpts = HashMap::new();
         for (name, scope) in &file.excerpts {
-            let excerpt = self.import_scope(name, scope, &excerpts);
+            let excerpt = self.import_scope(name, ScopeId::ROOT, scope, &excerpts);
             excerpts.insert(name.text.clone(), excerpt);
         }
-        self.import_scope(&file.name, &file.scope, &excerpts)
+        self.import_scope(&file.name, host, &file.scope, &excerpts)
     }
 
-    fn import_scope(&mut self, name: &ast::Name, body: &'a ast::Scope, excerpts: &HashMap<String, ScopeId>) -> ScopeId {
-        let scope = self.module_scope(name, ScopeId::ROOT);
+    fn import_scope(
+        &mut self,
+        name: &ast::Name,
+        host: ScopeId,
+        body: &'a ast::Scope,
+        excerpts: &HashMap<String, ScopeId>,
+    ) -> ScopeId {
+        let scope = self.module_scope(name, host);
         self[scope].imported = true;
         self[scope].excerpts = Rc::new(excerpts.clone());
         self.in_scope(scope, |this| {
@@ -170,12 +177,23 @@ impl<'a> Analyzer<'a> {
         scope
     }
 
+    fn module_id(&mut self, name: &str, span: Span) -> ModuleId {
+        if let Some(&known) = self.modules.ids.get(name) {
+            return known;
+        }
+        let (ancestor, own) = name
+            .split_once(SUBMODULE_MARK)
+            .map_or((None, name), |(ancestor, own)| (Some(self.module_id(ancestor, span)), own));
+        let id = ModuleId(self.program.modules.len() as u32);
+        self.program.modules.push(Module { name: own.to_owned(), ancestor, parent: None, defined_here: false, span });
+        self.modules.ids.insert(name.to_owned(), id);
+        id
+    }
+
     fn module_scope(&mut self, name: &ast::Name, host: ScopeId) -> ScopeId {
-        let modules = &mut self.program.modules;
-        let id = *self.modules.ids.entry(name.text.clone()).or_insert_with(|| {
-            modules.push(Module { name: name.text.clone(), ancestor: None, defined_here: false, span: name.span });
-            ModuleId(modules.len() as u32 - 1)
-        });
+        let id = self.module_id(&name.text, name.span);
+        self.program[id].parent =
+            self[host].module.filter(|&parent| parent != id && self.program[parent].ancestor.is_some());
         let scope = self.new_scope(ScopeKind::Module, host);
         self[scope].module = Some(id);
         self[scope].imported = false;
@@ -211,36 +229,59 @@ impl<'a> Analyzer<'a> {
         scope
     }
 
+    /// The first file of one of these names in the module folders, if it can be read.
+    fn read_host_file(&mut self, name: &ast::Name, file_names: &[String]) -> Option<Result<ModuleFile, String>> {
+        let folders = self.options.module_dirs.iter();
+        let path =
+            folders.flat_map(|folder| file_names.iter().map(|file| folder.join(file))).find(|path| path.is_file())?;
+        let bytes = std::fs::read(&path).map_err(|error| error.to_string());
+        Some(bytes.and_then(|bytes| modfile::from_bytes(self.sources, &name.text, &path, &bytes)))
+    }
+
     /// A module with its private names. gfortran keeps those in a file of their own, and flang in the module file.
     fn whole_module(&mut self, name: &ast::Name) -> ScopeId {
-        let mut paths = self.options.module_dirs.iter().map(|dir| dir.join(format!("{}.smod", name.text)));
         let defined_here = self.modules.ids.get(&name.text).is_some_and(|&id| self.program[id].defined_here);
-        let Some(path) = paths.find(|path| path.is_file()).filter(|_| !defined_here) else {
-            return self.find_module(name, Some(ast::ModuleNature::NonIntrinsic));
-        };
-        match std::fs::read(&path)
-            .ok()
-            .and_then(|bytes| modfile::from_bytes(self.sources, &name.text, &path, &bytes).ok())
-        {
-            Some(file) => self.import(file),
-            None => self.unknown_module(format!("module `{}`", name.text)),
+        match (!defined_here).then(|| self.read_host_file(name, &[format!("{}.smod", name.text)])).flatten() {
+            None => self.find_module(name, Some(ast::ModuleNature::NonIntrinsic)),
+            Some(Ok(file)) => self.import(file, ScopeId::ROOT),
+            Some(Err(_)) => self.unknown_module(format!("module `{}`", name.text)),
         }
+    }
+
+    /// All that a submodule of `ancestor` sees by host association.
+    fn submodule_host(&mut self, ancestor: &ast::Name, parent: Option<&ast::Name>) -> Option<ScopeId> {
+        let Some(parent) = parent else { return Some(self.whole_module(ancestor)) };
+        let name = submodule_name(ancestor, parent);
+        if let Some(&known) = self.modules.by_name.get(&name.text) {
+            return Some(known);
+        }
+        self.modules.loading.insert(name.text.clone()).then_some(())?;
+        let file_names =
+            [format!("{}@{}.smod", ancestor.text, parent.text), format!("{}-{}.mod", ancestor.text, parent.text)];
+        let file = self.read_host_file(&name, &file_names)?.ok()?;
+        let host = match &file.host {
+            Host::Nothing => ScopeId::ROOT,
+            Host::Ancestor => self.submodule_host(ancestor, None)?,
+            Host::Parent(above) => self.submodule_host(ancestor, Some(above))?,
+        };
+        let scope = self.import(file, host);
+        self.modules.by_name.insert(name.text, scope);
+        Some(scope)
     }
 
     pub(in crate::sema) fn define_submodule(
         &mut self,
         name: &ast::Name,
         ancestor: &ast::Name,
-        has_parent: bool,
+        parent: Option<&ast::Name>,
         body: &'a ast::Scope,
     ) -> ScopeId {
-        let root = self.whole_module(ancestor);
-        let host = if has_parent { self.unknown_module("a parent submodule".to_owned()) } else { root };
-        let qualified = ast::Name { text: format!("{}:{}", ancestor.text, name.text), span: name.span };
-        let scope = self.define_module_scope(&qualified, host, body);
-        let root = self[root].module;
-        let module = &mut self.program[self.modules.ids[&qualified.text]];
-        (module.name, module.ancestor) = (name.text.clone(), root);
+        let host = self
+            .submodule_host(ancestor, parent)
+            .unwrap_or_else(|| self.unknown_module("a parent submodule".to_owned()));
+        let name = submodule_name(ancestor, name);
+        let scope = self.define_module_scope(&name, host, body);
+        self.modules.by_name.insert(name.text, scope);
         scope
     }
 }
