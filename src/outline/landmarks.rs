@@ -13,6 +13,7 @@ pub fn scopes_by_end(file: &ast::File) -> HashMap<Span, &ast::Scope> {
 
 #[derive(Default)]
 pub struct Landmarks<'a> {
+    /// Of nested statements that macros give one span, the outermost.
     statements: HashMap<Span, (&'a ast::Statement, Context)>,
     /// FORMAT and DATA statements and the like, which code elsewhere needs. In source order.
     pinned: Vec<Span>,
@@ -56,7 +57,7 @@ impl<'a> Landmarks<'a> {
 
     fn survey(&mut self, block: &'a [ast::Statement], context: Context) {
         for statement in block {
-            self.statements.insert(statement.span, (statement, context));
+            self.statements.entry(statement.span).or_insert((statement, context));
             self.note(statement);
             let inner = inner_context(statement, context);
             for body in nested_blocks(statement) {
@@ -95,7 +96,7 @@ impl<'a> Landmarks<'a> {
         for ast::Statement { span, .. } in body {
             let shares_an_end =
                 span.start == construct.span.start || (span.end == construct.span.end && !ends_with_body);
-            if shares_an_end && span.file == construct.span.file {
+            if shares_an_end && span.file == construct.span.file && *span != construct.span {
                 self.bind(*span);
             }
             // An included file may hold the end of a construct, which then has no text of its own.

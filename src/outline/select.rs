@@ -1,7 +1,7 @@
 //! Chooses the runs of statements to outline: the longest that can be, and else the nests inside them.
 
 use std::borrow::Cow;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use fhoist_frontend::Span;
 use fhoist_frontend::ast;
@@ -57,6 +57,8 @@ pub struct Selector<'a, 's> {
     selectors: HashMap<VarId, &'a Expr>,
     /// The current block lies in an OpenMP construct that is outside the subset.
     privatized: bool,
+    /// The constructs that stay with the host.
+    entered: HashSet<Span>,
     nests: Vec<Nest<'a>>,
     /// Statements that stay with the host, and why.
     declined: Vec<(Span, Obstacle)>,
@@ -81,8 +83,8 @@ impl<'a, 's> Selector<'a, 's> {
     pub fn new(survey: &'s Survey<'a>, procedure: ProcId, scope: &'a ast::Scope) -> Self {
         let (file, landmarks) = (survey.file, Landmarks::new(scope));
         let flow = Flow::new(&file.program, procedure, survey.locals, landmarks.openmp_constructs());
-        let (selectors, privatized, nests, declined) = Default::default();
-        Self { survey, file, procedure, landmarks, flow, selectors, privatized, nests, declined }
+        let (selectors, privatized, entered, nests, declined) = Default::default();
+        Self { survey, file, procedure, landmarks, flow, selectors, privatized, entered, nests, declined }
     }
 
     pub fn run(mut self, nests: &mut Vec<Nest<'a>>, declined: &mut Vec<(Span, Obstacle)>) {
@@ -145,7 +147,7 @@ impl<'a, 's> Selector<'a, 's> {
         self.survey.require_one_file(span)?;
         let shares_text = |other: &Stmt| other.span == span && !matches!(other.kind, StmtKind::Label(_));
         let neighbours = block[..index].last().into_iter().chain(block.get(index + 1));
-        if !self.landmarks.is_free(span) || neighbours.into_iter().any(shares_text) {
+        if !self.landmarks.is_free(span) || self.entered.contains(&span) || neighbours.into_iter().any(shares_text) {
             return Err(Obstacle::new(span, "no call can stand in its place"));
         }
         Ok(())
@@ -168,6 +170,7 @@ impl<'a, 's> Selector<'a, 's> {
 
     fn descend(&mut self, statement: &'a Stmt, obstacle: Obstacle) {
         self.declined.push((statement.span, obstacle));
+        self.entered.insert(statement.span);
         if let StmtKind::Associate { names, .. } = &statement.kind {
             self.selectors.extend(names.iter().map(|(name, selector)| (*name, selector)));
         }

@@ -14,6 +14,7 @@ module objects
     class(grid), pointer :: g => null()
     class(grid), allocatable :: levels(:, :)
     type(field), allocatable :: next
+    procedure(describe), pointer :: hook => null()
     real(8), allocatable :: v(:)
     real(8) :: scale = 2
   end type
@@ -41,6 +42,11 @@ contains
   subroutine finish(self)
     type(counted), intent(inout) :: self
     finished = finished + int(self%v(1))
+  end subroutine
+
+  subroutine describe(self)
+    class(field), intent(in) :: self
+    print *, self%scale
   end subroutine
 
   subroutine step(self)
@@ -130,6 +136,8 @@ program main
   m%fields(1)%g => s
   m%fields(3)%g => m%mesh
   allocate (m%fields(3)%next)
+  m%fields(2)%hook => describe
+  call m%fields(2)%hook()
   call step(m)
   print *, m%fields(1)%v, m%fields(2)%v, m%fields(3)%v, m%stages(1)%v
   call widen(many(::2))

@@ -2,7 +2,7 @@
 
 use crate::ast::{self, Attribute};
 use crate::sema::names::{Attributes, Entity, ScopeId, ScopeKind, SymbolId};
-use crate::sema::{Analyzer, Failure, Result, error, unsupported};
+use crate::sema::{Analyzer, Failure, Result, error};
 use crate::typed::*;
 
 pub(in crate::sema) struct RecordState<'a> {
@@ -129,7 +129,10 @@ impl<'a> Analyzer<'a> {
 
     fn component(&mut self, name: &ast::Name, attributes: &Attributes<'a>) -> Result<Declared> {
         if attributes.is_procedure() && !attributes.has(&Attribute::NoPass) {
-            return unsupported(name.span, "a procedure component without NOPASS");
+            // Only its size matters, and its own interface may refer to this type.
+            let pointer = Declared::scalar(Type::Procedure(self.implicit_interface(name, None, Linkage::Interface)));
+            let unsupported = Some("a procedure component without NOPASS".to_owned());
+            return Ok(Declared { indirection: Indirection::Pointer, unsupported, ..pointer });
         }
         let mut declared = self.declared(name, attributes)?;
         if declared.polymorphic && declared.indirection == Indirection::Direct {

@@ -39,7 +39,7 @@ impl<'a> Analyzer<'a> {
 
     pub(super) fn require_typed(&self, declared: &Declared, span: Span) -> Result<()> {
         match (declared.ty, &declared.unsupported) {
-            (Type::Opaque, Some(construct)) => unsupported(span, construct),
+            (Type::Opaque | Type::Procedure(_), Some(construct)) => unsupported(span, construct),
             (Type::Opaque, None) => Err(Failure::Reported),
             _ => Ok(()),
         }
