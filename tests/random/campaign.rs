@@ -1,8 +1,10 @@
 //! Generates, checks and shrinks programs, and counts what the optimizer did to them.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
+use std::ops::Range;
 use std::path::Path;
+use std::sync::Mutex;
+use std::{fs, thread};
 
 use fhoist_lowering::{Outcome, Pass};
 use proptest::strategy::{Strategy, ValueTree};
@@ -30,57 +32,72 @@ pub struct Plan {
     pub shrink_steps: usize,
 }
 
-pub struct Campaign {
-    plan: Plan,
+/// What a campaign has seen.
+#[derive(Default)]
+pub struct Tally {
     /// How many programs each pass changed.
     pub fired: BTreeMap<Pass, usize>,
     /// The numbers of the programs that failed in each way.
     failures: BTreeMap<String, Vec<usize>>,
+    programs: usize,
     native_programs: usize,
-    native_batches: usize,
+}
+
+impl Tally {
+    pub fn assert_no_failure(&self) {
+        assert!(self.failures.is_empty(), "these programs failed: {:?}", self.failures);
+    }
+}
+
+pub struct Campaign {
+    plan: Plan,
+    tally: Mutex<Tally>,
 }
 
 impl Campaign {
-    pub fn run(plan: Plan) -> Self {
-        let (numbers, targets) = (plan.first..plan.first + plan.programs, plan.targets);
-        let mut campaign =
-            Self { plan, fired: BTreeMap::new(), failures: BTreeMap::new(), native_programs: 0, native_batches: 0 };
-        let mut batch = Vec::new();
+    /// Each core takes rounds of programs, of which one batch runs as machine code.
+    pub fn run(plan: Plan) -> Tally {
+        let (length, end) = (BATCH * plan.native_every.max(1), plan.first + plan.programs);
+        let rounds = Mutex::new((plan.first..end).step_by(length).map(|first| first..end.min(first + length)));
+        let next = || rounds.lock().unwrap().next();
+        let campaign = Self { plan, tally: Mutex::default() };
+        thread::scope(|scope| {
+            for _ in 0..thread::available_parallelism().unwrap().get() {
+                scope.spawn(|| std::iter::from_fn(next).for_each(|numbers| campaign.round(numbers, length)));
+            }
+        });
+        let tally = campaign.tally.into_inner().unwrap();
+        println!("passes fired: {:?}", tally.fired);
+        tally
+    }
+
+    fn round(&self, numbers: Range<usize>, length: usize) {
+        let (mut batch, targets) = (Vec::new(), self.plan.targets);
         for number in numbers.clone() {
             let case = case(&tree(number).current());
             match interpret(number, targets, &case) {
                 Ok((expected, passes)) => {
-                    passes.into_iter().for_each(|pass| *campaign.fired.entry(pass).or_default() += 1);
+                    let fired = &mut self.tally.lock().unwrap().fired;
+                    passes.into_iter().for_each(|pass| *fired.entry(pass).or_default() += 1);
                     batch.extend(
-                        (number.checked_rem(campaign.plan.native_every) == Some(0)).then_some((number, case, expected)),
+                        (number.checked_rem(self.plan.native_every) == Some(0)).then_some((number, case, expected)),
                     );
                 }
-                Err(message) => campaign.record(number, message, |case| interpret(number, targets, case).map(drop)),
-            }
-            if batch.len() == BATCH || number + 1 == numbers.end {
-                campaign.run_natively(&std::mem::take(&mut batch));
-            }
-            if (number + 1) % 500 == 0 || number + 1 == numbers.end {
-                println!(
-                    "{} programs, {} as machine code; passes fired: {:?}",
-                    number + 1 - numbers.start,
-                    campaign.native_programs,
-                    campaign.fired
-                );
+                Err(message) => self.record(number, message, |case| interpret(number, targets, case).map(drop)),
             }
         }
-        campaign
+        self.run_natively(&batch, numbers.start / length);
+        let mut tally = self.tally.lock().unwrap();
+        tally.programs += numbers.len();
+        tally.native_programs += batch.len();
+        println!("{} programs, {} as machine code", tally.programs, tally.native_programs);
     }
 
-    fn run_natively(&mut self, batch: &[(usize, Case, Outputs)]) {
+    fn run_natively(&self, batch: &[(usize, Case, Outputs)], round: usize) {
         let mut builds = vec![Build::Gfortran, Build::Unoptimized];
         builds.extend([Isa::Native, Isa::Avx2, Isa::Sse2].map(Build::Optimized));
         // Emulation is slow, so it takes a sample.
-        builds.extend(
-            [Some(Isa::Sve), None, Some(Isa::Sve), Some(Isa::Neon)][self.native_batches % 4].map(Build::Optimized),
-        );
-        self.native_programs += batch.len();
-        self.native_batches += 1;
+        builds.extend([Some(Isa::Sve), None, Some(Isa::Sve), Some(Isa::Neon)][round % 4].map(Build::Optimized));
         let entries: Vec<_> = batch.iter().map(|(_, case, expected)| (case, expected)).collect();
         for (place, message) in native::failures(&entries, &builds) {
             let at_fault: Vec<_> =
@@ -95,13 +112,16 @@ impl Campaign {
     }
 
     /// Saves a failing program as a file test. The first few that fail in each way are shrunk.
-    fn record(&mut self, number: usize, message: String, check: impl Fn(&Case) -> Checked) {
+    fn record(&self, number: usize, message: String, check: impl Fn(&Case) -> Checked) {
         let kind = kind_of(&message);
-        let numbers = self.failures.entry(kind.clone()).or_default();
-        numbers.push(number);
+        let alike = {
+            let failures = &mut self.tally.lock().unwrap().failures;
+            failures.entry(kind.clone()).or_default().push(number);
+            failures[&kind].len()
+        };
         let mut tree = tree(number);
         let mut smallest = (case(&tree.current()), message);
-        let mut moved = numbers.len() <= 2 && tree.simplify();
+        let mut moved = alike <= 2 && tree.simplify();
         for _ in 0..self.plan.shrink_steps {
             let Some(candidate) = moved.then(|| case(&tree.current())) else { break };
             let failure =
@@ -119,10 +139,6 @@ impl Campaign {
         fs::write(&path, &case.source).unwrap();
         fs::write(path.with_extension("txt"), &message).unwrap();
         println!("{}: {}", path.display(), message.lines().next().unwrap_or_default());
-    }
-
-    pub fn assert_no_failure(&self) {
-        assert!(self.failures.is_empty(), "these programs failed: {:?}", self.failures);
     }
 }
 

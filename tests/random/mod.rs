@@ -16,10 +16,9 @@ const SILENT: [Pass; 3] = [Pass::Reassociate, Pass::Nsw, Pass::Promote];
 
 #[test]
 fn seeded_batch() {
-    let campaign = Campaign::run(Plan { first: 0, programs: 300, native_every: 3, targets: 5, shrink_steps: 200 });
-    campaign.assert_no_failure();
-    let idle: Vec<_> =
-        Pass::iter().filter(|pass| !SILENT.contains(pass) && !campaign.fired.contains_key(pass)).collect();
+    let tally = Campaign::run(Plan { first: 0, programs: 300, native_every: 3, targets: 5, shrink_steps: 200 });
+    tally.assert_no_failure();
+    let idle: Vec<_> = Pass::iter().filter(|pass| !SILENT.contains(pass) && !tally.fired.contains_key(pass)).collect();
     assert!(idle.is_empty(), "no program made these passes fire: {idle:?}");
 }
 

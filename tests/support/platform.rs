@@ -33,17 +33,22 @@ impl Platform {
 
     /// Runs a command line on each machine of this platform, and gives each machine's name and what it printed.
     pub fn run(self, sandbox: &Sandbox, command: &str) -> Checked<Vec<(String, Vec<u8>)>> {
-        let run = |machine: String, line: &str| match sandbox.run_raw(&line.split_whitespace().collect::<Vec<_>>()) {
+        self.runs(sandbox, command).collect()
+    }
+
+    /// The same, where each machine runs only when it is asked for.
+    pub fn runs(self, sandbox: &Sandbox, command: &str) -> impl Iterator<Item = Checked<(String, Vec<u8>)>> {
+        let emulated = |bytes| {
+            let qemu = format!("qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu max,sve-default-vector-length={bytes}");
+            (format!("{}-bit SVE", 8 * bytes), format!("{qemu} {command}"))
+        };
+        let machines = match self {
+            Self::Sve => SVE_BYTES.map(emulated).into(),
+            Self::Gfortran | Self::Flang => vec![("this machine".to_owned(), command.to_owned())],
+        };
+        machines.into_iter().map(|(machine, line)| match sandbox.run_raw(&Vec::from_iter(line.split_whitespace())) {
             Ok(printed) => Ok((machine, printed)),
             Err(message) => Err(format!("on {machine}, {message}")),
-        };
-        let emulate = |bytes| {
-            let qemu = format!("qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu max,sve-default-vector-length={bytes}");
-            run(format!("{}-bit SVE", 8 * bytes), &format!("{qemu} {command}"))
-        };
-        match self {
-            Self::Sve => SVE_BYTES.into_iter().map(emulate).collect(),
-            Self::Gfortran | Self::Flang => Ok(vec![run("this machine".to_owned(), command)?]),
-        }
+        })
     }
 }

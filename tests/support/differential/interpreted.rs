@@ -45,6 +45,23 @@ impl<'a> Subject<'a> {
     /// Optimizes for a target and checks the results. Gives the optimized module and all remarks.
     pub fn optimize(&self, isa: Isa, checks: Checks) -> Checked<(Module, Vec<Remark>)> {
         let options = Options { target: isa.target().clone(), ..self.options.clone() };
+        let quick = (checks == Checks::AtTheEnd).then(|| self.check_the_end(&options)).flatten();
+        let (module, remarks) =
+            quick.map_or_else(|| self.check_each_step(&options), Ok).map_err(|fault| format!("{isa}: {fault}"))?;
+        if let Some(large) = as_if_large(&module) {
+            self.check(&large)
+                .map_err(|fault| format!("{isa}: in the version for large arrays: {fault}\n\n{large}"))?;
+        }
+        Ok((module, [self.built.remarks.clone(), remarks].concat()))
+    }
+
+    fn check_the_end(&self, options: &Options) -> Option<(Module, Vec<Remark>)> {
+        let mut module = self.built.module.clone();
+        let remarks = catch_unwind(AssertUnwindSafe(|| pipeline::optimize(&mut module, options))).ok()?.ok()?;
+        self.check(&module).is_ok().then_some((module, remarks))
+    }
+
+    fn check_each_step(&self, options: &Options) -> Checked<(Module, Vec<Remark>)> {
         let mut steps = vec![("the builder".to_owned(), self.built.module.clone())];
         let mut observe = |step: &str, module: &Module| {
             if !steps.last().is_some_and(|(_, earlier)| same_code(earlier, module)) {
@@ -53,31 +70,18 @@ impl<'a> Subject<'a> {
         };
         let mut module = self.built.module.clone();
         let outcome =
-            catch_unwind(AssertUnwindSafe(|| pipeline::optimize_observed(&mut module, &options, &mut observe)));
-        let remarks = match outcome {
-            Ok(remarks) => remarks.map_err(|bug| format!("{isa}: {}", bug.message))?,
-            Err(_) => return Err(format!("{isa}: a panic after {}", steps[steps.len() - 1].0)),
-        };
+            catch_unwind(AssertUnwindSafe(|| pipeline::optimize_observed(&mut module, options, &mut observe)));
+        let remarks =
+            outcome.map_err(|_| format!("a panic after {}", steps[steps.len() - 1].0))?.map_err(|bug| bug.message)?;
         steps.push(("the last step".to_owned(), module.clone()));
         steps.dedup_by(|(_, later), (_, earlier)| same_code(earlier, later));
-        if checks == Checks::EachStep || self.check(&module).is_err() {
-            self.check_steps(&steps).map_err(|fault| format!("{isa}: {fault}"))?;
-        }
-        if let Some(large) = as_if_large(&module) {
-            self.check(&large)
-                .map_err(|fault| format!("{isa}: in the version for large arrays: {fault}\n\n{large}"))?;
-        }
-        Ok((module, [self.built.remarks.clone(), remarks].concat()))
-    }
-
-    fn check_steps(&self, steps: &[(String, Module)]) -> Checked {
         let mut before = &self.plain;
-        for (step, after) in steps {
+        for (step, after) in &steps {
             self.check(after)
                 .map_err(|fault| format!("after {step}: {fault}\n\nbefore:\n{before}\nafter:\n{after}"))?;
             before = after;
         }
-        Ok(())
+        Ok((module, remarks))
     }
 
     fn check(&self, module: &Module) -> Checked {

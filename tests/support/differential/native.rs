@@ -118,7 +118,9 @@ impl<'a> Batch<'a> {
                     .collect::<Checked<_>>()?,
             ))
         };
-        self.platform.run(&self.sandbox, &command)?.into_iter().map(read).collect()
+        // Only scalable code can tell the emulated machines apart.
+        let machines = if build == Build::Optimized(Isa::Sve) { usize::MAX } else { 1 };
+        self.platform.runs(&self.sandbox, &command).take(machines).map(|run| read(run?)).collect()
     }
 
     /// Compiles one file for each set of flags, and names the objects.
