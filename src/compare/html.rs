@@ -2,7 +2,8 @@
 
 use html_escape::encode_safe as escape;
 
-use super::report::{Better, Comparison, Counts, Line, Measure, ROWS, Report, Stage};
+use super::report::{Better, Comparison, Line, Measure, ROWS, Report, Stage};
+use super::verdict::{fused_group, totals};
 
 const STYLE: &str = include_str!("page.css");
 
@@ -31,14 +32,15 @@ fn each<T>(items: impl IntoIterator<Item = T>, markup: impl FnMut(T) -> String) 
     items.into_iter().map(markup).collect()
 }
 
+/// Loops that either compiler fused share a pair of bars.
 fn chart(report: &Report, measure: Measure) -> String {
-    let values = report.loops.iter().flat_map(Comparison::sides).filter_map(|(_, counts)| measure.of(counts));
+    let groups = (0..report.loops.len()).map(|index| (index, fused_group(&report.loops, index)));
+    let groups: Vec<_> = groups.filter(|(index, group)| std::ptr::eq(group[0], &report.loops[*index])).collect();
+    let values = groups.iter().flat_map(|(_, group)| totals(group, measure)).flatten();
     let Some(largest) = values.reduce(f64::max) else { return String::new() };
-    let bar = |y: f64, name: &str, counts: &Counts| {
-        let value = measure.of(counts);
+    let bar = |y: f64, name: &str, value: Option<f64>| {
         let length = LONGEST_BAR * value.unwrap_or(0.0) / largest;
-        let fused = if counts.fused_with.is_empty() { "" } else { ", fused" };
-        let label = value.map_or(format!("{name}: none"), |value| format!("{name} {value:.2}{fused}"));
+        let label = value.map_or(format!("{name}: no loop"), |value| format!("{name} {value:.2}"));
         format!(
             "<rect class=\"{name}\" x=\"{LABEL_WIDTH}\" y=\"{y}\" width=\"{length:.1}\" height=\"{}\"/>\
              <text x=\"{:.1}\" y=\"{}\">{label}</text>",
@@ -47,19 +49,25 @@ fn chart(report: &Report, measure: Measure) -> String {
             y + BAR_HEIGHT - 3.0,
         )
     };
-    let pairs = each(report.loops.iter().enumerate(), |(index, pair)| {
-        let top = PAIR_HEIGHT * index as f64;
-        let name: String = pair.procedure.chars().take(18).collect();
-        let bars =
-            each(pair.sides().into_iter().zip([top, top + BAR_HEIGHT]), |((name, counts), y)| bar(y, name, counts));
+    let pairs = each(groups.iter().enumerate(), |(row, (index, group))| {
+        let (top, [flang, fhoist]) = (PAIR_HEIGHT * row as f64, totals(group, measure));
+        let bars = bar(top, "flang", flang) + &bar(top + BAR_HEIGHT, "fhoist", fhoist);
         let y = top + BAR_HEIGHT + 4.0;
-        format!("<a href=\"#loop{index}\"><text y=\"{y}\">{}, {}</text></a>{bars}\n", escape(&name), pair.line)
+        format!("<a href=\"#loop{index}\"><text y=\"{y}\">{}</text></a>{bars}\n", escape(&caption(group)))
     });
-    let (title, height) = (measure.title(), PAIR_HEIGHT * report.loops.len() as f64);
+    let (title, height) = (measure.title(), PAIR_HEIGHT * groups.len() as f64);
     format!(
         "<figure><figcaption>{title} (shorter is better)</figcaption>\n\
          <svg role=\"img\" aria-label=\"{title}\" viewBox=\"0 0 600 {height}\">\n{pairs}</svg></figure>\n"
     )
+}
+
+fn caption(group: &[&Comparison]) -> String {
+    let name: String = group[0].procedure.chars().take(16).collect();
+    match group {
+        [first, .., last] => format!("{name}, {}–{}", first.line, last.line),
+        _ => format!("{name}, {}", group[0].line),
+    }
 }
 
 fn section(index: usize, pair: &Comparison, shown: Stage) -> String {

@@ -123,12 +123,13 @@ fn compare(source: &Path, settings: &Settings, flang: &Peer, args: &Args) -> Res
     })
 }
 
-/// The spills and reloads in the main version of each innermost loop.
+/// The spills and reloads in the main version of each innermost loop. Of fused loops, the last stands for all.
 pub fn spills(as_written: &Unit, llvm: &Output, asm: &Output, settings: &Settings) -> Vec<(Span, usize)> {
     let sites = sites::find(&as_written.module, &as_written.sources);
     let listings = Listings { fir: String::new(), llvm: text_of(llvm), asm: text_of(asm) };
     let counts = counter(&settings.options.target, None).count(&sites, &listings);
-    sites.iter().zip(counts).map(|(site, counts)| (site.span, counts.spills)).collect()
+    let is_last = |(site, counts): &(&Site, Counts)| counts.fused_with.iter().all(|line| *line < site.place.line);
+    sites.iter().zip(counts).filter(is_last).map(|(site, counts)| (site.span, counts.spills)).collect()
 }
 
 fn counter(target: &Target, estimator: Option<Estimator>) -> Counter {

@@ -75,7 +75,7 @@ impl<'a> Version<'a> {
             code.instructions().filter(|instruction| instruction.work.is_some()).partition(|work| in_site(work));
         let mut done: BTreeMap<(Work, u32), u64> = BTreeMap::new();
         for instruction in &own {
-            let key = (instruction.work?, instruction.place.as_ref()?.line);
+            let key = (instruction.work?, site.counted_line(instruction.place.as_ref()?.line));
             *done.entry(key).or_default() += u64::from(instruction.lanes.at(vscale));
         }
         let only_loads = !code.back_edges().any(in_site) && done.keys().all(|(work, _)| *work == Work::Load);

@@ -233,7 +233,9 @@ impl Comparison {
             }
             if !counts.other_parts.is_empty() {
                 let parts = counts.parts().count();
-                notes.push(format!("{name} spreads the statements over {parts} loops, which are judged together."));
+                notes.push(format!(
+                    "{name} spreads the statements over {parts} loops. The table shows one; the verdict counts all."
+                ));
             }
             if !counts.fused_with.is_empty() {
                 notes.push(format!("{name}'s loop also does the work of {}.", line_list(&counts.fused_with)));

@@ -20,6 +20,9 @@ pub struct Site {
     pub lines: RangeInclusive<u32>,
     /// How many operations of each kind each line holds.
     pub work: BTreeMap<(Work, u32), u64>,
+    /// For a line that stores next to what an earlier one stores, that line. Compilers merge such statements, and
+    /// credit any one of them with the result.
+    pub merged: BTreeMap<u32, u32>,
     /// Whether an iteration may do only a part of that work.
     pub branches: bool,
 }
@@ -27,6 +30,11 @@ pub struct Site {
 impl Site {
     pub fn contains(&self, place: &Place) -> bool {
         place.file == self.place.file && self.lines.contains(&place.line)
+    }
+
+    /// The line under which a line's work is counted.
+    pub fn counted_line(&self, line: u32) -> u32 {
+        self.merged.get(&line).copied().unwrap_or(line)
     }
 
     fn weight(&self) -> u64 {
@@ -78,7 +86,8 @@ fn collect_innermost<'a>(block: &'a [Stmt], found: &mut Vec<&'a Stmt>) {
 
 fn describe(procedure: &Procedure, stmt: &Stmt, sources: &Sources) -> Site {
     let start = sources.locate(stmt.span);
-    let mut tally = Tally { locals: &procedure.locals, sources, counts: BTreeMap::new() };
+    let merged = stmt.blocks().flat_map(|body| neighbours(body, sources)).collect();
+    let mut tally = Tally { locals: &procedure.locals, sources, merged: &merged, counts: BTreeMap::new() };
     stmt.blocks().for_each(|body| tally.add(body, 1));
     Site {
         procedure: procedure.name.clone(),
@@ -86,12 +95,27 @@ fn describe(procedure: &Procedure, stmt: &Stmt, sources: &Sources) -> Site {
         place: Place::new(start.path, start.line),
         lines: lines_of(stmt, sources),
         work: tally.counts,
+        merged,
         branches: stmt.blocks().any(|body| any_stmt(body, &mut |inner| matches!(inner.kind, StmtKind::If { .. }))),
     }
 }
 
+/// The line of each store beside the one before it, with the line of the first in that row.
+fn neighbours(body: &[Stmt], sources: &Sources) -> Vec<(u32, u32)> {
+    let store = |stmt: &'_ Stmt| match &stmt.kind {
+        StmtKind::Store(access, _) => Some((access.clone(), sources.locate(stmt.span).line)),
+        _ => None,
+    };
+    let stores: Vec<_> = body.iter().filter_map(store).collect();
+    let rows = stores.chunk_by(|(one, _), (next, _)| {
+        one != next && one.view == next.view && one.subscripts.get(1..) == next.subscripts.get(1..)
+    });
+    rows.flat_map(|row| row[1..].iter().map(|(_, line)| (*line, row[0].1))).collect()
+}
+
 struct Tally<'a> {
     locals: &'a Locals,
+    merged: &'a BTreeMap<u32, u32>,
     sources: &'a Sources,
     counts: BTreeMap<(Work, u32), u64>,
 }
@@ -106,6 +130,7 @@ impl Tally<'_> {
             }
             stmt.for_each_operand(&mut |operand| operand.visit(&mut |expr| found.extend(work(expr))));
             let line = self.sources.locate(stmt.span).line;
+            let line = self.merged.get(&line).copied().unwrap_or(line);
             for work in found {
                 let total = self.counts.entry((work, line)).or_default();
                 *total = total.saturating_add(repeats);

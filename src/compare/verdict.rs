@@ -8,10 +8,9 @@ use super::report::{Better, Comparison, Counts, Measure, Verdict};
 const MARGIN: f64 = 1.05;
 
 pub fn judge(loops: &[Comparison], index: usize) -> Option<Verdict> {
-    let group: Vec<_> = fused_group(loops, index).into_iter().map(|member| &loops[member]).collect();
+    let group = fused_group(loops, index);
     [Measure::EstimatedCyclesPerElement, Measure::InstructionsPerElement].into_iter().find_map(|measure| {
-        let fhoist = total(group.iter().map(|pair| &pair.fhoist), measure)?;
-        let flang = total(group.iter().map(|pair| &pair.flang), measure)?;
+        let [Some(flang), Some(fhoist)] = totals(&group, measure) else { return None };
         let better = match fhoist / flang {
             ratio if ratio > MARGIN => Better::Flang,
             ratio if ratio < 1.0 / MARGIN => Better::Fhoist,
@@ -22,7 +21,7 @@ pub fn judge(loops: &[Comparison], index: usize) -> Option<Verdict> {
 }
 
 /// A loop and all that either compiler fused with it.
-fn fused_group(loops: &[Comparison], index: usize) -> BTreeSet<usize> {
+pub fn fused_group(loops: &[Comparison], index: usize) -> Vec<&Comparison> {
     let shared = |a: &Counts, b: &Counts| a.identity.is_some() && a.identity == b.identity;
     let mut group = BTreeSet::from([index]);
     let mut pending = vec![&loops[index]];
@@ -33,7 +32,12 @@ fn fused_group(loops: &[Comparison], index: usize) -> BTreeSet<usize> {
             }
         }
     }
-    group
+    group.into_iter().map(|member| &loops[member]).collect()
+}
+
+/// What a group costs with flang, and with fhoist.
+pub fn totals(group: &[&Comparison], measure: Measure) -> [Option<f64>; 2] {
+    [0, 1].map(|side| total(group.iter().map(|pair| pair.sides()[side].1), measure))
 }
 
 /// Counts shared code once.

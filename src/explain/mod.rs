@@ -66,8 +66,11 @@ fn diagnostic(notes: &[Note]) -> Diagnostic {
     diagnostic
 }
 
+/// The author is left out where the text names it, as "vectorized" and "not fused" do.
 fn label(note: &Note, text: &str) -> String {
-    if note.author == Author::Fallback { text.into() } else { format!("{}: {text}", note.author.name()) }
+    let name = note.author.name();
+    let speaks_for_itself = note.author == Author::Fallback || text.trim_start_matches("not ").starts_with(&name);
+    if speaks_for_itself { text.into() } else { format!("{name}: {text}") }
 }
 
 fn heading(note: &Note) -> String {

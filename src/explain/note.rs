@@ -84,15 +84,21 @@ fn from_llvm(remark: &LlvmRemark, loops: &SourceLoops) -> Option<Note> {
     })
 }
 
-/// The reason in a refusal, without its advice to C programmers. Loops that fhoist gave their final shape have none.
+/// The reason in a refusal, without its advice to C programmers.
+///
+/// Loops that fhoist gave their final shape have none. What LLVM takes for a call may be only a fence that keeps a
+/// sum in order, and fhoist's own remark points at real calls.
 fn obstacle(remark: &str) -> Option<String> {
     let reason = remark.strip_prefix("loop not vectorized: ").unwrap_or(remark);
     let reason = reason.lines().next()?.split(". ").next()?.split("; ").next()?;
-    (reason != "loop not vectorized" && !reason.contains("explicitly disabled")).then(|| reason.into())
+    let is_empty =
+        ["loop not vectorized", "explicitly disabled", "call instruction"].iter().any(|text| reason.contains(text));
+    (!is_empty).then(|| reason.into())
 }
 
 fn from_spills(&(span, count): &(Span, usize)) -> Note {
-    let message = format!("each iteration of its main version has {count} spills and reloads");
+    let what = if count == 1 { "spill or reload" } else { "spills and reloads" };
+    let message = format!("each iteration of its main version has {count} {what}");
     let (author, outcome) = (Author::RegisterAllocator, Outcome::Declined);
     Note { span, author, outcome, message, related: Vec::new(), advice: None }
 }

@@ -66,8 +66,21 @@ fn counts_match_the_bodies_that_flang_prints() {
 #[test]
 fn flang_goes_to_the_stack_more_often_on_the_spilling_kernel() {
     let pair = only_loop(&with_kernel("models/material_tables"), AVX2);
-    let traffic = |side: &str| pair[side]["spills"].as_u64().unwrap();
+    let traffic = |side: &str| pair[side]["spills"].as_u64().unwrap() + pair[side]["outer_spills"].as_u64().unwrap();
     assert!(traffic("flang") > traffic("fhoist"), "{} against {}", traffic("flang"), traffic("fhoist"));
+}
+
+/// Nine tables fit x86-64's registers at one address each, and do not with a lower bound beside each.
+#[test]
+fn lower_bounds_make_flang_spill_in_a_body_where_fhoist_does_not() {
+    let each = |text: &str, between| Vec::from_iter((1..=9).map(|k| text.replace('#', &k.to_string()))).join(between);
+    let (names, tables, sum) = (each("t#", ", "), each("t#(lb(#):*)", ", "), each("t#(m(i))", " + "));
+    let source = format!(
+        "subroutine s(lb, n, m, a, {names})\ninteger lb(9), m(n)\nreal a(n)\nreal {tables}\ndo i = 1, n\na(i) = {sum}\nend do\nend\n"
+    );
+    let pair = only_loop(Sandbox::new().write("k.f90", source), "-O3 --target=x86_64-linux-gnu -march=x86-64");
+    assert_eq!(pair["fhoist"]["spills"], 0);
+    assert!(pair["flang"]["spills"].as_u64() >= Some(3), "{}", pair["flang"]["spills"]);
 }
 
 #[test]
@@ -82,6 +95,27 @@ fn fused_statements_are_judged_together() {
     let report = json(&with_kernel("tracer_advect"), &format!("compare k.f90 {AVX2}"));
     assert_eq!(report["loops"][0]["verdict"]["lines"], serde_json::json!([17, 22, 27]));
     assert_eq!(report["loops"][0]["flang"]["fused_with"], serde_json::json!([]));
+}
+
+#[test]
+fn fused_loops_share_their_bars_in_the_chart() {
+    let page = with_kernel("tracer_advect").fhoist(&format!("compare k.f90 {AVX2} --format=html")).unwrap();
+    assert_eq!(page.matches(">tracer_advect, 17–27<").count(), 2);
+    assert_eq!(page.matches("<rect").count(), 4);
+}
+
+#[test]
+fn statements_merged_into_one_vector_are_still_one_loop() {
+    let statements = ["", "+1", "+2", "+3"].map(|next| format!("y(i{next}) = y(i{next}) + a*x(i{next})\n")).concat();
+    let source =
+        format!("subroutine s(m, n, a, x, y)\nreal(8) a, x(*), y(*)\ndo i = m, n, 4\n{statements}end do\nend\n");
+    let pair = only_loop(Sandbox::new().write("k.f90", source), AVX2);
+    for side in ["flang", "fhoist"] {
+        let lines = pair[side]["bodies"]["asm"].as_array().unwrap().iter().map(|line| line["text"].as_str().unwrap());
+        // An iteration of the source fills one register.
+        assert_eq!(pair[side]["elements"], lines.filter(|line| line.contains("vfmadd")).count() as f64, "{side}");
+        assert_eq!(pair[side]["other_parts"], serde_json::json!([]), "{side}");
+    }
 }
 
 #[test]

@@ -42,10 +42,20 @@ fn a_scalar_loop_shows_both_ends_of_its_dependence() {
 #[test]
 fn llvm_has_its_say() {
     let has = |sandbox: &Sandbox, pass: &str| remarks(sandbox, AVX2).iter().any(|remark| remark["pass"] == pass);
-    let calling = "subroutine s(n, a)\n  real a(n)\n  do i = 1, n\n    a(i) = f(a(i))\n  end do\nend\n";
-    assert!(has(Sandbox::new().write("k.f90", calling), "llvm-vectorize"));
+    let scatter = "subroutine s(n, a, k)\n  real a(n)\n  do i = 1, n\n    a(i*k) = 2*a(i*k)\n  end do\nend\n";
+    assert!(has(Sandbox::new().write("k.f90", scatter), "llvm-vectorize"));
     assert!(has(&with_kernel("models/many_bounds"), "llvm-regalloc"));
     assert!(!has(&with_kernel("triad"), "llvm-regalloc"));
+}
+
+#[test]
+fn a_sum_left_scalar_is_blamed_on_its_order() {
+    let sandbox = Sandbox::new();
+    let source =
+        "function s(n, a, b)\n  real(8) s, a(n), b(n)\n  s = 0\n  do i = 1, n\n    s = s + a(i)*b(i)\n  end do\nend\n";
+    let remarks = remarks(sandbox.write("k.f90", source), "-O3 -mcpu=neoverse-v1");
+    let [remark] = &remarks[..] else { panic!("{remarks:?}") };
+    assert!(remark["advice"].as_str().unwrap().contains("-ffast-math"), "{remark}");
 }
 
 #[test]

@@ -42,7 +42,7 @@ impl Obstacle {
         let (cause, advice) = match self {
             Self::Dependence { first, second } => {
                 related.push((first.1, "one iteration uses this element".to_owned()));
-                related.push((second.1, "and a later one may use the same element here".to_owned()));
+                related.push((second.1, "a later iteration may use the same element here".to_owned()));
                 let (one, other) = (&locals[first.0].name, &locals[second.0].name);
                 let cause = if first.0 == second.0 {
                     format!("iterations may depend on each other through `{one}`")
@@ -53,7 +53,7 @@ impl Obstacle {
             }
             Self::Recurrence { array, first, second } => {
                 related.push((*first, "one iteration uses this element".to_owned()));
-                related.push((*second, "and a later one uses the same element here".to_owned()));
+                related.push((*second, "a later iteration uses the same element here".to_owned()));
                 (format!("iterations depend on each other through `{}`", locals[*array].name), Some(OUTER_LOOP))
             }
             Self::Carried(var) => {

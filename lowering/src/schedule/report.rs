@@ -19,7 +19,11 @@ pub fn why_scalar(nest: &Stmt, live_after: &Vars, plan: &Plan, cx: &mut Context)
         } else if loops_in(&inner.body).is_empty() {
             let legal =
                 cx.require(Pass::Vectorize).and_then(|()| analyze(&prepare(inner, live_after, cx), live_after, cx));
-            cx.declined(Pass::Vectorize, span, "not vectorized", &legal.err().unwrap_or(Obstacle::NoGain));
+            let obstacle = match legal {
+                Ok(legal) => legal.ordered_sums().next().map_or(Obstacle::NoGain, Obstacle::Ordered),
+                Err(obstacle) => obstacle,
+            };
+            cx.declined(Pass::Vectorize, span, "not vectorized", &obstacle);
         }
         None
     });

@@ -14,6 +14,7 @@ fn site() -> Site {
         span: Span { file: FileId(0), start: 0, end: 0 },
         place: Place::new("k.f90", 4),
         lines: 4..=5,
+        merged: Default::default(),
         work: BTreeMap::from([((Work::Store, 5), 1), ((Work::Add, 5), 1), ((Work::Load, 5), 3)]),
         branches: false,
     }
