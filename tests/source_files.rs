@@ -78,3 +78,13 @@ fn a_huge_initial_value_is_an_error() {
     let (status, messages) = compile_capped("integer, parameter :: a(2000000000) = 1\nn = a(n)", "never");
     assert!(status == Some(1) && messages.contains("a constant or initial value has more than"), "{messages}");
 }
+
+#[test]
+fn a_long_procedure_reaches_llvm_in_short_parts_and_keeps_its_vector_loop() {
+    let lines = |count| String::from_iter((1..=count).map(|k| format!("if (x > {k}) x = x*a({k}) + {k}\n")));
+    let source = format!("subroutine s(a, n, x)\nreal a(n)\n{0}a = a*x\n{0}end\n", lines(1500));
+    let code = Sandbox::new().write("k.f90", source).fhoist("-O2 -march=x86-64-v3 --emit=llvm k.f90 -o -").unwrap();
+    let longest = code.split("\ndefine ").map(|function| function.lines().count()).max().unwrap();
+    assert!(longest * 10 < code.lines().count(), "{longest} of {} lines", code.lines().count());
+    assert!(code.contains("fmul contract <8 x float>"));
+}

@@ -10,6 +10,7 @@ pub enum Pass {
     Inline,
     /// Leaving out the temporary of an array assignment whose sides cannot overlap.
     InPlace,
+    Partition,
     Structure,
     Simplify,
     Hoist,

@@ -11,7 +11,7 @@ use melior::pass::{self, PassManager};
 use melior::{Context, ir};
 
 pub use crate::emit::has_vector_math;
-use crate::llvm::{self, Effort, FileKind, Machine, StrengthReduction};
+use crate::llvm::{self, FileKind, Machine, StrengthReduction};
 pub use crate::llvm::{Jit, LlvmRemark, LlvmRemarkKind};
 use crate::pipeline::CompilerBug;
 use crate::{Architecture, Level, Options, emit, offset};
@@ -104,16 +104,14 @@ fn translate(context: &Context, module: &mut ir::Module, options: &Options) -> O
 }
 
 fn generate(mut module: llvm::Module, options: &Options, stage: Stage) -> Result<Output, String> {
-    let effort = llvm::affordable_effort(&mut module);
-    let level = if effort == Effort::Linear { Level::O0 } else { options.level };
-    let machine = Machine::new(&options.target, level, options.position_independent);
+    let machine = Machine::new(&options.target, options.level, options.position_independent);
     machine.adopt(&mut module);
     if options.floats.trapping {
         llvm::constrain_reals(&mut module);
     }
     module.verify()?;
-    machine.run(&mut module, &llvm::pipeline(options, effort))?;
-    let strength = if stage > Stage::Llvm && level > Level::O0 {
+    llvm::optimize(&machine, &mut module, options)?;
+    let strength = if stage > Stage::Llvm && options.level > Level::O0 {
         keep_addresses(&machine, &mut module, options)?
     } else {
         StrengthReduction::On

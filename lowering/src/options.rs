@@ -10,6 +10,8 @@ pub struct Options {
     pub level: Level,
     pub floats: Floats,
     pub disabled: BTreeSet<Pass>,
+    /// A procedure of more operations than this is compiled in parts.
+    pub long_procedure: usize,
     pub line_tables: bool,
     pub position_independent: bool,
 }

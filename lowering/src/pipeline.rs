@@ -8,7 +8,7 @@ use crate::analysis::shape::has_loop;
 use crate::cost::{Machine, Trips};
 use crate::transform::context::{Context, Uses};
 use crate::transform::{
-    collapse, dead_code, fuse, hoist, induction, parallel, scalarize, simplify, split, structure, unroll,
+    collapse, dead_code, fuse, hoist, induction, parallel, partition, scalarize, simplify, split, structure, unroll,
 };
 use crate::{Level, Options, Pass, Remark, schedule};
 
@@ -76,6 +76,13 @@ pub fn optimize_observed(
     module.procedures.iter().try_for_each(|procedure| check(procedure, "build"))?;
     observe("build", module);
     let (machine, mut remarks) = (Machine::of(&options.target), Vec::new());
+    if options.enables(Pass::Partition) {
+        remarks = partition::run(module, options.long_procedure);
+    }
+    if !remarks.is_empty() {
+        module.procedures.iter().try_for_each(|procedure| check(procedure, "partition"))?;
+        observe("partition", module);
+    }
     let mut cold = vec![Vars::default(); module.procedures.len()];
     for step in
         STEPS.iter().filter(|step| options.level >= Level::O2 && step.pass.is_none_or(|pass| options.enables(pass)))

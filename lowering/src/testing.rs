@@ -64,6 +64,7 @@ pub(crate) fn options(triple: &str, cpu: &str) -> Options {
         disabled: Default::default(),
         line_tables: false,
         position_independent: true,
+        long_procedure: usize::MAX,
     }
 }
 

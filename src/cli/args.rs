@@ -112,6 +112,9 @@ pub struct Flags {
     /// Turn single optimizations off
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = pass_parser())]
     pub disable: Vec<Pass>,
+    /// Compile a procedure of more operations than this in parts
+    #[arg(long, value_name = "N", default_value = "10000")]
+    pub long_procedure: usize,
 }
 
 fn pass_parser() -> impl TypedValueParser<Value = Pass> {

@@ -75,6 +75,7 @@ impl Settings {
             level: level(&flags),
             floats: Floats { contract: true, fast_math, trapping: false, vector_library: false },
             disabled: flags.disable.into_iter().collect(),
+            long_procedure: flags.long_procedure,
             line_tables: flags.debug,
             // The hosts link position-independent executables unless told otherwise.
             position_independent: true,

@@ -23,6 +23,11 @@ fn with_gfortran() {
 }
 
 #[test]
+fn cut_into_parts() {
+    check_all(Platform::Gfortran, "-O2 --long-procedure=10");
+}
+
+#[test]
 fn with_flang() {
     check_all(Platform::Flang, "-O2 -march=x86-64-v3");
 }

@@ -33,3 +33,19 @@ pub enum Passing {
     /// The static chain of an internal procedure.
     Chain,
 }
+
+impl Signature {
+    /// One whose parameters are all passed directly.
+    pub fn direct<T: Into<Type>>(
+        parameters: impl IntoIterator<Item = T>,
+        results: impl IntoIterator<Item = T>,
+    ) -> Self {
+        Self {
+            parameters: parameters
+                .into_iter()
+                .map(|ty| Parameter { ty: ty.into(), passing: Passing::Direct })
+                .collect(),
+            results: results.into_iter().map(Into::into).collect(),
+        }
+    }
+}

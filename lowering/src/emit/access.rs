@@ -1,11 +1,10 @@
 //! Emission of loads and stores.
 
 use fhoist_dialects::fir::{Axis, Bounds, Coordinate, Effects, MemoryFacts, Overflow, RealFlags, Triplet, Value};
-use fhoist_dialects::loops::{Access, Dim, Expr, Op, Scalar, Type};
+use fhoist_dialects::loops::{Access, Dim, Expr, Op, Scalar, Signature, Type};
 use fhoist_frontend::Span;
 
 use super::procedure::Emitter;
-use super::symbols::direct;
 use crate::Architecture;
 
 impl<'c> Emitter<'_, 'c> {
@@ -55,7 +54,7 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     fn effect(&self, intrinsic: &str, arguments: &[Value<'c>]) {
-        let signature = direct(arguments.iter().map(|argument| self.builder.type_of(*argument)), []);
+        let signature = Signature::direct(arguments.iter().map(|argument| self.builder.type_of(*argument)), []);
         let callee = self.unit.symbols.callee(intrinsic, &signature, Effects::Any);
         self.builder.call(callee, &signature, arguments, RealFlags::Strict);
     }
@@ -78,7 +77,7 @@ impl<'c> Emitter<'_, 'c> {
     ) -> Option<Value<'c>> {
         let types: Vec<_> = operands.iter().map(|operand| self.builder.type_of(*operand)).collect();
         let name = format!("llvm.masked.{kind}.{}.{}", mangled(access.ty), mangled(types[address]));
-        self.unit.symbols.declare(&name, &direct(types, result), Effects::Any);
+        self.unit.symbols.declare(&name, &Signature::direct(types, result), Effects::Any);
         self.builder.masked_access(&name, operands, address, result, self.facts(access))
     }
 

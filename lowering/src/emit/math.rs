@@ -1,10 +1,9 @@
 //! Calls to C's math library, and to glibc's vector forms of it.
 
 use fhoist_dialects::fir::{Effects, Value};
-use fhoist_dialects::loops::{Lanes, MathFunction, Scalar, Type};
+use fhoist_dialects::loops::{Lanes, MathFunction, Scalar, Signature, Type};
 
 use super::procedure::Emitter;
-use super::symbols::direct;
 use crate::{Options, VectorIsa};
 
 /// Whether `Op::Math` on this vector type runs in the vector library, which takes any fixed number of lanes.
@@ -56,7 +55,7 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     fn library_call(&self, name: &str, ty: Type, arguments: &[Value<'c>]) -> Value<'c> {
-        let signature = direct(vec![ty; arguments.len()], [ty]);
+        let signature = Signature::direct(vec![ty; arguments.len()], [ty]);
         let effects = if self.unit.options.floats.trapping { Effects::Any } else { Effects::None };
         let callee = self.unit.symbols.callee(name, &signature, effects);
         self.builder.call(callee, &signature, arguments, self.unit.real_flags())[0]

@@ -11,7 +11,6 @@ use fhoist_dialects::loops::{
 use fhoist_frontend::Span;
 
 use super::procedure::Emitter;
-use super::symbols::direct;
 
 const ALIGNMENT: i64 = 64;
 /// The stack that the scratch objects of a procedure share, if no other procedure can run on top of it.
@@ -135,11 +134,11 @@ pub(super) fn helpers(module: &Module) -> Vec<Procedure> {
 
 /// From an object's state, the size, a message and its length, to the new state.
 fn reserve_signature() -> Signature {
-    direct([STATE, [Scalar::I64, Scalar::Ptr, Scalar::I64]].concat(), STATE)
+    Signature::direct([STATE, [Scalar::I64, Scalar::Ptr, Scalar::I64]].concat(), STATE)
 }
 
 fn release_signature() -> Signature {
-    direct([Scalar::Ptr], [])
+    Signature::direct([Scalar::Ptr], [])
 }
 
 fn reserve() -> Procedure {
@@ -201,7 +200,10 @@ fn when(condition: Expr, then: Vec<StmtKind>) -> StmtKind {
 fn call(locals: &Locals, symbol: &str, arguments: Vec<Expr>, results: &[VarId]) -> StmtKind {
     StmtKind::Call(Box::new(Call {
         callee: Expr::new(Scalar::Ptr, ExprKind::Procedure(symbol.into())),
-        signature: Rc::new(direct(arguments.iter().map(Expr::ty), results.iter().map(|var| locals[*var].ty))),
+        signature: Rc::new(Signature::direct(
+            arguments.iter().map(Expr::ty),
+            results.iter().map(|var| locals[*var].ty),
+        )),
         arguments,
         results: results.into(),
         reads: Vec::new(),

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use fhoist_dialects::fir::{Builder, Callee, Effects, Value};
-use fhoist_dialects::loops::{Global, Linkage, Parameter, Passing, Procedure, Signature, Type};
+use fhoist_dialects::loops::{Global, Linkage, Procedure, Signature};
 use melior::ir::Module;
 use rustc_hash::FxHashMap;
 
@@ -70,16 +70,5 @@ impl<'a, 'c> Symbols<'a, 'c> {
             known.insert(symbol.into(), Some(Rc::new(signature.clone())));
         }
         known[symbol].clone()
-    }
-}
-
-/// A signature whose parameters are all passed directly.
-pub(super) fn direct<T: Into<Type>>(
-    parameters: impl IntoIterator<Item = T>,
-    results: impl IntoIterator<Item = T>,
-) -> Signature {
-    Signature {
-        parameters: parameters.into_iter().map(|ty| Parameter { ty: ty.into(), passing: Passing::Direct }).collect(),
-        results: results.into_iter().map(Into::into).collect(),
     }
 }

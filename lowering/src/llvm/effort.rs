@@ -1,36 +1,29 @@
-//! How much optimization a module can afford. Several of LLVM's passes are quadratic in a block or in a function.
+//! How much optimization a function can afford. Several of LLVM's passes are quadratic in a block or in a function.
+//!
+//! This is a last resort, for what could not be cut into parts.
 #![deny(unsafe_code)]
 
 use super::Module;
 use super::ir::Editor;
 
-/// In instructions, like the next two.
-const MAX_BLOCK_FOR_SLP: usize = 2_000;
-const MAX_BLOCK: usize = 30_000;
-const MAX_FUNCTION: usize = 100_000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Effort {
-    /// Only passes that take linear time, and the quick code generator.
-    Linear,
-    WithoutSlp,
-    Full,
+/// The largest function that some passes are run on, in instructions.
+#[derive(Clone, Copy)]
+pub(crate) struct Limit {
+    block: usize,
+    function: usize,
 }
 
-pub(crate) fn affordable_effort(module: &mut Module) -> Effort {
-    let editor = Editor::new(module);
-    let functions = editor.functions().into_iter();
-    let sizes = functions.map(|blocks| Vec::from_iter(blocks.iter().map(|block| block.instructions().len())));
-    sizes.map(|blocks| effort(&blocks)).min().unwrap_or(Effort::Full)
-}
+impl Limit {
+    pub const USUAL: Self = Self { block: 30_000, function: 100_000 };
+    pub const SLP: Self = Self { block: 2_000, ..Self::USUAL };
 
-fn effort(block_sizes: &[usize]) -> Effort {
-    let largest = block_sizes.iter().copied().max().unwrap_or(0);
-    if largest > MAX_BLOCK || block_sizes.iter().sum::<usize>() > MAX_FUNCTION {
-        Effort::Linear
-    } else if largest > MAX_BLOCK_FOR_SLP {
-        Effort::WithoutSlp
-    } else {
-        Effort::Full
+    /// Makes the passes and the code generator that run next optimize only the functions within the limit.
+    pub fn impose(self, module: &mut Module) {
+        let editor = Editor::new(module);
+        for blocks in editor.functions().into_iter().filter(|blocks| !blocks.is_empty()) {
+            let sizes = Vec::from_iter(blocks.iter().map(|block| block.instructions().len()));
+            let fits = sizes.iter().all(|size| *size <= self.block) && sizes.iter().sum::<usize>() <= self.function;
+            editor.allow_optimization(blocks[0], fits);
+        }
     }
 }

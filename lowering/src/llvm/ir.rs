@@ -151,12 +151,32 @@ impl<'m> Editor<'m> {
     /// Marks the block's function, and the calls in the block, as caring about floating-point exceptions.
     pub fn mark_strict(&self, block: Block) {
         unsafe {
-            let kind = LLVMGetEnumAttributeKindForName(c"strictfp".as_ptr(), 8);
-            let strict = LLVMCreateEnumAttribute(LLVMGetModuleContext(self.module), kind, 0);
+            let strict = self.attribute("strictfp");
             LLVMAddAttributeAtIndex(LLVMGetBasicBlockParent(block.0), LLVMAttributeFunctionIndex, strict);
             for call in block.instructions().into_iter().filter(|instruction| instruction.is(LLVMOpcode::LLVMCall)) {
                 LLVMAddCallSiteAttribute(call.0, LLVMAttributeFunctionIndex, strict);
             }
+        }
+    }
+
+    /// Says whether passes may change the block's function.
+    pub fn allow_optimization(&self, block: Block, is_allowed: bool) {
+        for attribute in ["optnone", "noinline"].map(|name| self.attribute(name)) {
+            unsafe {
+                let (function, whole) = (LLVMGetBasicBlockParent(block.0), LLVMAttributeFunctionIndex);
+                if is_allowed {
+                    LLVMRemoveEnumAttributeAtIndex(function, whole, LLVMGetEnumAttributeKind(attribute));
+                } else {
+                    LLVMAddAttributeAtIndex(function, whole, attribute);
+                }
+            }
+        }
+    }
+
+    fn attribute(&self, name: &str) -> LLVMAttributeRef {
+        unsafe {
+            let kind = LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len());
+            LLVMCreateEnumAttribute(LLVMGetModuleContext(self.module), kind, 0)
         }
     }
 

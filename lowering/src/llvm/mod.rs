@@ -16,11 +16,10 @@ use std::ffi::{CStr, CString, c_char};
 
 use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMErrorRef, LLVMGetErrorMessage};
 
-pub(crate) use effort::{Effort, affordable_effort};
 pub use jit::Jit;
 pub(crate) use machine::{FileKind, Machine, StrengthReduction, host_cpu, host_features};
 pub(crate) use module::Module;
-pub(crate) use passes::pipeline;
+pub(crate) use passes::optimize;
 pub(crate) use probe::vector_isa;
 pub use remark::{LlvmRemark, LlvmRemarkKind};
 pub(crate) use strength::{reduce_strength, seal_rows};

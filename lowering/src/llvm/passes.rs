@@ -3,25 +3,32 @@
 //! It is much shorter than `default<O3>`, as the loop IR has had its inlining and its loop transforms. It has no
 //! interprocedural pass and no tail recursion elimination, which the alias tags would not survive.
 
-use super::Effort;
+use super::effort::Limit;
+use super::{Machine, Module};
 use crate::{Level, Options, Pass};
 
 const COMBINE: &str = "instcombine<max-iterations=1;no-verify-fixpoint>";
 const TIDY_BRANCHES: &str = "simplifycfg<switch-range-to-icmp>";
 const MERGE_BRANCHES: &str = "simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-lookup;no-keep-loops;hoist-common-insts;sink-common-insts>";
 
-/// The pipeline, written as for `opt -passes=`.
-pub(crate) fn pipeline(options: &Options, effort: Effort) -> String {
+pub(crate) fn optimize(machine: &Machine, module: &mut Module, options: &Options) -> Result<(), String> {
+    machine.run(module, "always-inline")?;
     if options.level == Level::O0 {
-        return "always-inline".into();
+        return Ok(());
     }
-    if effort == Effort::Linear {
-        return "always-inline,function(sroa,early-cse,adce)".into();
+    for (limit, passes) in phases(options).into_iter().filter(|(_, passes)| !passes.is_empty()) {
+        limit.impose(module);
+        machine.run(module, &passes)?;
     }
+    Ok(())
+}
+
+/// Each is written as for `opt -passes=`.
+fn phases(options: &Options) -> [(Limit, String); 3] {
     let thorough = options.level >= Level::O2;
     let vectorize = thorough && options.enables(Pass::Vectorize);
     let unroll = thorough && options.enables(Pass::Unroll);
-    let passes = [
+    let early = [
         ("sroa<modify-cfg>", true),
         ("early-cse<memssa>", true),
         (TIDY_BRANCHES, true),
@@ -39,7 +46,8 @@ pub(crate) fn pipeline(options: &Options, effort: Effort) -> String {
         ("loop-mssa(licm<allowspeculation>)", thorough),
         ("loop-vectorize", vectorize),
         (MERGE_BRANCHES, thorough),
-        ("slp-vectorizer", vectorize && effort == Effort::Full),
+    ];
+    let late = [
         ("vector-combine", thorough),
         ("loop-unroll<O2>", unroll),
         (COMBINE, thorough),
@@ -49,6 +57,13 @@ pub(crate) fn pipeline(options: &Options, effort: Effort) -> String {
         ("div-rem-pairs", true),
         (TIDY_BRANCHES, thorough),
     ];
-    let chosen: Vec<_> = passes.into_iter().filter_map(|(pass, is_chosen)| is_chosen.then_some(pass)).collect();
-    format!("always-inline,inferattrs,function({}),globaldce", chosen.join(","))
+    [
+        (Limit::USUAL, format!("inferattrs,function({})", chosen(&early))),
+        (Limit::SLP, chosen(&[("slp-vectorizer", vectorize)])),
+        (Limit::USUAL, format!("function({}),globaldce", chosen(&late))),
+    ]
+}
+
+fn chosen(passes: &[(&str, bool)]) -> String {
+    Vec::from_iter(passes.iter().filter_map(|(pass, is_chosen)| is_chosen.then_some(*pass))).join(",")
 }

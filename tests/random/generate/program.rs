@@ -77,6 +77,7 @@ impl Generator {
             13 | 14 => "-O2".to_owned(),
             15 => "-O3 -ffpe-trap=invalid".to_owned(),
             16 => "-O3 -fcheck=bounds".to_owned(),
+            17 => format!("-O3 --long-procedure={}", dice.pick(&[10, 40, 100])),
             _ => format!("-O3 --disable={}", dice.pick(&passes)),
         };
         let openmp = if self.used.openmp { " -fopenmp" } else { "" };
