@@ -56,7 +56,7 @@ impl Error {
         let text = text.trim_start_matches("fhoist: ").trim_start_matches("error: ");
         let errors = text.lines().filter(|line| line.to_ascii_lowercase().contains("error:"));
         let real_errors = errors.clone().filter(|line| !line.contains("not supported:"));
-real_errors.chain(errors).chain(text.lines()).next().unwrap_or_default().to_owned()
+        real_errors.chain(errors).chain(text.lines()).next().unwrap_or_default().to_owned()
     }
 
     /// Whole lines for standard error.

@@ -8,7 +8,7 @@ use crate::analysis::shape::has_loop;
 use crate::cost::{Machine, Trips};
 use crate::transform::context::{Context, Uses};
 use crate::transform::{
-    collapse, dead_code, fuse, hoist, induction, parallel, partition, scalarize, simplify, split, structure, unroll,
+    collapse, components, dead_code, fuse, hoist, induction, parallel, partition, scalarize, simplify, split, structure, unroll,
 };
 use crate::{Level, Options, Pass, Remark, schedule};
 
@@ -41,6 +41,7 @@ const STEPS: &[Step] = &[
     DEAD_CODE,
     HOIST, // Bounds and strides are in variables from here on, so they compare equal.
     SIMPLIFY,
+    step("components", Pass::Version, components::run), // Before the unrolling that it allows.
     step("collapse", Pass::Collapse, |body, cx| collapse::short_rows(body, cx)),
     step("unroll", Pass::Unroll, unroll::run),
     SIMPLIFY, // Reads constant tables at the subscripts that unrolling has fixed.
@@ -119,6 +120,7 @@ impl Step {
             is_large: Expr::bool(false),
             confined: Default::default(),
             refilled: Vec::new(),
+            ends: Default::default(),
             remarks: Vec::new(),
             options,
             machine,

@@ -42,6 +42,10 @@ impl Access {
 }
 
 impl Expr {
+    pub fn with_value(&self, var: VarId, value: &Self) -> Self {
+        self.replace(&mut |part| (part.as_var() == Some(var)).then(|| value.clone()))
+    }
+
     pub fn for_each_operand<'a>(&'a self, f: &mut impl FnMut(&'a Expr)) {
         match self.kind() {
             ExprKind::Load(access) => access.operands().for_each(f),

@@ -13,6 +13,8 @@ pub struct Facts {
     pub locals: Locals,
     /// Pairs of arrays that a run-time test around this place has found apart.
     pub apart: FxHashSet<(ArrayKey, ArrayKey)>,
+    /// Differences of subscripts that such a test has found not to be zero.
+    pub nonzero: Vec<Poly>,
     /// Polynomials that the bounds of the loops around this place keep from being negative.
     pub bounds: Vec<Poly>,
 }
@@ -33,6 +35,12 @@ impl Facts {
             self.objects_overlap(a.object(), b.object()) && (untyped || (a.role, a.ty.scalar) == (b.role, b.ty.scalar))
         };
         may_share && (self.apart.is_empty() || !self.apart.contains(&(array_key(&a.view), array_key(&b.view))))
+    }
+
+    /// Whether a run-time test has shown that the accesses are to different slices of one array.
+    pub fn are_in_different_slices(&self, a: &Access, b: &Access) -> bool {
+        let is_gap = |(ours, theirs): (&Expr, &Expr)| self.nonzero.contains(&Poly::difference(ours, theirs));
+        !self.nonzero.is_empty() && a.view == b.view && a.subscripts.iter().zip(&b.subscripts).any(is_gap)
     }
 
     pub fn objects_overlap(&self, a: ObjectId, b: ObjectId) -> bool {

@@ -110,7 +110,9 @@ pub fn conflicts<'a>(
     let mut found = Vec::new();
     for first in firsts {
         for second in seconds.iter().filter(|second| first.writes || second.writes) {
-            if !facts.may_alias(first.access, second.access) {
+            if !facts.may_alias(first.access, second.access)
+                || facts.are_in_different_slices(first.access, second.access)
+            {
                 continue;
             }
             for site in [first, second] {
@@ -147,6 +149,7 @@ impl<'a> Conflict<'a> {
                 match difference.as_constant() {
                     Some(0) => {}
                     Some(_) => return None,
+
                     None => system.zero.push(difference),
                 }
             }

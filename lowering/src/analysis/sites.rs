@@ -2,6 +2,7 @@
 
 use fhoist_dialects::loops::{Access, Expr, Loop, Stmt, StmtKind};
 
+use super::alias::Facts;
 use super::shape::{accesses_of, holds_loop};
 
 #[derive(Clone, Debug)]
@@ -129,7 +130,12 @@ impl<'a> Collector<'a> {
     }
 }
 
-/// Whether each store moves with every loop around it, so that no element is updated again and again.
-pub fn stores_once(nest: &[Stmt]) -> bool {
-    sites_in(nest).iter().all(|site| !site.writes || site.moves_with_all_loops())
+/// Whether no element is updated again and again: each store moves with every loop around it, or refills scratch space.
+pub fn stores_once(nest: &[Stmt], facts: &Facts) -> bool {
+    let sites = sites_in(nest);
+    let refills = |store: &Site| {
+        facts.is_private(store.access.object())
+            && !sites.iter().any(|load| !load.writes && load.access == store.access && load.order < store.order)
+    };
+    sites.iter().all(|site| !site.writes || site.moves_with_all_loops() || refills(site))
 }

@@ -133,17 +133,19 @@ pub fn footprint(nest: &[Stmt], facts: &Facts) -> Expr {
     let (effects, mut sizes) = (Effects::of(nest), Vec::new());
     for site in sites_in(nest).iter().filter(|site| !site.loops.is_empty()) {
         let moving = site.loops.iter().filter(|around| site.access.moves_with(around.counter));
-        let lengths =
-            moving.map(|around| length(around)).filter(|length| !can_trap(length) && !effects.changes(length, facts));
-        let size = (
-            site.access.object(),
-            lengths.fold(Expr::index(1), |product, length| product * length) * site.access.view.element_bytes,
-        );
-        if !sizes.contains(&size) {
-            sizes.push(size);
+        // A row of a triangle is taken halfway along the loops around it.
+        let halfway =
+            |length: Expr, around: &&Loop| length.with_value(around.counter, &((&around.start + &around.end) / 2));
+        let lengths = moving.map(|inner| site.loops.iter().rev().fold(length(inner), halfway));
+        let lengths = lengths.filter(|length| !can_trap(length) && !effects.changes(length, facts));
+        let bytes = lengths.fold(Expr::index(1), |product, length| product * length) * site.access.view.element_bytes;
+        let slice = site.access.subscripts.last().filter(|index| !effects.changes(index, facts));
+        let part = (site.access.object(), slice, bytes);
+        if !sizes.contains(&part) {
+            sizes.push(part);
         }
     }
-    sizes.into_iter().fold(Expr::index(0), |total, (_, bytes)| total + bytes)
+    sizes.into_iter().fold(Expr::index(0), |total, (.., bytes)| total + bytes)
 }
 
 /// Whether the whole array is known to be so small that it stays in the first cache.

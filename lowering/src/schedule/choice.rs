@@ -19,8 +19,7 @@ pub struct Part {
     pub nest: Vec<Stmt>,
     pub live_after: Vars,
     pub plan: Plan,
-    /// The plan for large arrays, if the nest would wait for memory on those.
-    pub large: Option<Plan>,
+    pub large: Option<large::Large>,
 }
 
 impl Choice {

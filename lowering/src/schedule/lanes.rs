@@ -42,7 +42,7 @@ impl Tuner<'_> {
         }
         // An ordered sum gains from vectors only once a jam has put others beside it.
         let mut ordered = inner.plan.clone();
-        for candidate in self.candidates.iter().filter(|candidate| candidate.keeps_order && !candidate.lanes.scalable) {
+        for candidate in self.candidates.iter().filter(|candidate| !candidate.lanes.scalable && candidate.keeps_order) {
             ordered.vectors.entry(candidate.counter).or_insert(Shape::of(candidate.lanes));
         }
         if ordered != inner.plan && loops_in(&self.nest).len() > 1 && !cx.is_frugal {

@@ -13,7 +13,7 @@ use crate::analysis::sites::stores_once;
 use crate::cost::{Blocking, LINE_BYTES, crosses_rows, footprint, plane_bytes, walks_rows};
 
 use crate::transform::context::{Context, Detail, Order};
-use crate::transform::edit::{branch, instantiate};
+use crate::transform::edit::{assuming, branch};
 use crate::transform::interchange::Band;
 use crate::transform::{prefetch, stream, tile};
 
@@ -32,20 +32,27 @@ const NEARLY_HIDDEN: f64 = 1.3;
 /// How much faster memory is for a nest that streams its results (`heat7`).
 const STREAMED_GAIN: f64 = 1.5;
 
+/// The plan for a nest that would wait for memory, and the bytes of data beyond which it is used.
+pub struct Large {
+    pub plan: Plan,
+    beyond: f64,
+}
+
 impl Tuner<'_> {
     /// The plan without what only speeds up arithmetic that memory hides anyway. Prefetchers follow plain rows best, only
     /// those stream, and 256-bit accesses miss less slowly than wider ones (Zen 5: twice as fast on `periodic_laplace`).
-    pub fn for_large_data(&self, mut plan: Plan, cx: &mut Context) -> Plan {
+    pub fn for_large_data(&self, mut plan: Plan, cx: &mut Context) -> Large {
         let is_hidden = |plan: &Plan, share: f64, cx: &mut Context| {
             self.score(plan.clone(), cx).filter(|scored| scored.compute < share * scored.memory)
         };
         let mut vectors = plan.vectors.keys().filter_map(|counter| self.find(*counter));
         if plan.vectors.is_empty()
             || !vectors.all(|inner| walks_rows(inner.counter, &inner.body))
-            || !stores_once(&self.nest)
+            || !stores_once(&self.nest, &cx.facts)
         {
-            return plan;
+            return Large { plan, beyond: cx.machine.second_cache_bytes };
         }
+        let cached = plan.blocking();
         let unjammed = Plan { jams: Default::default(), ..plan.clone() };
         let streamed_rows = |plan: &Plan, cx: &Context| stream::outputs(&self.nest, &plan.blocking(), cx).rows;
         let (share, most_memory) =
@@ -65,7 +72,10 @@ impl Tuner<'_> {
         };
         plan = resized.map_or(plan, |scored| scored.plan);
         plan.vectors.values_mut().for_each(|shape| shape.fills_lines = rows > 0);
-        Plan { alignment: if plan.jams.is_empty() { Alignment::EachRow } else { Alignment::None }, ..plan }
+        plan.alignment = if plan.jams.is_empty() { Alignment::EachRow } else { Alignment::None };
+        // The last cache is too fast to hide what only memory does.
+        let is_for_memory = plan.blocking() != cached && is_hidden(&plan, HIDDEN, cx).is_none();
+        Large { plan, beyond: if is_for_memory { cx.machine.last_cache_bytes } else { cx.machine.second_cache_bytes } }
     }
 }
 
@@ -73,8 +83,10 @@ impl Tuner<'_> {
 pub fn realize(part: &Part, span: Span, cx: &mut Context) -> Vec<Stmt> {
     let Part { nest, live_after, plan, large } = part;
     let cached = plan.apply(nest, live_after, Detail::Full, cx).0;
-    let is_simpler = large.as_ref().is_some_and(|large| large.blocking() != plan.blocking());
-    let Some(plan) = large.as_ref().filter(|_| !has_jump(nest) && cx.enables(Pass::Version)) else { return cached };
+    let is_simpler = large.as_ref().is_some_and(|large| large.plan.blocking() != plan.blocking());
+    let Some(Large { plan, beyond }) = large.as_ref().filter(|_| !has_jump(nest) && cx.enables(Pass::Version)) else {
+        return cached;
+    };
     let (blocking, bytes) = (plan.blocking(), footprint(nest, &cx.facts));
     let tiled = tiled(nest, &blocking, live_after, cx);
     if cx.is_frugal && tiled.is_none() {
@@ -95,7 +107,7 @@ pub fn realize(part: &Part, span: Span, cx: &mut Context) -> Vec<Stmt> {
     let walks_rows_differently =
         has_rows && !plan.vectors.is_empty() && (is_simpler || cx.machine.vector_bytes > 32 || has_outer_vector);
     let is_large = match tiled.is_some() || !prefetches.is_empty() || walks_rows_differently {
-        true => exceeds(cx.machine.second_cache_bytes),
+        true => exceeds(*beyond),
         false if outputs.is_empty() => return cached,
         false => outgrows_all.and(&have_long_rows),
     };
@@ -119,8 +131,7 @@ fn unswitch(block: &mut Vec<Stmt>, flag: &Expr, holds: bool) {
     let Some(var) = flag.as_var() else { return };
     for mut stmt in std::mem::take(block) {
         if stmt.as_loop().is_some_and(|inner| !has_loop(&inner.body) && count_reads(&inner.body, var) > 0) {
-            let [yes, no] =
-                [true, false].map(|answer| instantiate(std::slice::from_ref(&stmt), var, &Expr::bool(answer)));
+            let [yes, no] = [true, false].map(|answer| assuming(std::slice::from_ref(&stmt), var, answer));
             block.extend(branch(flag.or(&Expr::bool(holds)), yes, no, stmt.span));
         } else {
             stmt.blocks_mut().for_each(|inner| unswitch(inner, flag, holds));

@@ -68,12 +68,15 @@ fn schedule(nest: &Stmt, span: Span, live_after: &Vars, cx: &mut Context) -> Opt
     if cx.enables(Pass::Version) {
         assumed.unit_strides(&mut general, cx);
         assumed.no_overlap(&general, cx);
+        assumed.different_slices(&general, cx);
     }
     cx.facts.apart = assumed.apart.iter().cloned().collect();
+    cx.facts.nonzero.clone_from(&assumed.nonzero);
     let choice = search::best(&general[0], live_after, cx);
     let fast = (!has_jump(original) || choice.is_vectorized())
         .then(|| with_special_version(&general[0], choice, live_after, cx));
     cx.facts.apart.clear();
+    cx.facts.nonzero.clear();
     let slow = |cx: &mut Context| cx.quietly(|cx| search::modest(nest, live_after, cx).apply(cx)).0;
     Some(guard(&assumed, fast?, slow, span, cx))
 }

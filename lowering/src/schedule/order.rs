@@ -29,7 +29,9 @@ pub fn sweeps(body: &mut Vec<Stmt>, cx: &mut Context) {
             && sites_in_loop(outer).iter().all(|site| !site.writes || site.moves_with_all_loops());
         let order = is_sweep.then(|| wanted_order(&band, Style::Memory))??;
         let innermost = band.loops[order[order.len() - 1]].0;
-        let is_clear = walks_rows(innermost.counter, band.body()) && constant_length(innermost).is_none();
+        let is_clear = innermost.counter != band.loops[order.len() - 1].0.counter
+            && walks_rows(innermost.counter, band.body())
+            && constant_length(innermost).is_none();
         let (permuted, remarks) = cx.quietly(|cx| is_clear.then(|| permute(&band, &order, live_after, cx))?);
         cx.remarks.extend(remarks.into_iter().filter(|_| permuted.is_some()));
         permuted

@@ -74,6 +74,10 @@ impl Plan {
         }
         let revisited = if detail == Detail::Full { revisited(&block) } else { Vars::default() };
         cx.rewrite_loops(&mut block, live_after, Order::InnerFirst, &mut |cx, inner, span, live_after| {
+            if let Some(shape) = cx.ends.get(&inner.counter).and_then(|whole| self.vectors.get(whole)) {
+                let short = Shape { is_short: true, ..Shape::of(shape.lanes.min(cx.machine.lanes(Scalar::F64))) };
+                return vectorize(inner, short, live_after, detail, span, cx).ok();
+            }
             let Some(&shape) = self.vectors.get(&inner.counter) else {
                 return (is_plain && !has_loop(&inner.body) && cx.enables(Pass::Reuse))
                     .then(|| shorten_recurrences(inner, !in_vectors.contains(&inner.counter), span, cx));

@@ -13,7 +13,7 @@ use fhoist_frontend::Span;
 use rustc_hash::FxHashSet;
 
 use super::context::Context;
-use super::edit::{over, with_new_counters, with_value};
+use super::edit::{over, with_new_counters};
 use super::vectorize::Shape;
 use crate::Pass;
 use crate::analysis::effects::{Effects, can_trap};
@@ -61,7 +61,7 @@ pub fn peel(inner: &Loop, shape: Shape, goal: &Goal, span: Span, cx: &mut Contex
         return None;
     }
     check(inner, cx).inspect_err(|obstacle| cx.declined(Pass::Align, span, "not aligned", obstacle)).ok()?;
-    let at_start = |address, around: &Loop| with_value(&address, around.counter, &around.start);
+    let at_start = |address: Expr, around: &Loop| address.with_value(around.counter, &around.start);
     let first = once.iter().copied().fold(at_start(address(&anchor), inner), at_start);
     let head = steps_to_boundary(&first, step, boundary);
     let head = cx.bind("head", is_long.select(&head, &Expr::index(0)), &mut out, span);

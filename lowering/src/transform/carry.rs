@@ -7,7 +7,7 @@ use fhoist_dialects::loops::{Access, Expr, Loop, Op, Stmt, StmtKind, replace_exp
 use fhoist_frontend::Span;
 
 use super::context::Context;
-use super::edit::{assign, assign_if, with_value};
+use super::edit::{assign, assign_if};
 use crate::Pass;
 use crate::analysis::dependence::{Distance, conflicts_in};
 use crate::analysis::effects::{Effects, can_trap};
@@ -30,7 +30,7 @@ pub fn forward_stores(original: &Loop, span: Span, cx: &mut Context) -> Vec<Stmt
     for (position, loaded) in relays(original, cx).into_iter().rev() {
         let name = cx.facts.locals[loaded.object()].name.clone();
         let next = cx.new_var(&name, loaded.ty);
-        before.push((next, with_value(&Expr::load(loaded.clone()), inner.counter, &inner.start)));
+        before.push((next, Expr::load(loaded.clone()).with_value(inner.counter, &inner.start)));
         let (previous, place) = (cx.bind(&name, cx.read(next), &mut heads, span), Place::of(&loaded));
         replace_exprs(&mut inner.body, &mut |part| {
             part.as_load()
@@ -63,7 +63,7 @@ fn relays(inner: &Loop, cx: &Context) -> Vec<(usize, Access)> {
         sites.iter().filter(|site| site.writes && site.guards.is_empty() && !effects.redirects(site.access, &cx.facts))
     {
         let earlier =
-            Place::of(&store.access.map(&mut |operand| with_value(operand, inner.counter, &(inner.index() - 1))));
+            Place::of(&store.access.map(&mut |operand| operand.with_value(inner.counter, &(inner.index() - 1))));
         let is_relayed = |access: &Access| access.view == store.access.view && Place::of(access) == earlier;
         let Some(load) = sites.iter().find(|site| !site.writes && site.guards.is_empty() && is_relayed(site.access))
         else {

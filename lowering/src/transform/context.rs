@@ -34,6 +34,8 @@ pub struct Context<'a> {
     pub confined: FxHashMap<VarId, Vec<ObjectId>>,
     /// Those of them that each iteration was seen to fill before it reads them, which a jam keeps true but hides.
     pub refilled: Vec<(VarId, ObjectId)>,
+    /// For the counter of each short nest that a jam has cut off a triangle, that of the loop it was part of.
+    pub ends: FxHashMap<VarId, VarId>,
 }
 
 /// How often each object is accessed or passed to a call.

@@ -29,15 +29,26 @@ pub fn assign(var: VarId, value: Expr, span: Span) -> Stmt {
     StmtKind::Assign(var, value).at(span)
 }
 
-pub fn with_value(expr: &Expr, var: VarId, value: &Expr) -> Expr {
-    expr.replace(&mut |part| (part.as_var() == Some(var)).then(|| value.clone()))
-}
-
 /// A copy of the block that reads `value` for the variable.
 pub fn instantiate(block: &[Stmt], var: VarId, value: &Expr) -> Vec<Stmt> {
     let mut copy = block.to_vec();
     replace_exprs(&mut copy, &mut |part| (part.as_var() == Some(var)).then(|| value.clone()));
     copy
+}
+
+/// A copy of the block for one value of a condition, without the branches that this settles.
+pub fn assuming(block: &[Stmt], flag: VarId, holds: bool) -> Vec<Stmt> {
+    fn settled(block: Vec<Stmt>) -> Vec<Stmt> {
+        let of_stmt = |mut stmt: Stmt| {
+            stmt.blocks_mut().for_each(|inner| *inner = settled(std::mem::take(inner)));
+            match stmt.kind {
+                StmtKind::If { condition, then, otherwise } => branch(condition, then, otherwise, stmt.span),
+                _ => vec![stmt],
+            }
+        };
+        block.into_iter().flat_map(of_stmt).collect()
+    }
+    settled(instantiate(block, flag, &Expr::bool(holds)))
 }
 
 pub fn rename(block: &mut [Stmt], names: &FxHashMap<VarId, VarId>) {

@@ -12,7 +12,7 @@ use fhoist_dialects::loops::{Expr, Loop, Op, Stmt, StmtKind, VarId};
 use fhoist_frontend::Span;
 
 use super::context::{Context, Order};
-use super::edit::{assign, rename, when, with_value};
+use super::edit::{assign, rename, when};
 use crate::Pass;
 use crate::analysis::effects::{Effects, assigned_in, can_trap};
 use crate::analysis::liveness::Vars;
@@ -84,7 +84,7 @@ fn last_value(var: VarId, outer: &Loop, effects: &Effects, cx: &Context) -> Opti
     let is_fixed = |expr: &Expr| !effects.changes(expr, &cx.facts);
     if let StmtKind::Assign(_, value) = &mut last.kind {
         let is_known = is_fixed(value);
-        *value = with_value(value, outer.counter, &outer.end);
+        *value = value.with_value(outer.counter, &outer.end);
         return is_known.then_some(last);
     }
     // What this step leaves after an inner loop: an assignment under conditions that no iteration changes.

@@ -23,7 +23,13 @@ pub fn in_block(block: &mut Vec<Stmt>, cx: &mut Context) {
     block.iter_mut().flat_map(Stmt::blocks_mut).for_each(|inner| in_block(inner, cx));
     for run in std::mem::take(block).chunk_by_mut(|first, second| is_simple(first) && is_simple(second)) {
         let graph = (run.len() > 1 && size(run) <= MAX_SIZE).then(|| Graph::of(run, cx));
-        match graph.filter(|graph| graph.shared_registers(cx) > CROWDED * cx.machine.vector_registers) {
+        // LLVM shares no load across a store that only a run-time test keeps apart from it.
+        let least = if cx.facts.nonzero.is_empty() && cx.facts.apart.is_empty() {
+            CROWDED * cx.machine.vector_registers
+        } else {
+            0.0
+        };
+        match graph.filter(|graph| graph.shared_registers(cx) > least) {
             Some(graph) => {
                 block.extend(graph.ordered());
                 cx.applied(
@@ -93,7 +99,11 @@ impl Graph {
     /// The earlier accesses that this one must follow.
     fn conflicts(&self, access: &Access, writes: bool, cx: &Context) -> Vec<usize> {
         let meets = |node: &Node| {
-            node.access().is_some_and(|(other, stores)| (writes || stores) && cx.facts.may_alias(access, other))
+            node.access().is_some_and(|(other, stores)| {
+                (writes || stores)
+                    && cx.facts.may_alias(access, other)
+                    && !cx.facts.are_in_different_slices(access, other)
+            })
         };
         (0..self.nodes.len()).filter(|&position| meets(&self.nodes[position])).collect()
     }

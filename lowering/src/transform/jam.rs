@@ -266,6 +266,9 @@ impl Jammer<'_, '_> {
         let mut part = over(inner, start, end, inner.body.clone());
         part.hints.scheduled = true;
         let part = with_new_counters(&[part.at(span)], self.cx);
+        self.cx
+            .ends
+            .extend(part[0].as_loop().filter(|end| has_loop(&end.body)).map(|end| (end.counter, inner.counter)));
         let row = self.cx.new_var("row", Scalar::I64);
         block.push(self.copies.in_turn(&part, row, &self.cx.facts.locals, span));
         block

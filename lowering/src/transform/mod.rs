@@ -3,6 +3,7 @@
 pub mod align;
 pub mod carry;
 pub mod collapse;
+pub mod components;
 pub mod context;
 pub mod contract;
 pub mod dead_code;

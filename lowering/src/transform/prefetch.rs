@@ -7,7 +7,7 @@ use fhoist_dialects::loops::{Access, Comparison, Expr, Loop, ObjectId, Stmt, Stm
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::Context;
-use super::edit::{when, with_value};
+use super::edit::when;
 use crate::Pass;
 use crate::analysis::effects::{Effects, can_trap};
 use crate::analysis::liveness::Vars;
@@ -26,7 +26,7 @@ const OWN_AHEAD_BYTES: (i64, i64) = (1024, 8192);
 const MAX_LINES: i64 = 48;
 const SHORT_ROW: i64 = 256;
 /// With fewer operations for each array, the processor looks far enough ahead by itself (Zen 5, `time_filter`).
-const LEAST_SIZE_PER_ARRAY: usize = 6;
+const LEAST_SIZE_PER_ARRAY: usize = 5;
 const ROWS_AHEAD: i64 = 3;
 
 /// For each loop, named by the counters around it and its own, what its iterations should fetch, and on what condition.
@@ -48,13 +48,17 @@ pub fn plan(nest: &[Stmt], streamed: &[ObjectId], blocking: &Blocking, is_huge: 
         site.access.subscripts.iter().rev().map(|index| -Poly::of(index).constant).collect::<Vec<_>>()
     });
     sites.retain(|site| seen.insert((site.loops[site.loops.len() - 1].counter, stream(site.access))));
+    sites.sort_by_key(|site| site.writes);
     let (outputs, inputs): (Vec<_>, Vec<_>) = sites.iter().partition(|site| streamed.contains(&site.access.object()));
     let arrays = inputs.iter().map(|site| site.access.object()).collect::<FxHashSet<_>>().len().max(1);
     let is_plain = !inputs.iter().any(|site| is_shuffled(site, blocking));
     let share = (SHARED_AHEAD_BYTES / arrays as i64).clamp(OWN_AHEAD_BYTES.0, OWN_AHEAD_BYTES.1) & -LINE_BYTES;
     let mut add = |loops: &[&Loop], condition: Expr, lines: Option<Vec<Access>>| {
         let path = loops.iter().map(|around| around.counter).collect();
-        prefetches.entry(path).or_default().extend(lines.into_iter().flatten().map(|line| (condition.clone(), line)));
+        let (known, lines) = (prefetches.entry(path).or_default(), lines.unwrap_or_default());
+        if known.len() + lines.len() <= MAX_LINES as usize {
+            known.extend(lines.into_iter().map(|line| (condition.clone(), line)));
+        }
     };
     for site in inputs {
         let innermost = site.loops[site.loops.len() - 1];
@@ -70,7 +74,7 @@ pub fn plan(nest: &[Stmt], streamed: &[ObjectId], blocking: &Blocking, is_huge: 
     for site in outputs {
         add(&site.loops[..site.loops.len() - 1], is_huge.clone(), row_ends(site));
     }
-    prefetches.retain(|_, lines| (1..=MAX_LINES).contains(&(lines.len() as i64)));
+    prefetches.retain(|_, lines| !lines.is_empty());
     prefetches
 }
 
@@ -116,8 +120,18 @@ fn lines_ahead(site: &Site, ahead: i64, blocking: &Blocking) -> Option<Vec<Acces
     let bytes =
         step.checked_abs()?.checked_mul(rows * block(innermost)).filter(|bytes| *bytes <= MAX_LINES * LINE_BYTES)?;
     let direction = if rows > 1 { 1 } else { step.signum() };
-    let line = |line| Access { offset: direction * (ahead + line), ..access.clone() };
-    Some((0..bytes).step_by(LINE_BYTES as usize).map(line).collect())
+    let mut planes = vec![access];
+    for around in outer.iter().rev().skip(1).filter(|around| site.access.moves_with(around.counter)) {
+        planes = (0..block(around))
+            .flat_map(|copy| planes.iter().map(move |plane| at(plane, around, &(around.index() + copy))))
+            .collect();
+    }
+    let lines = planes.iter().flat_map(|plane| {
+        (0..bytes)
+            .step_by(LINE_BYTES as usize)
+            .map(move |line| Access { offset: direction * (ahead + line), ..plane.clone() })
+    });
+    Some(lines.collect())
 }
 
 /// The lines at the ends of a later row that streams, which are only partly written and so must be read.
@@ -128,7 +142,7 @@ fn row_ends(site: &Site) -> Option<Vec<Access>> {
 }
 
 fn at(access: &Access, around: &Loop, value: &Expr) -> Access {
-    access.map(&mut |operand| with_value(operand, around.counter, value))
+    access.map(&mut |operand| operand.with_value(around.counter, value))
 }
 
 /// Puts the prefetches into the loops that take whole blocks, leaving out the remainders.

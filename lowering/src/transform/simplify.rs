@@ -16,7 +16,7 @@ use fhoist_dialects::loops::{
 use rustc_hash::FxHashMap;
 
 use super::context::Context;
-use super::edit::{assign, with_value};
+use super::edit::assign;
 use crate::Pass;
 use crate::analysis::alias::split_base;
 use crate::analysis::effects::{assigned_by, assigned_in, can_trap};
@@ -180,7 +180,7 @@ impl Simplifier<'_, '_> {
 
             let (unclamped, Some(extent)) = (unclamped.clone(), extent.as_var()) else { continue };
             for earlier in &extents {
-                self.known.values.entry(*earlier).and_modify(|value| *value = with_value(value, extent, &unclamped));
+                self.known.values.entry(*earlier).and_modify(|value| *value = value.with_value(extent, &unclamped));
             }
             self.known.values.insert(extent, unclamped);
             extents.push(extent);

@@ -8,12 +8,12 @@
 //!
 //! The iterations keep their order, so it is legal wherever the tests' other operands do not change.
 
-use fhoist_dialects::loops::{Claim, Comparison, Expr, Loop, Op, Stmt, StmtKind, replace_exprs, visit_stmts};
+use fhoist_dialects::loops::{Claim, Comparison, Expr, Loop, Op, Scalar, Stmt, StmtKind, replace_exprs, visit_stmts};
 use fhoist_frontend::Span;
 use rustc_hash::FxHashMap;
 
 use super::context::{Context, Order};
-use super::edit::{cold_copy, over, when, with_new_counters};
+use super::edit::{branch, cold_copy, instantiate, over, when, with_new_counters};
 use crate::Pass;
 use crate::analysis::constraints::{alternatives, inequality};
 use crate::analysis::dependence::{Distance, conflicts_in};
@@ -39,6 +39,15 @@ pub fn run(body: &mut Vec<Stmt>, cx: &mut Context) {
         if let Some(bounded) = tests.guard_to_bounds() {
             cx.applied(Pass::Split, span, "the condition on the counter became a loop bound");
             return Some(vec![bounded.at(span)]);
+        }
+        if let Some((holds, alternate)) = tests.guard_to_step() {
+            cx.applied(Pass::Split, span, "the condition on the counter's parity became a step");
+            return Some(branch(
+                holds,
+                with_new_counters(&[alternate.at(span)], cx),
+                cold_copy(&[inner.clone().at(span)], cx),
+                span,
+            ));
         }
         if let Some(pivot) = tests.pivot() {
             cx.applied(Pass::Split, span, "the iteration that stores what all the others read runs apart from them");
@@ -148,6 +157,29 @@ impl Tests<'_, '_> {
         let (start, end) = narrow(self.inner, &sides);
         (otherwise.is_empty() && !sides.is_empty())
             .then(|| over(self.inner, start, end, when(rest, then.clone(), *span)))
+    }
+
+    /// For a body under `mod(i + c, 2) == r`, a loop over every other iteration, and the condition on which it is the same.
+    fn guard_to_step(&self) -> Option<(Expr, Loop)> {
+        let Loop { counter, start, end, body, .. } = self.inner;
+        let [Stmt { kind: StmtKind::If { condition, then, otherwise }, .. }] = &body[..] else { return None };
+        let (Op::Compare(comparison @ (Comparison::Eq | Comparison::Ne)), [rest, wanted]) = condition.as_op()? else {
+            return None;
+        };
+        let (Op::Rem | Op::Modulo, [value, period]) = rest.as_op()? else { return None };
+        let (factor, offset) = Poly::of(value).linear_in(*counter)?;
+        let is_fixed =
+            |expr: &Expr| !expr.mentions(*counter) && !can_trap(expr) && !self.effects.changes(expr, &self.cx.facts);
+        let is_parity = factor == 1 && period.as_int() == Some(2) && offset.unknowns().chain([wanted]).all(is_fixed);
+        if !is_parity || !otherwise.is_empty() || has_loop(then) || !is_plain(then) || size(then) > MAX_SIZE {
+            return None;
+        }
+        let [zero, one] = [0, 1].map(Expr::index);
+        let (at_start, wanted) = (start + offset.to_expr(), wanted.convert(Scalar::I64));
+        let holds = at_start.compare(Comparison::Ge, &zero).and(&wanted.and(&one).compare(Comparison::Eq, &wanted));
+        let first = start + (at_start + wanted + i64::from(*comparison == Comparison::Ne)).and(&one);
+        let body = instantiate(then, *counter, &(&first + self.inner.index() * 2));
+        Some((holds, over(self.inner, zero, (end - first + 2) / 2 - 1, body)))
     }
 
     /// Whether the side leaves out only a thin strip of the loop's range. A subscript's test is taken to be of the

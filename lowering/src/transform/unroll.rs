@@ -16,6 +16,8 @@ use crate::analysis::shape::{constant_length, has_unit_step, is_plain, size, vis
 const FEW: i64 = 4;
 /// Enough for the 27 directions of a lattice.
 const MAX_ITERATIONS: i64 = 27;
+/// The most fields of a record that vectors can store together.
+const MAX_FIELDS: i64 = 8;
 const MAX_SIZE: usize = 1200;
 /// The largest local array that is worth keeping in registers.
 const SMALL_ARRAY_BYTES: u64 = 256;
@@ -73,5 +75,11 @@ fn pays(outer: &Loop, length: i64, cx: &Context) -> bool {
         indexes_small_array |= is_small && step != Step::Bytes(0);
         stores_consecutively |= writes && !is_small && walks_first_dimension;
     });
-    length <= FEW || length <= MAX_ITERATIONS && !stores_consecutively && (indexes_small_array || length <= 9)
+    let most = match (indexes_small_array, stores_consecutively) {
+        (true, false) => MAX_ITERATIONS,
+        (false, false) => 9,
+        (true, true) => MAX_FIELDS,
+        (false, true) => FEW,
+    };
+    length <= most
 }

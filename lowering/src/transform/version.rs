@@ -1,5 +1,5 @@
 //! Gives a nest a fast version behind run-time tests: that its arrays have unit stride, that its pointers do not
-//! overlap, and that arrays of short vectors have no gaps.
+//! overlap, that the slices of one array are different ones, and that arrays of short vectors have no gaps.
 
 use std::rc::Rc;
 
@@ -22,6 +22,7 @@ const MAX_SHORT_VECTOR: i64 = 8;
 pub struct Assumptions {
     pub tests: Vec<Expr>,
     pub apart: Vec<(ArrayKey, ArrayKey)>,
+    pub nonzero: Vec<Poly>,
     /// For remarks.
     pub statements: Vec<String>,
 }
@@ -94,6 +95,32 @@ impl Assumptions {
             let (_, fixed) = views.iter().find(|(view, _)| *view == access.view)?;
             Some(Access { view: fixed.clone(), ..access.clone() })
         });
+    }
+
+    /// Assumes that a slice which the nest stores to, such as a time level, is not one in which it reads other elements.
+    pub fn different_slices(&mut self, nest: &[Stmt], cx: &Context) {
+        let (accesses, effects) = (fixed_accesses(nest, cx), Effects::of(nest));
+        let is_fixed = |index: &Expr| !can_trap(index) && !effects.changes(index, &cx.facts);
+        for (store, _) in accesses.iter().filter(|(_, writes)| *writes) {
+            for (other, _) in accesses.iter().filter(|(other, _)| other.view == store.view) {
+                let differences =
+                    store.subscripts.iter().zip(&other.subscripts).filter(|(ours, theirs)| ours != theirs);
+                let (fixed, moving): (Vec<_>, Vec<_>) =
+                    differences.partition(|(ours, theirs)| is_fixed(ours) && is_fixed(theirs));
+                let gaps: Vec<_> = fixed.iter().map(|(ours, theirs)| Poly::difference(ours, theirs)).collect();
+                if let Some(gap) = gaps.last()
+                    && gaps.iter().all(|gap| gap.as_constant().is_none() && !self.nonzero.contains(gap))
+                    && !moving.is_empty()
+                    && self.nonzero.len() < MAX_OVERLAP_TESTS
+                {
+                    self.tests.push(gap.to_expr().compare(Comparison::Ne, &Expr::index(0)));
+                    self.nonzero.extend([gap.clone(), -gap.clone()]);
+                }
+            }
+        }
+        if !self.nonzero.is_empty() {
+            self.statements.push("different slices of one array".to_owned());
+        }
     }
 
     /// Assumes that what the nest stores through one name it does not reach through another.

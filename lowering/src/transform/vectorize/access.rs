@@ -11,7 +11,6 @@ use super::widen::Widener;
 use crate::analysis::effects::{Effects, assigned_by};
 use crate::analysis::liveness::exposed;
 use crate::analysis::place::{Place, Step, on_all_paths, step};
-use crate::transform::edit::with_value;
 
 /// Records with more fields take more shuffles than loading each lane does.
 const MAX_FIELDS: i64 = 8;
@@ -118,7 +117,7 @@ impl Widener<'_, '_> {
     /// A vector at the place that the access has when the counter is `at`, moved on by some elements.
     pub fn vector_at(&self, access: &Access, at: &Expr, elements: i64, lanes: Lanes, mask: Option<Expr>) -> Access {
         let scalar = access.ty.scalar;
-        let moved = access.map(&mut |operand| with_value(operand, self.counter, at));
+        let moved = access.map(&mut |operand| operand.with_value(self.counter, at));
         Access { ty: scalar.with(lanes), offset: access.offset + elements * scalar.bytes(), mask, ..moved }
     }
 

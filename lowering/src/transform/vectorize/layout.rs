@@ -71,7 +71,7 @@ impl Layout<'_, '_> {
         // One masked loop for all that the wide passes leave saves a copy of a large body.
         let masks_all = ending == Ending::Masked
             && suits.as_int() == Some(1)
-            && self.shape.lanes != self.narrow()
+            && (self.shape.is_short || self.shape.lanes != self.narrow())
             && has_loop(&self.prepared.body);
         let masks_wide = masks_all && self.legal.is_ragged;
         let next = self.wide_passes(&range, &covered, masks_wide, &mut out);
@@ -164,7 +164,9 @@ impl Layout<'_, '_> {
                 ));
                 is_cached.and(&range.count.compare(Comparison::Ge, &width)).and(&is_worth_a_vector)
             }
-            Ending::Masked if self.legal.carried.is_empty() && !self.narrow().scalable => self.cx.is_large.not(),
+            Ending::Masked if self.legal.carried.is_empty() && !self.shape.is_short && !self.narrow().scalable => {
+                self.cx.is_large.not()
+            }
             _ => Expr::bool(true),
         }
     }

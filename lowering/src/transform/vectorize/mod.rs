@@ -40,6 +40,8 @@ pub struct Shape {
     pub realigns: bool,
     /// The iterations that are left over run in a scalar loop, which takes the least code.
     pub is_compact: bool,
+    /// The loop seldom fills a vector, so where masks allow, all its passes have one.
+    pub is_short: bool,
     /// What the loop stores is read again at once.
     pub is_revisited: bool,
     /// The loop has the same length each time that its nest runs it.
@@ -55,6 +57,7 @@ impl Shape {
             packs: false,
             realigns: false,
             is_compact: false,
+            is_short: false,
             is_revisited: false,
             has_fixed_length: false,
             fills_lines: false,
