@@ -8,7 +8,8 @@ use crate::analysis::shape::has_loop;
 use crate::cost::{Machine, Trips};
 use crate::transform::context::{Context, Uses};
 use crate::transform::{
-    collapse, components, dead_code, fuse, hoist, induction, parallel, partition, scalarize, simplify, split, structure, unroll,
+    collapse, components, dead_code, fuse, hoist, induction, parallel, partition, scalarize, simplify, split,
+    structure, unroll,
 };
 use crate::{Level, Options, Pass, Remark, schedule};
 

@@ -9,7 +9,7 @@ use crate::Pass;
 use crate::analysis::effects::assigned_in;
 use crate::analysis::liveness::Vars;
 use crate::analysis::shape::{has_jump, has_loop, length, loops_in};
-use crate::cost::Blocking;
+use crate::cost::{Blocking, walks_rows};
 use crate::transform::align::Goal;
 use crate::transform::context::{Context, Detail, Order};
 use crate::transform::vectorize::revisit::revisited;
@@ -74,7 +74,9 @@ impl Plan {
         }
         let revisited = if detail == Detail::Full { revisited(&block) } else { Vars::default() };
         cx.rewrite_loops(&mut block, live_after, Order::InnerFirst, &mut |cx, inner, span, live_after| {
-            if let Some(shape) = cx.ends.get(&inner.counter).and_then(|whole| self.vectors.get(whole)) {
+            if let Some(shape) = cx.ends.get(&inner.counter).and_then(|whole| self.vectors.get(whole))
+                && walks_rows(inner.counter, &inner.body)
+            {
                 let short = Shape { is_short: true, ..Shape::of(shape.lanes.min(cx.machine.lanes(Scalar::F64))) };
                 return vectorize(inner, short, live_after, detail, span, cx).ok();
             }
