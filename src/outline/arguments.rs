@@ -237,7 +237,6 @@ impl Planner<'_> {
     }
 
     /// Whether data that the call passes where it is at the time may be elsewhere, or nowhere, during the nest.
-
     fn may_move(&self, part: &Part) -> bool {
         let is_followed =
             |declared: &Declared| matches!(declared.ty, Type::Record(_)) && declared.indirection != Indirection::Direct;
