@@ -20,7 +20,7 @@ const FAR_BYTES_PER_CYCLE: f64 = 14.0;
 const HOP_CYCLES: f64 = 14.0;
 /// The rows that the hardware can follow at once.
 const TRACKED_ROWS: f64 = 24.0;
-const MAX_PLANES: i128 = 16;
+
 const BUFFER_BYTES: i64 = 4096;
 /// An array has about this part of a cache to itself.
 const CACHE_SHARE: f64 = 1.0 / 3.0;
@@ -86,23 +86,6 @@ pub fn walks_rows(counter: VarId, body: &[Stmt]) -> bool {
     let mut walks = true;
     visit_accesses(body, &mut |access, _| walks &= motion(access, counter) != Motion::Across);
     walks
-}
-
-/// The bytes for each element of a plane that must stay cached while a stencil moves across planes with this counter,
-/// `block` planes at a time. Zero if it comes back to none.
-pub fn plane_bytes(counter: VarId, block: i64, body: &[Stmt]) -> i64 {
-    let mut spans: FxHashMap<_, (i128, i128, i64)> = FxHashMap::default();
-    visit_accesses(body, &mut |access, _| {
-        if let Some(plane) =
-            access.subscripts.iter().skip(2).find(|index| index.mentions(counter)).map(|index| Poly::of(index).constant)
-        {
-            let span = spans.entry(stream(access)).or_insert((plane, plane, access.view.element_bytes));
-            *span = (span.0.min(plane), span.1.max(plane), span.2);
-        }
-    });
-    let bytes =
-        spans.values().map(|(first, last, element)| ((last - first).min(MAX_PLANES) as i64 + block) * element).sum();
-    if spans.values().any(|(first, last, _)| first != last) { bytes } else { 0 }
 }
 
 /// Whether an access runs along its rows with the outer counter, and across them with the inner one.

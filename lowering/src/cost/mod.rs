@@ -3,11 +3,12 @@
 mod latency;
 mod machine;
 mod memory;
+mod pressure;
 mod trips;
 mod work;
 
 pub use machine::{LINE_BYTES, Machine, Masking};
-pub use memory::{Blocking, crosses_rows, footprint, memory_cycles, plane_bytes, stream, stride_cost, walks_rows};
+pub use memory::{Blocking, crosses_rows, footprint, memory_cycles, stream, stride_cost, walks_rows};
 pub use trips::Trips;
 pub use work::compute_cycles;
 

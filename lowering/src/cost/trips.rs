@@ -13,7 +13,7 @@ const EXTENT_BY_RANK: [f64; 5] = [1000.0, 400.0, 64.0, 20.0, 10.0];
 /// A loop over the offsets of a stencil or a filter.
 const OFFSETS: f64 = 6.0;
 /// A loop that nothing is known of.
-const UNKNOWN: f64 = 16.0;
+pub const UNKNOWN_TRIPS: f64 = 16.0;
 
 /// The guesses are made on the nest as the source has it, and follow its counters through the transforms.
 #[derive(Debug, Default)]
@@ -49,7 +49,7 @@ impl Trips {
     /// The number of counter values that the loop covers, whatever its step.
     pub fn length(&self, inner: &Loop) -> f64 {
         constant_length(inner)
-            .map_or_else(|| self.0.get(&inner.counter).copied().unwrap_or(UNKNOWN), |length| length.max(1) as f64)
+            .map_or_else(|| self.0.get(&inner.counter).copied().unwrap_or(UNKNOWN_TRIPS), |length| length.max(1) as f64)
     }
 }
 
@@ -80,7 +80,7 @@ fn guess(inner: &Loop, nest: &[&Loop], is_sparse: bool) -> f64 {
     let most = if is_offset && !moves_store {
         OFFSETS
     } else if is_sparse {
-        UNKNOWN
+        UNKNOWN_TRIPS
     } else {
         trips
     };

@@ -7,6 +7,8 @@ use fhoist_dialects::loops::{
 use rustc_hash::FxHashSet;
 
 use super::latency::{fused_parts, latency};
+use super::pressure::most_live;
+use super::trips::UNKNOWN_TRIPS;
 use super::{Machine, Masking, Trips};
 use crate::Floats;
 use crate::analysis::effects::assigned_in;
@@ -171,7 +173,11 @@ impl Counter<'_> {
             iteration * (length / step).ceil() + entry
         } else {
             // What is left after the last whole step runs in a slower form.
-            let remainder = if step > 1.0 { 0.3 * iteration } else { 0.0 };
+            let is_short_sum = length <= UNKNOWN_TRIPS
+                && !has_loop(&inner.body)
+                && !assigned_in(&inner.body).is_disjoint(&exposed(&inner.body));
+            let share = if is_short_sum { 1.0 } else { 0.3 };
+            let remainder = if step > 1.0 { share * iteration } else { 0.0 };
             iteration * (length / step).max(1.0) + (entry + remainder) * (length / SHORT_ROW).max(1.0)
         };
         self.innermost().work.serial_cycles += self.weight * cycles;
@@ -194,6 +200,10 @@ impl Counter<'_> {
             return (work.cycles(self.machine), 0.0);
         }
         self.add_spills(&mut work, &carried, &invariants);
+        let crowd = (most_live(body, self.locals, self.machine) - self.machine.vector_registers).max(0.0);
+        // What does not fit goes to the stack and back more than once (`kalman_update` with AVX2).
+        work.load(4.0 * crowd, 1.0);
+        work.store(2.0 * crowd, 2.0);
         let overlap = (trips * work.instructions / WINDOW).clamp(0.25, 1.0);
         let chains = latency(body, self.machine, self.fuses);
         let latency = (chains.recurrence * overlap).max(chains.path * (work.instructions / WINDOW).min(1.0));

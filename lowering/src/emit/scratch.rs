@@ -18,6 +18,12 @@ const LEAF_BUDGET: i64 = 64 << 10;
 /// The same for a procedure that may be part of a deep recursion.
 const CALLER_BUDGET: i64 = 256;
 
+/// From this size a block asks for huge pages: faulting in small ones takes longer than a loop over them does.
+const HUGE_BYTES: i64 = 4 << 20;
+/// The largest size of an ordinary page on either architecture.
+const PAGE_BYTES: i64 = 64 << 10;
+const MADV_HUGEPAGE: i64 = 14;
+
 const RESERVE: &str = "fhoist.reserve";
 const RELEASE: &str = "fhoist.release";
 
@@ -150,14 +156,20 @@ fn reserve() -> Procedure {
             StmtKind::Unreachable,
         ];
         // Aligning by hand is several times faster than `aligned_alloc`.
+        let advised = locals.new_var("advised", Scalar::I32);
         let number = Expr::op(Op::Bitcast, Scalar::I64, [locals.read(block)]);
-        let aligned = locals.read(block).offset(&number.unary(Op::Neg).and(&Expr::index(ALIGNMENT - 1)));
+        let [aligned, first_page] = [ALIGNMENT, PAGE_BYTES]
+            .map(|unit| locals.read(block).offset(&number.unary(Op::Neg).and(&Expr::index(unit - 1))));
+        let pages = (&bytes - PAGE_BYTES).and(&Expr::index(-PAGE_BYTES));
+        let advice =
+            call(locals, "madvise", vec![first_page, pages, Expr::int(Scalar::I32, MADV_HUGEPAGE)], &[advised]);
         let fits = bytes.compare(Comparison::Le, &capacity);
         vec![
             when(fits, vec![StmtKind::Return(vec![address, capacity, old.clone()])]),
             call(locals, RELEASE, vec![old], &[]),
             call(locals, "malloc", vec![&bytes + ALIGNMENT], &[block]),
             when(locals.read(block).compare(Comparison::Eq, &null()), failure),
+            when(bytes.compare(Comparison::Ge, &Expr::index(HUGE_BYTES)), vec![advice]),
             StmtKind::Return(vec![aligned, bytes, locals.read(block)]),
         ]
     })

@@ -8,9 +8,9 @@ use super::plan::{Alignment, Plan};
 use super::tuner::Tuner;
 use crate::Pass;
 use crate::analysis::liveness::Vars;
-use crate::analysis::shape::{count_reads, has_jump, has_loop, length, loops_in};
+use crate::analysis::shape::{count_reads, has_jump, has_loop};
 use crate::analysis::sites::stores_once;
-use crate::cost::{Blocking, LINE_BYTES, crosses_rows, footprint, plane_bytes, walks_rows};
+use crate::cost::{LINE_BYTES, crosses_rows, footprint, walks_rows};
 
 use crate::transform::context::{Context, Detail, Order};
 use crate::transform::edit::{assuming, branch};
@@ -19,10 +19,6 @@ use crate::transform::{prefetch, stream, tile};
 
 /// The extents of a cache tile, outer first.
 const TILE: [i64; 2] = [128, 512];
-
-/// The planes of a strip take this part of the second cache.
-const STRIPS_PER_CACHE: i64 = 4;
-const LEAST_STRIP: i64 = 8;
 
 /// The share of the time of its cache misses below which a nest's arithmetic is taken to be hidden.
 const HIDDEN: f64 = 0.7;
@@ -68,7 +64,7 @@ impl Tuner<'_> {
         } else {
             let halved =
                 |own, register| if own == register && own > 4 && registers_in_line == 1 { own / 2 } else { own };
-            is_hidden(&self.resized(&plan, halved), if rows > 0 { HIDDEN } else { NEARLY_HIDDEN }, cx)
+            is_hidden(&self.resized(&plan, halved), NEARLY_HIDDEN, cx)
         };
         plan = resized.map_or(plan, |scored| scored.plan);
         plan.vectors.values_mut().for_each(|shape| shape.fills_lines = rows > 0);
@@ -88,19 +84,19 @@ pub fn realize(part: &Part, span: Span, cx: &mut Context) -> Vec<Stmt> {
         return cached;
     };
     let (blocking, bytes) = (plan.blocking(), footprint(nest, &cx.facts));
-    let tiled = tiled(nest, &blocking, live_after, cx);
+    let tiled = tiled(nest, live_after, cx);
     if cx.is_frugal && tiled.is_none() {
         return cached;
     }
-    let stream::Outputs { objects: outputs, have_long_rows, .. } = stream::outputs(nest, &blocking, cx);
+    let outputs = stream::outputs(nest, &blocking, cx);
     let mut out = Vec::new();
     let exceeds = |capacity: f64| bytes.compare(Comparison::Gt, &Expr::index(capacity as i64));
     let outgrows_all = exceeds(cx.machine.last_cache_bytes);
     let is_huge = cx.bind("huge", outgrows_all.clone(), &mut out, span);
-    let prefetches = if tiled.is_some() && !walks_only_rows(nest) {
+    let prefetches = if tiled.is_some() {
         Default::default()
     } else {
-        prefetch::plan(nest, &outputs, &blocking, &is_huge, cx)
+        prefetch::plan(nest, &outputs.objects, &blocking, &is_huge, cx)
     };
     let has_rows = nest.iter().any(|stmt| stmt.blocks().any(|inner| has_loop(inner)));
     let has_outer_vector = !plan.loops_in_vectors(nest).is_empty();
@@ -108,8 +104,8 @@ pub fn realize(part: &Part, span: Span, cx: &mut Context) -> Vec<Stmt> {
         has_rows && !plan.vectors.is_empty() && (is_simpler || cx.machine.vector_bytes > 32 || has_outer_vector);
     let is_large = match tiled.is_some() || !prefetches.is_empty() || walks_rows_differently {
         true => exceeds(*beyond),
-        false if outputs.is_empty() => return cached,
-        false => outgrows_all.and(&have_long_rows),
+        false if outputs.objects.is_empty() => return cached,
+        false => outgrows_all.and(&outputs.have_long_rows),
     };
     if is_large.as_int() == Some(0) {
         return cached;
@@ -118,7 +114,7 @@ pub fn realize(part: &Part, span: Span, cx: &mut Context) -> Vec<Stmt> {
     let mut large = cx.quietly(|cx| plan.apply(tiled.as_ref().unwrap_or(nest), live_after, Detail::Full, cx).0).0;
     cx.is_large = Expr::bool(false);
     prefetch::apply(&mut large, &prefetches, &blocking, cx);
-    stream::apply(&mut large, &outputs, &is_huge.and(&have_long_rows), span, cx);
+    stream::apply(&mut large, &outputs, &is_huge, span, cx);
     unswitch(&mut large, &is_huge, is_large != exceeds(cx.machine.second_cache_bytes));
     cx.applied(Pass::Version, span, "a run-time test chooses a version for large arrays");
     out.extend(branch(is_large, large, cached, span));
@@ -140,20 +136,19 @@ fn unswitch(block: &mut Vec<Stmt>, flag: &Expr, holds: bool) {
     }
 }
 
-fn walks_only_rows(nest: &[Stmt]) -> bool {
-    loops_in(nest).iter().all(|inner| has_loop(&inner.body) || walks_rows(inner.counter, &inner.body))
-}
-
 /// The nest in cache tiles, if any part of it needs them.
-fn tiled(nest: &[Stmt], blocking: &Blocking, live_after: &Vars, cx: &mut Context) -> Option<Vec<Stmt>> {
+fn tiled(nest: &[Stmt], live_after: &Vars, cx: &mut Context) -> Option<Vec<Stmt>> {
     let mut block = nest.to_vec();
     cx.require(Pass::Tile).ok()?;
     cx.rewrite_loops(&mut block, live_after, Order::OuterFirst, &mut |cx, outer, span, live_after| {
         let band = Band::at(outer, span);
-        let (sides, what) = tile_sides(&band, blocking, cx).filter(|_| !has_loop(band.body()))?;
-        match tile::tile(&band, sides, live_after, cx) {
+        let [(outer, _), (inner, _)] = band.loops[..] else { return None };
+        if has_loop(band.body()) || !crosses_rows(outer.counter, inner.counter, band.body()) {
+            return None;
+        }
+        match tile::tile(&band, TILE, live_after, cx) {
             Ok(tiles) => {
-                cx.applied(Pass::Tile, span, format!("large arrays are run in {what}"));
+                cx.applied(Pass::Tile, span, "large arrays are run in tiles");
                 Some(vec![tiles])
             }
             Err(obstacle) => {
@@ -163,30 +158,4 @@ fn tiled(nest: &[Stmt], blocking: &Blocking, live_after: &Vars, cx: &mut Context
         }
     });
     (block != nest).then_some(block)
-}
-
-/// The extents of the tiles for a band's outer two loops, and what they are called.
-fn tile_sides(band: &Band, blocking: &Blocking, cx: &Context) -> Option<([Expr; 2], &'static str)> {
-    match band.loops[..] {
-        [(outer, _), (inner, _)] => {
-            crosses_rows(outer.counter, inner.counter, band.body()).then(|| (TILE.map(Expr::index), "tiles"))
-        }
-        [(planes, _), (rows, _), (row, _)]
-            if [planes, rows].iter().all(|around| !length(row).mentions(around.counter)) =>
-        {
-            let bytes = plane_bytes(
-                planes.counter,
-                blocking.get(&planes.counter).map_or(1, |block| *block as i64),
-                band.body(),
-            );
-            let (one, cache) = (Expr::index(1), Expr::index(cx.machine.second_cache_bytes as i64));
-            let row_bytes = length(row).max(&one) * bytes;
-            let strip =
-                (&cache / STRIPS_PER_CACHE / &row_bytes).and(&Expr::index(-LEAST_STRIP)).max(&Expr::index(LEAST_STRIP));
-            let strip =
-                (row_bytes * length(rows)).compare(Comparison::Gt, &cache).select(&strip, &length(rows).max(&one));
-            (bytes > 0).then(|| ([length(planes).max(&one), strip], "strips of rows whose planes fit the cache"))
-        }
-        _ => None,
-    }
 }

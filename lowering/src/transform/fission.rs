@@ -25,12 +25,17 @@ use crate::analysis::shape::{has_loop, has_unit_step, operations};
 
 /// Short enough for the buffers to stay in the first cache, and long enough for their stores to have landed.
 const STRIP: i64 = 128;
+/// In a shorter loop the second part waits for the stores of the first.
+const LEAST_TRIPS: f64 = 32.0;
 const MAX_BUFFERS: usize = 12;
 
 /// The loop must be free of jumps and calls.
 pub fn split(original: &Loop, live_after: &Vars, span: Span, cx: &mut Context) -> Option<Stmt> {
     let effects = Effects::of(&original.body);
     if has_loop(&original.body) || !has_unit_step(original) || effects.changes(&original.end, &cx.facts) {
+        return None;
+    }
+    if cx.trips.length(original) < LEAST_TRIPS {
         return None;
     }
     let private = Scalars::of(original, live_after).private;

@@ -13,7 +13,7 @@ use crate::analysis::effects::{Effects, can_trap};
 use crate::analysis::liveness::Vars;
 use crate::analysis::place::{Step, apparent_step};
 use crate::analysis::poly::Poly;
-use crate::analysis::shape::{length, size};
+use crate::analysis::shape::{constant_length, length, size};
 use crate::analysis::sites::{Site, sites_in};
 use crate::cost::{Blocking, LINE_BYTES, stream};
 
@@ -92,7 +92,7 @@ fn is_predictable(site: &Site, walked: &Vars, cx: &Context) -> bool {
             .loops
             .iter()
             .skip_while(|around| !walked.contains(&around.counter))
-            .all(|around| site.access.moves_with(around.counter))
+            .all(|around| site.access.moves_with(around.counter) || constant_length(around).is_some())
         && !cx.facts.is_private(site.access.object())
         && site.access.operands().chain([&innermost.start, &innermost.end]).all(is_known)
 }
@@ -153,9 +153,7 @@ pub fn apply(block: &mut [Stmt], prefetches: &Prefetches, blocking: &Blocking, c
 fn in_block(block: &mut [Stmt], path: &mut Vec<VarId>, prefetches: &Prefetches, blocking: &Blocking, cx: &mut Context) {
     for stmt in block {
         let span = stmt.span;
-        let is_named = |inner: &&mut Loop| prefetches.keys().flatten().any(|counter| *counter == inner.counter);
-        // The loops over tiles are in no path.
-        let Some(inner) = stmt.as_loop_mut().filter(is_named) else {
+        let Some(inner) = stmt.as_loop_mut() else {
             stmt.blocks_mut().for_each(|arm| in_block(arm, path, prefetches, blocking, cx));
             continue;
         };

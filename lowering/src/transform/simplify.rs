@@ -148,8 +148,9 @@ impl Simplifier<'_, '_> {
             StmtKind::Loop(inner) if constant_length(inner) == Some(0) => return,
             StmtKind::Loop(inner) => {
                 self.forget_assigned(&inner.body);
-                let (outer_extents, extents) = (self.unclamped.len(), self.unclamp_bounds(inner));
-                self.unclamped.extend(extents);
+                let outer_extents = self.unclamped.len();
+                inner.end = self.plain_upper_bound(inner).unwrap_or_else(|| inner.end.clone());
+                self.unclamp_bounds(inner);
                 self.counters.push(inner.counter);
                 self.scoped(&mut inner.body);
                 self.counters.pop();
@@ -160,10 +161,28 @@ impl Simplifier<'_, '_> {
         out.push(stmt);
     }
 
+    /// UBOUND is zero for an empty dimension. A loop that is empty then either way can end at the lower bound plus the
+    /// extent, less one.
+    fn plain_upper_bound(&self, inner: &Loop) -> Option<Expr> {
+        let definition = |poly: Poly| {
+            let [(monomial, 1)] = poly.terms() else { return None };
+            let [unknown] = &monomial[..] else { return None };
+            Some((unknown.as_var().and_then(|var| self.known.kept.get(&var)).unwrap_or(unknown).clone(), poly.constant))
+        };
+        let (named, outside) = definition(Poly::of(&inner.end))?;
+        let (bound, inside) = definition(Poly::of(&named))?;
+        let (Op::Select, [is_empty, zero, upper]) = bound.as_op()? else { return None };
+        let (Op::Compare(Comparison::Eq), [extent, none]) = is_empty.as_op()? else { return None };
+        let (shift, if_empty) = (i64::try_from(outside + inside).ok()?, Poly::difference(upper, extent).as_constant()?);
+        let is_same = [zero, none].iter().all(|zero| zero.as_int() == Some(0))
+            && inner.start.as_int()? > if_empty.max(0).checked_add(shift)?;
+        is_same.then(|| upper.convert(Scalar::I64) + shift)
+    }
+
     /// An extent is `max(x, 0)`. A loop that is empty when the extent is zero can use `x`, in its bounds and its body,
-    /// which shows how the extents of an array and of its sections are related. Returns the extents.
-    fn unclamp_bounds(&mut self, inner: &mut Loop) -> Vec<VarId> {
-        let mut extents = Vec::new();
+    /// which shows how the extents of an array and of its sections are related.
+    fn unclamp_bounds(&mut self, inner: &mut Loop) {
+        let outer_extents = self.unclamped.len();
         while let (start, end) = (Poly::of(&inner.start), Poly::of(&inner.end))
             && let ([(monomial, -1)], []) | ([], [(monomial, 1)]) = (start.terms(), end.terms())
             && let [extent] = &monomial[..]
@@ -179,13 +198,12 @@ impl Simplifier<'_, '_> {
             }
 
             let (unclamped, Some(extent)) = (unclamped.clone(), extent.as_var()) else { continue };
-            for earlier in &extents {
+            for earlier in &self.unclamped[outer_extents..] {
                 self.known.values.entry(*earlier).and_modify(|value| *value = value.with_value(extent, &unclamped));
             }
             self.known.values.insert(extent, unclamped);
-            extents.push(extent);
+            self.unclamped.push(extent);
         }
-        extents
     }
 
     fn expr(&self, expr: &Expr) -> Expr {

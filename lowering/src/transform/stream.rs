@@ -80,12 +80,12 @@ fn row_bytes(store: &Site, sites: &[Site], blocking: &Blocking) -> Option<Expr> 
 }
 
 /// Makes the stores to the arrays stream when the condition holds.
-pub fn apply(block: &mut Vec<Stmt>, objects: &[ObjectId], is_huge: &Expr, span: Span, cx: &mut Context) {
+pub fn apply(block: &mut Vec<Stmt>, outputs: &Outputs, is_huge: &Expr, span: Span, cx: &mut Context) {
     let mut streamed = Vec::new();
-    mark(block, false, objects, is_huge, &mut streamed);
+    mark(block, false, outputs, is_huge, &mut streamed);
     if !streamed.is_empty() {
         block.extend(when(is_huge.clone(), vec![StmtKind::StoreFence.at(span)], span));
-        let objects = objects.iter().filter(|object| streamed.contains(object));
+        let objects = outputs.objects.iter().filter(|object| streamed.contains(object));
         let names: Vec<_> = objects.map(|&object| format!("`{}`", cx.facts.locals[object].name)).collect();
         cx.applied(
             Pass::Stream,
@@ -96,13 +96,17 @@ pub fn apply(block: &mut Vec<Stmt>, objects: &[ObjectId], is_huge: &Expr, span: 
 }
 
 /// `in_vectors` says whether the block is the body of a vector loop, and not one of its remainders.
-fn mark(block: &mut Vec<Stmt>, in_vectors: bool, objects: &[ObjectId], is_huge: &Expr, streamed: &mut Vec<ObjectId>) {
+fn mark(block: &mut Vec<Stmt>, in_vectors: bool, outputs: &Outputs, is_huge: &Expr, streamed: &mut Vec<ObjectId>) {
     for mut stmt in std::mem::take(block) {
         match &stmt.kind {
-            StmtKind::Store(access, value) if in_vectors && objects.contains(&access.object()) && is_whole(access) => {
+            StmtKind::Store(access, value)
+                if in_vectors && outputs.objects.contains(&access.object()) && is_whole(access) =>
+            {
                 streamed.push(access.object());
                 let streaming = Access { streams: true, ..access.clone() };
-                let excess = address(access).and(&Expr::index(streaming.alignment() - 1));
+                // No address passes for a short row, which spares the loop a second test.
+                let low_bits = outputs.have_long_rows.select(&Expr::index(streaming.alignment() - 1), &Expr::index(-1));
+                let excess = address(access).and(&low_bits);
                 let streaming = StmtKind::Store(streaming, value.clone());
                 let (span, is_aligned) = (stmt.span, excess.compare(Comparison::Eq, &Expr::index(0)));
                 block.extend(branch(is_huge.and(&is_aligned), vec![streaming.at(span)], vec![stmt], span));
@@ -110,7 +114,7 @@ fn mark(block: &mut Vec<Stmt>, in_vectors: bool, objects: &[ObjectId], is_huge: 
             _ => {
                 let in_vectors =
                     stmt.as_loop().map_or(in_vectors, |inner| !has_unit_step(inner) && !has_loop(&inner.body));
-                stmt.blocks_mut().for_each(|inner| mark(inner, in_vectors, objects, is_huge, streamed));
+                stmt.blocks_mut().for_each(|inner| mark(inner, in_vectors, outputs, is_huge, streamed));
                 block.push(stmt);
             }
         }

@@ -1,5 +1,4 @@
-//! Cache tiling: runs two nested loops a square at a time, for an array that is read across its rows, or a stencil whose
-//! planes outgrow the cache.
+//! Cache tiling: runs two nested loops a square at a time, for an array that is read across its rows.
 //!
 //! ```text
 //! do j = 1, m                    do jt = 1, m, 64; do it = 1, n, 64
@@ -18,19 +17,18 @@ use super::interchange::Band;
 use crate::analysis::liveness::Vars;
 use crate::analysis::obstacle::Obstacle;
 
-/// Tiles the outer two loops of a band. `sides` are the tile's extents, outer first.
-pub fn tile(band: &Band, sides: [Expr; 2], live_after: &Vars, cx: &mut Context) -> Result<Stmt, Obstacle> {
-    let [(outer, outer_span), (inner, inner_span), ..] = band.loops[..] else {
+/// Tiles a band of two loops. `sides` are the tile's extents, outer first.
+pub fn tile(band: &Band, sides: [i64; 2], live_after: &Vars, cx: &mut Context) -> Result<Stmt, Obstacle> {
+    let [(outer, outer_span), (inner, inner_span)] = band.loops[..] else {
         return Err(Obstacle::Form("it is not a perfect nest"));
     };
     if inner.start.mentions(outer.counter) || inner.end.mentions(outer.counter) {
         return Err(Obstacle::Form("it is not rectangular"));
     }
-    let swapped: Vec<_> = [1, 0].into_iter().chain(2..band.loops.len()).collect();
-    band.permute(&swapped, live_after, cx)?;
-    let [rows, columns] = [(outer, &sides[0]), (inner, &sides[1])].map(|(original, side)| {
+    band.permute(&[1, 0], live_after, cx)?;
+    let [rows, columns] = [(outer, sides[0]), (inner, sides[1])].map(|(original, side)| {
         let counter = cx.copy_of(original.counter);
-        Loop { step: side.clone(), ..Loop::new(counter, original.start.clone(), original.end.clone(), Vec::new()) }
+        Loop { step: Expr::index(side), ..Loop::new(counter, original.start.clone(), original.end.clone(), Vec::new()) }
     });
     let within = |original: &Loop, tiles: &Loop, body: Vec<Stmt>, span: Span| {
         let mut part = over(original, tiles.index(), original.end.min(&(tiles.index() + &tiles.step - 1)), body);
