@@ -3,6 +3,7 @@
 mod cases;
 mod driver;
 mod index_arithmetic;
+mod kernel_plans;
 mod language;
 mod module_files;
 mod openmp;

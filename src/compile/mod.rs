@@ -143,6 +143,7 @@ fn build_loops(
             fast_math: options.floats.fast_math,
             trapping: options.floats.trapping,
             inline: options.level >= Level::O2 && options.enables(Pass::Inline),
+            interchange: options.level >= Level::O2 && options.enables(Pass::Interchange),
             always_copy: !options.enables(Pass::InPlace),
             only,
         };

@@ -69,6 +69,41 @@ fn a_nest_on_threads_is_still_interchanged() {
     assert!(explained.contains("interchange"), "{explained}");
 }
 
+/// A nest that goes along rows, with the statement in it.
+fn along_rows(directive: &str, statement: &str) -> String {
+    format!(
+        "subroutine rows(a, n, m)\ninteger a(0:n, 0:m)\n!$omp {directive}\ndo i = 1, n\ndo j = m, 1, -1\n{statement}\nend do\nend do\nend\n"
+    )
+}
+
+#[test]
+fn threads_get_whole_columns_only_where_nothing_can_tell() {
+    let divides_by_columns = |directive: &str, statement: &str, flags: &str| {
+        let command = format!("explain k.f90 --fallback=never -O2 -fopenmp {flags}");
+        Sandbox::new()
+            .write("k.f90", along_rows(directive, statement))
+            .fhoist(&command)
+            .unwrap()
+            .contains("whole columns")
+    };
+    let update = "a(i, j) = 2*a(i, j) + i";
+    assert!(divides_by_columns("parallel do", update, ""));
+    assert!(!divides_by_columns("parallel do", update, "--disable=interchange"));
+    assert!(!divides_by_columns("parallel do schedule(static)", update, ""));
+    assert!(!divides_by_columns("parallel do lastprivate(i)", update, ""));
+    assert!(!divides_by_columns("do", update, ""));
+    for dependent in ["a(i, j) = a(i, j - 1)", "a(i, 0) = a(i, 0) + j", "a(i, j) = sum(a(i, :))", "a(i, j) = mine()"] {
+        assert!(!divides_by_columns("parallel do", dependent, ""), "{dependent}");
+    }
+}
+
+#[test]
+fn threads_that_get_whole_columns_update_each_element_once() {
+    let main = "integer a(0:7, 0:3)\na = 1\ncall rows(a, 7, 3)\nprint '(i0)', sum(a), a(7, 1)\nend\n";
+    check(Platform::Gfortran, "-O3", &along_rows("parallel do", "a(i, j) = 2*a(i, j) + i*j"), main, "221\n9\n")
+        .unwrap();
+}
+
 #[test]
 fn each_flag_starts_only_its_own_threads() {
     let sandbox = Sandbox::new();

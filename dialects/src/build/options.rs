@@ -14,6 +14,8 @@ pub struct BuildOptions {
     pub trapping: bool,
     /// Whether `Pass::Inline` runs.
     pub inline: bool,
+    /// Whether `Pass::Interchange` runs, which may have threads divide another loop of a nest.
+    pub interchange: bool,
     /// Whether `Pass::InPlace` is off, so that an array assignment that reads its target always has a temporary.
     pub always_copy: bool,
     /// Builds only these procedures and their internal ones. Another object file then defines the file's module

@@ -31,6 +31,7 @@ use names::{Modules, Scope, ScopeId, Symbol};
 use stmt::BodyState;
 
 pub use intrinsic::supported_intrinsics;
+pub use openmp::divide_by_columns;
 
 /// The flags that change what a source means.
 #[derive(Clone, Debug, Default)]

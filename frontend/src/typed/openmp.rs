@@ -53,6 +53,8 @@ pub enum Construct {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Schedule {
+    /// The loop is all that its team does, and the source leaves its division open.
+    Any,
     Static,
     Dynamic,
     Guided,

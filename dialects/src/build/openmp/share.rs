@@ -3,10 +3,12 @@
 //! The iterations of a nest are numbered from zero, and a thread gets ranges of these numbers. It runs each range
 //! through the source's own loops with narrower bounds, so that they remain an ordinary nest.
 
+use fhoist_frontend::sema::divide_by_columns;
 use typed::{LoopControl, LoopRange, Schedule, perfect_nest};
 
 use crate::build::*;
 use crate::loops::{Claim, Role};
+use crate::remark::{Pass, Remark};
 
 /// One loop of a nest that is divided. All are `i64`s.
 struct Level {
@@ -33,6 +35,16 @@ impl Builder<'_> {
         body: &[typed::Stmt],
         last: &[typed::Stmt],
     ) {
+        let is_free = schedule == Schedule::Any && depth == 1 && self.file.options.interchange;
+        let by_columns = is_free.then(|| divide_by_columns(self.file.program, body)).flatten();
+        let (body, depth) = by_columns.as_ref().map_or((body, depth), |(body, depth)| (body, *depth));
+        if by_columns.is_some() {
+            self.output.remarks.push(Remark::applied(
+                Pass::Interchange,
+                body[0].span,
+                "each thread gets whole columns, rather than a part of each",
+            ));
+        }
         let levels: Vec<_> =
             perfect_nest(body).take(depth).filter_map(divided_range).map(|range| self.level(range)).collect();
         let total = self.pin_as("iterations", &iterations(&levels));
@@ -43,11 +55,11 @@ impl Builder<'_> {
         };
         let library_chunk = [chunk.clone().unwrap_or_else(|| Expr::index(1))];
         match (schedule, chunk) {
-            (Schedule::Static, None) => {
+            (Schedule::Static | Schedule::Any, None) => {
                 let (first, end) = self.own_block(&total);
                 self.when(&first.compare(Lt, &end), |b| run(b, &first, &end));
             }
-            (Schedule::Static, Some(chunk)) => self.deal_chunks(&total, &chunk, run),
+            (Schedule::Static | Schedule::Any, Some(chunk)) => self.deal_chunks(&total, &chunk, run),
             (Schedule::Dynamic, _) => self.fetch_chunks("dynamic", &total, &library_chunk, run),
             (Schedule::Guided, _) => self.fetch_chunks("guided", &total, &library_chunk, run),
             (Schedule::Runtime, _) => self.fetch_chunks("runtime", &total, &[], run),

@@ -22,8 +22,8 @@ const ASSUMED_TRIPS: f64 = 32.0;
 
 /// How the body of a loop uses the variables that its iterations have in common.
 #[derive(Default)]
-struct Uses<'a> {
-    written: BTreeMap<VarId, Vec<&'a Designator>>,
+pub(super) struct Uses<'a> {
+    pub written: BTreeMap<VarId, Vec<&'a Designator>>,
     /// Counts writes too.
     mentions: BTreeMap<VarId, usize>,
     /// It changes something other than by assignment or a call.
@@ -33,7 +33,7 @@ struct Uses<'a> {
 }
 
 impl<'a> Uses<'a> {
-    fn note(&mut self, program: &Program, statement: &'a Stmt) {
+    pub fn note(&mut self, program: &Program, statement: &'a Stmt) {
         let targets: Vec<&Expr> = match &statement.kind {
             StmtKind::Assign(assignment) => vec![&assignment.target],
             StmtKind::Call { call, .. } => {
@@ -106,7 +106,7 @@ fn indices(designator: &Designator) -> Vec<Option<&Expr>> {
 }
 
 /// The position of a subscript that all the writes share and that tells the values of `counter` apart.
-fn separating_position(writes: &[&Designator], counter: VarId) -> Option<usize> {
+pub(super) fn separating_position(writes: &[&Designator], counter: VarId) -> Option<usize> {
     let agree = |position: usize, index: &Expr| {
         writes
             .iter()

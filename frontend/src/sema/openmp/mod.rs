@@ -1,6 +1,7 @@
 //! OpenMP directives, and DO CONCURRENT on threads.
 
 mod atomic;
+mod columns;
 mod concurrent;
 mod private;
 mod region;
@@ -10,6 +11,7 @@ use super::{Analyzer, Result, error, unsupported};
 use crate::Span;
 use crate::ast::{self, ClauseKind, OpenMpKind};
 use crate::typed::*;
+pub use columns::divide_by_columns;
 use private::{Privates, Sharing};
 use region::Region;
 
@@ -126,7 +128,9 @@ impl<'a> Analyzer<'a> {
         let mut statements = match &source.kind {
             OpenMpKind::Parallel => self.parallel(clauses, &listed, body, header)?,
             OpenMpKind::Do { .. } => self.worksharing_loop(&mut clauses, body, header)?,
-            OpenMpKind::ParallelDo { .. } => {
+            OpenMpKind::ParallelDo { simd } => {
+                let keeps_last = *simd || clauses.variables.iter().any(|entry| entry.1 == Sharing::Last);
+                clauses.schedule = clauses.schedule.or((!keeps_last).then_some(Schedule::Any));
                 let looped = self.worksharing_loop(&mut clauses, body, header)?;
                 self.parallel(clauses, &listed, looped, header)?
             }
