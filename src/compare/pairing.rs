@@ -56,6 +56,21 @@ fn copies_in_bulk(site: &Site, code: &Loop) -> bool {
     all.any(|call| call.text.contains("@llvm.mem") && call.place.as_ref().is_some_and(|place| site.contains(place)))
 }
 
+/// Whether some of the site's work is in no innermost loop, and so in no count. `main` may be only a short statement
+/// in the site's own loop, or may only fill a temporary for flang's run-time library.
+pub fn is_partial(site: &Site, main: &Loop, loops: &[Loop]) -> bool {
+    let line_of = |instruction: &Instruction| {
+        instruction.place.as_ref().filter(|place| site.contains(place)).map(|place| place.line)
+    };
+    let closes_site = |code: &Loop| code.back_edges().any(|edge| line_of(edge) == Some(site.place.line));
+    let holds_main = |code: &&Loop| code.blocks().any(|block| std::ptr::eq(block, main.header()));
+    let is_inside = main.back_edges().any(|edge| line_of(edge) > Some(site.place.line))
+        && loops.iter().filter(holds_main).any(|code| !code.is_innermost && closes_site(code));
+    let computes = |name: &str| !["io", "Stop", "Report"].iter().any(|other| name.starts_with(other));
+    let mut all = main.function.blocks.iter().flat_map(|block| &block.instructions);
+    is_inside || all.any(|call| line_of(call).is_some() && call.text.split("@_FortranA").skip(1).any(computes))
+}
+
 /// The main version, and the best loops for the statements that it lacks.
 pub fn parts<'a, 'v>(versions: &'v [Version<'a>]) -> Vec<&'v Version<'a>> {
     let mut covered = BTreeSet::new();

@@ -56,6 +56,8 @@ pub struct Counts {
     pub gathers: usize,
     pub scatters: usize,
     pub estimated_cycles_per_element: Option<f64>,
+    /// Whether some of the work is done where it is not counted.
+    pub partial: bool,
     /// The lines of the other source loops that the same code serves.
     pub fused_with: Vec<u32>,
     pub bodies: BTreeMap<Stage, Vec<Line>>,
@@ -236,6 +238,9 @@ impl Comparison {
                 notes.push(format!(
                     "{name} spreads the statements over {parts} loops. The table shows one; the verdict counts all."
                 ));
+            }
+            if counts.partial {
+                notes.push(format!("{name} does part of the work outside this loop, where it is not counted."));
             }
             if !counts.fused_with.is_empty() {
                 notes.push(format!("{name}'s loop also does the work of {}.", line_list(&counts.fused_with)));

@@ -16,7 +16,11 @@ pub fn judge(loops: &[Comparison], index: usize) -> Option<Verdict> {
             ratio if ratio < 1.0 / MARGIN => Better::Fhoist,
             _ => Better::Neither,
         };
-        Some(Verdict { better, measure, lines: group.iter().map(|pair| pair.line).collect(), fhoist, flang })
+        // Work that is not counted could only make a side worse.
+        let is_sure = group.iter().all(|pair| {
+            (!pair.flang.partial || better == Better::Fhoist) && (!pair.fhoist.partial || better == Better::Flang)
+        });
+        is_sure.then(|| Verdict { better, measure, lines: group.iter().map(|pair| pair.line).collect(), fhoist, flang })
     })
 }
 

@@ -119,6 +119,17 @@ fn statements_merged_into_one_vector_are_still_one_loop() {
 }
 
 #[test]
+fn a_loop_that_does_only_part_of_the_work_is_not_called_better() {
+    let pair = only_loop(&with_kernel("openmp/gravity"), &format!("{AVX2} -fopenmp"));
+    assert_eq!((&pair["flang"]["partial"], &pair["fhoist"]["partial"]), (&true.into(), &false.into()));
+    assert_ne!(pair["verdict"]["better"], "flang");
+
+    let source = "subroutine s(a, b, x)\n  real a(:), b(:)\n  x = norm2(a + b)\nend\n";
+    let pair = only_loop(Sandbox::new().write("k.f90", source), AVX2);
+    assert_eq!((&pair["flang"]["partial"], &pair["verdict"]), (&true.into(), &Value::Null));
+}
+
+#[test]
 fn copies_for_a_call_are_not_elements() {
     let sandbox = Sandbox::new();
     let source =

@@ -44,7 +44,8 @@ impl Counter {
         let count_site = |(site, versions): (&Site, &Vec<Version>)| {
             let mut parts = pairing::parts(versions).into_iter().map(count_part);
             let Some(main) = parts.next() else { return Counts::default() };
-            let mut counts = Counts { versions: versions.len(), other_parts: parts.collect(), ..main };
+            let partial = pairing::is_partial(site, versions[0].code, &llvm);
+            let mut counts = Counts { versions: versions.len(), partial, other_parts: parts.collect(), ..main };
             if let Some(version) = pairing::versions(site, &fir, self.vscale).first() {
                 counts.bodies.insert(Stage::Fir, body(version.code));
             }
