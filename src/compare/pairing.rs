@@ -63,9 +63,8 @@ pub fn is_partial(site: &Site, main: &Loop, loops: &[Loop]) -> bool {
         instruction.place.as_ref().filter(|place| site.contains(place)).map(|place| place.line)
     };
     let closes_site = |code: &Loop| code.back_edges().any(|edge| line_of(edge) == Some(site.place.line));
-    let holds_main = |code: &&Loop| code.blocks().any(|block| std::ptr::eq(block, main.header()));
     let is_inside = main.back_edges().any(|edge| line_of(edge) > Some(site.place.line))
-        && loops.iter().filter(holds_main).any(|code| !code.is_innermost && closes_site(code));
+        && loops.iter().any(|code| main.is_inside(code) && closes_site(code));
     let computes = |name: &str| !["io", "Stop", "Report"].iter().any(|other| name.starts_with(other));
     let mut all = main.function.blocks.iter().flat_map(|block| &block.instructions);
     is_inside || all.any(|call| line_of(call).is_some() && call.text.split("@_FortranA").skip(1).any(computes))
@@ -89,7 +88,8 @@ impl<'a> Version<'a> {
         let (own, others): (Vec<_>, Vec<_>) =
             code.instructions().filter(|instruction| instruction.work.is_some()).partition(|work| in_site(work));
         let mut done: BTreeMap<(Work, u32), u64> = BTreeMap::new();
-        for instruction in &own {
+        let blended = code.blended_subtractions();
+        for instruction in own.iter().filter(|work| !blended.iter().any(|half| std::ptr::eq(*half, **work))) {
             let key = (instruction.work?, site.counted_line(instruction.place.as_ref()?.line));
             *done.entry(key).or_default() += u64::from(instruction.lanes.at(vscale));
         }
@@ -105,7 +105,7 @@ impl<'a> Version<'a> {
             elements = (elements / width).ceil() * width;
         }
         // The two halves of one complex number do not make a vector loop.
-        let lanes = lanes.filter(|_| elements > 1.0 || width > 2.0);
+        let lanes = lanes.filter(|_| elements > 1.0 && blended.is_empty() || width > 2.0);
         let others = others.iter().filter(|work| work.place.is_some()).count();
         let share = if own.is_empty() { 1.0 } else { own.len() as f64 / (own.len() + others) as f64 };
         let cost = share * code.instructions().count() as f64 / elements;

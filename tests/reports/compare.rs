@@ -130,6 +130,16 @@ fn a_loop_that_does_only_part_of_the_work_is_not_called_better() {
 }
 
 #[test]
+fn a_complex_number_in_a_register_is_one_element() {
+    let source =
+        "subroutine s(n, k, x, y, t)\ncomplex x(*), y(*), t\ndo i = 1, n\nt = t + x(k*i)*y(k*i)\nend do\nend\n";
+    let theirs = &only_loop(Sandbox::new().write("k.f90", source), AVX2)["flang"];
+    let lines = theirs["bodies"]["asm"].as_array().unwrap().iter().map(|line| line["text"].as_str().unwrap());
+    assert_eq!(theirs["elements"], lines.filter(|line| line.contains("addsub")).count() as f64);
+    assert_eq!(theirs["vectorized"], false);
+}
+
+#[test]
 fn copies_for_a_call_are_not_elements() {
     let sandbox = Sandbox::new();
     let source =

@@ -77,6 +77,10 @@ impl<'a> Loop<'a> {
         self.outer_blocks.iter().flat_map(|&block| &self.function.blocks[block].instructions)
     }
 
+    pub fn is_inside(&self, other: &Self) -> bool {
+        std::ptr::eq(self.function, other.function) && self.outer_blocks.contains(&other.header)
+    }
+
     /// The branches that start another iteration.
     pub fn back_edges(&self) -> impl Iterator<Item = &'a Instruction> {
         let latches = self.blocks().filter(|block| block.successors.contains(&self.header().label));

@@ -37,6 +37,19 @@ pub enum Arithmetic {
 }
 
 impl Loop<'_> {
+    /// The vector subtractions that are blended with the sum of the same operands, as in a complex product. Each such
+    /// pair is one operation, in the source and in the machine.
+    pub fn blended_subtractions(&self) -> Vec<&Instruction> {
+        let named = |name| self.instructions().filter(move |instruction| instruction.text.contains(name));
+        let blends: HashSet<_> = named("= shufflevector ").map(|blend| &blend.value.operands[..]).collect();
+        let sums: HashMap<_, _> = named("= fadd ").map(|sum| (&sum.value.operands, &sum.value.result)).collect();
+        let is_blended = |difference: &Value| {
+            let pair = [sums.get(&difference.operands)?.as_ref()?.clone(), difference.result.clone()?];
+            Some(blends.contains(&pair[..]) || blends.contains(&[pair[1].clone(), pair[0].clone()][..]))
+        };
+        named("= fsub ").filter(|difference| is_blended(&difference.value) == Some(true)).collect()
+    }
+
     /// For each of `instructions()`, the index arithmetic that it is. The steps of the loop's counters are not.
     pub fn index_arithmetic(&self) -> Vec<Option<Arithmetic>> {
         let values: Vec<&Value> = self.instructions().map(|instruction| &instruction.value).collect();
