@@ -1,5 +1,6 @@
 //! Operations that move values between lanes.
 
+use melior::dialect::llvm;
 use melior::ir::ValueLike;
 use melior::ir::attribute::{DenseElementsAttribute, IntegerAttribute};
 
@@ -30,6 +31,17 @@ impl<'c> Builder<'c> {
         let picks: Vec<i32> = picks.into_iter().map(i32::from).collect();
         let result = self.type_of(first).scalar.with(Lanes::fixed(picks.len() as u16));
         self.pure("llvm.shufflevector", &[first, second], self.ty(result), &[("mask", self.numbers(&picks))])
+    }
+
+    /// The even (0) or odd (1) lanes of a vector, which make up one of type `half`.
+    pub fn alternate_lanes(&self, vector: Value<'c>, parity: i64, half: Type) -> Value<'c> {
+        let halves = llvm::r#type::r#struct(self.context, &[self.ty(half); 2], false);
+        let both = self.pure("llvm.intr.vector.deinterleave2", &[vector], halves, &[]);
+        self.pure("llvm.extractvalue", &[both], self.ty(half), &[self.position(parity)])
+    }
+
+    pub fn zip(&self, even: Value<'c>, odd: Value<'c>) -> Value<'c> {
+        self.pure("llvm.intr.vector.interleave2", &[even, odd], self.ty(self.type_of(even).doubled()), &[])
     }
 
     pub fn extract_lane(&self, vector: Value<'c>, lane: Value<'c>) -> Value<'c> {

@@ -95,6 +95,8 @@ impl Frame<'_, '_> {
                 let kept: Vec<_> = (0..count).filter(|&l| chosen.lane(l) != 0).map(|l| vector.lane(l)).collect();
                 each(&|l| kept.get(l).copied().unwrap_or(0))
             }
+            (Op::Even | Op::Odd, [vector]) => each(&|l| vector.lane(2 * l + usize::from(*op == Op::Odd))),
+            (Op::Zip, _) => each(&|l| values[l % 2].lane(l / 2)),
             (Op::Reverse, [vector]) => each(&|l| vector.lane(count - 1 - l)),
             (Op::Reduce(reduction), [start, vector]) => reduce(*reduction, ty.scalar, start.bits(), vector.lanes()),
             (Op::Bitcast, [value]) => bitcast(operands[0].scalar(), value.lanes(), ty.scalar, count),
@@ -117,6 +119,9 @@ fn works_lane_by_lane(op: &Op) -> bool {
             | Concat
             | Shuffle(_)
             | Reverse
+            | Op::Even
+            | Op::Odd
+            | Op::Zip
             | Compress
             | Reduce(_)
     )

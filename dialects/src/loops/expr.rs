@@ -106,6 +106,11 @@ pub enum Op {
     /// Picks lanes from one fixed vector, or from two of one type joined end to end.
     Shuffle(Rc<[u16]>),
     Reverse,
+    /// The even lanes of a vector, fixed or scalable.
+    Even,
+    Odd,
+    /// `[even, odd]`: the vector with these lanes.
+    Zip,
     /// `[vector, conditions]`: the chosen lanes, moved to the front in order. The rest are zero.
     Compress,
     /// `[scalar start, vector]`: the lanes folded into the start.

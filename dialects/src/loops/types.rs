@@ -65,6 +65,11 @@ pub struct Type {
 }
 
 impl Type {
+    /// With twice the lanes.
+    pub fn doubled(self) -> Self {
+        self.scalar.with(Lanes { count: 2 * self.lanes.count, ..self.lanes })
+    }
+
     /// The size of a value. For a scalable vector it is the least.
     pub fn bytes(self) -> i64 {
         self.scalar.bytes() * i64::from(self.lanes.count)

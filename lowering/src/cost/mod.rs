@@ -9,6 +9,7 @@ mod work;
 
 pub use machine::{LINE_BYTES, Machine, Masking};
 pub use memory::{Blocking, crosses_rows, footprint, memory_cycles, stream, stride_cost, walks_rows};
+pub use pressure::may_spill_vectors;
 pub use trips::Trips;
 pub use work::compute_cycles;
 

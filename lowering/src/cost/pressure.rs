@@ -1,9 +1,13 @@
-//! How many vector registers the variables of a loop's body fill at once.
+//! How many vector registers a loop's body needs.
 
-use fhoist_dialects::loops::{Locals, Scalar, Stmt, StmtKind, VarId, visit_stmts};
-use rustc_hash::FxHashMap;
+use fhoist_dialects::loops::{Locals, Op, Scalar, Stmt, StmtKind, VarId, visit_exprs, visit_stmts};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Machine;
+use crate::analysis::shape::{has_unit_step, loops_in};
+
+/// With this many distinct operations in a body for each register, some values are likely to wait on the stack.
+const OPERATIONS_PER_REGISTER: f64 = 3.0;
 
 /// Each value is taken to live from its assignment to its last reading, in the order of the text.
 pub fn most_live(body: &[Stmt], locals: &Locals, machine: &Machine) -> f64 {
@@ -40,4 +44,19 @@ struct Life {
     start: usize,
     end: usize,
     registers: f64,
+}
+
+/// Whether a loop with vectors of more than 16 bytes calls a function, or is large enough to run out of registers.
+pub fn may_spill_vectors(body: &[Stmt], machine: &Machine) -> bool {
+    loops_in(body).iter().filter(|inner| !has_unit_step(inner)).any(|inner| {
+        let (mut operations, mut seen, mut calls) = (0.0, FxHashSet::default(), false);
+        visit_exprs(&inner.body, &mut |part| {
+            calls |= matches!(part.as_op(), Some((Op::Math(_), _)));
+            if part.ty().bytes() > 16 && part.scalar().is_real() && part.as_var().is_none() && seen.insert(part.clone())
+            {
+                operations += machine.registers(part.ty());
+            }
+        });
+        operations > if calls { 0.0 } else { OPERATIONS_PER_REGISTER * machine.vector_registers }
+    })
 }

@@ -332,6 +332,7 @@ impl Counter<'_> {
             Op::Shuffle(picked)
                 if picked.windows(2).all(|pair| pair[1] == pair[0] + 1)
                     && machine.registers(operands[0].ty()) > 1.0 => {}
+            Op::Even | Op::Odd | Op::Zip => work.operate(weight * machine.registers(ty)),
             Op::Shuffle(_) | Op::Reverse => {
                 work.operate(weight * machine.shuffle_operations * (widest - 1.0).max(machine.registers(ty)))
             }

@@ -63,7 +63,7 @@ impl<'c> Emitter<'_, 'c> {
     fn once(&mut self, expr: &Expr, exact: bool, emit: impl FnOnce(&mut Self) -> Value<'c>) -> Value<'c> {
         let has_lanes = !expr.ty().lanes.scalable || self.unit.options.target.vectors == VectorIsa::Sve;
         assert!(has_lanes, "the target has no scalable vectors");
-        self.widest_bytes = self.widest_bytes.max(expr.ty().bytes());
+
         let key = (expr.clone(), exact);
         if let Some(known) = self.computed.get(&key) {
             return *known;

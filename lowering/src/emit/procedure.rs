@@ -12,7 +12,8 @@ use super::counted::{OpenLoop, loop_state};
 use super::graph::{Exit, Graph, NodeId};
 use super::scratch::Scratch;
 use super::ssa::Ssa;
-use crate::VectorIsa;
+use crate::cost::{Machine, may_spill_vectors};
+use crate::{Architecture, VectorIsa};
 
 /// Alias tags hold within one call of a procedure, so LLVM may inline only those that have none.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,8 +44,6 @@ pub(super) struct Emitter<'a, 'c> {
     pub scratch: Scratch<'c>,
     pub alias_tags: Vec<Option<Attribute<'c>>>,
     pub access_groups: Option<Attribute<'c>>,
-    /// The size of the largest value so far.
-    pub widest_bytes: i64,
 }
 
 pub(super) fn emit<'a>(unit: &'a Unit<'a, '_>, procedure: &'a Procedure, inlining: Inlining) {
@@ -82,23 +81,23 @@ pub(super) fn emit<'a>(unit: &'a Unit<'a, '_>, procedure: &'a Procedure, inlinin
         scratch: Scratch::new(builder, procedure),
         alias_tags: super::alias::tags(unit, procedure),
         access_groups: None,
-        widest_bytes: 0,
     };
     emitter.nodes();
     emitter.finish(&results);
     unit.locate(procedure.span);
-    let facts = function_facts(unit, procedure, inlining, emitter.widest_bytes);
+    let facts = function_facts(unit, procedure, inlining);
     builder.define_function(unit.symbols.output, &procedure.symbol, &procedure.signature, &facts, body);
 }
 
-fn function_facts(unit: &Unit, procedure: &Procedure, inlining: Inlining, widest_bytes: i64) -> FunctionFacts {
+fn function_facts(unit: &Unit, procedure: &Procedure, inlining: Inlining) -> FunctionFacts {
     let target = &unit.options.target;
     let mut settings = Vec::from_iter(target.tune.clone().map(|cpu| ("tune-cpu", cpu)));
     if target.vectors == VectorIsa::Avx512 {
         settings.push(("prefer-vector-width", "512".into()));
     }
-    // Without a frame pointer LLVM aligns spills to only 16 bytes, and a wider reload then straddles cache lines.
-    if widest_bytes > 16 && matches!(target.vectors, VectorIsa::Avx | VectorIsa::Avx2 | VectorIsa::Avx512) {
+    // Without a frame pointer LLVM aligns spills to only 16 bytes, and a wider reload then straddles cache lines. With
+    // one, addresses have a register less.
+    if target.architecture() == Architecture::X86_64 && may_spill_vectors(&procedure.body, &Machine::of(target)) {
         settings.push(("frame-pointer", "all".into()));
     }
     FunctionFacts {

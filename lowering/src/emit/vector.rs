@@ -23,6 +23,8 @@ impl<'c> Emitter<'_, 'c> {
                 let operands = [vector, chosen, builder.zero(ty)];
                 builder.intrinsic("llvm.experimental.vector.compress", &operands, ty, RealFlags::Strict)
             }
+            (Op::Even | Op::Odd, &[vector]) => builder.alternate_lanes(vector, (*op == Op::Odd).into(), ty),
+            (Op::Zip, &[even, odd]) => builder.zip(even, odd),
             (Op::Reverse, _) => intrinsic("llvm.vector.reverse"),
             (Op::Reduce(reduction), &[start, vector]) => self.reduce(*reduction, ty, start, vector),
             _ => return None,

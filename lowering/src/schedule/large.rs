@@ -78,7 +78,7 @@ impl Tuner<'_> {
 /// The code for one part of a choice: one version, or two behind a test of the size.
 pub fn realize(part: &Part, span: Span, cx: &mut Context) -> Vec<Stmt> {
     let Part { nest, live_after, plan, large } = part;
-    let cached = plan.apply(nest, live_after, Detail::Full, cx).0;
+    let cached = plan.realize(nest, live_after, cx);
     let is_simpler = large.as_ref().is_some_and(|large| large.plan.blocking() != plan.blocking());
     let Some(Large { plan, beyond }) = large.as_ref().filter(|_| !has_jump(nest) && cx.enables(Pass::Version)) else {
         return cached;

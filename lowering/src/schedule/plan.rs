@@ -5,16 +5,17 @@ use std::collections::BTreeMap;
 use fhoist_dialects::loops::{Loop, Scalar, Stmt, VarId, visit_stmts_mut};
 use fhoist_frontend::Span;
 
-use crate::Pass;
 use crate::analysis::effects::assigned_in;
 use crate::analysis::liveness::Vars;
 use crate::analysis::shape::{has_jump, has_loop, length, loops_in};
 use crate::cost::{Blocking, walks_rows};
 use crate::transform::align::Goal;
 use crate::transform::context::{Context, Detail, Order};
+use crate::transform::edit::branch;
 use crate::transform::vectorize::revisit::revisited;
 use crate::transform::vectorize::{Shape, lane_arrays, vectorize};
 use crate::transform::{align, carry, hoist, interleave, jam, reuse, skew};
+use crate::{Outcome, Pass};
 
 /// Loops are named by their counters, which the copies that jamming makes keep.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -51,6 +52,18 @@ impl Plan {
     pub fn blocking(&self) -> Blocking {
         let jams = self.jams.iter().map(|(counter, jam)| (*counter, jam.factor as f64));
         jams.chain(self.vectors.iter().map(|(counter, shape)| (*counter, f64::from(shape.lanes.count)))).collect()
+    }
+
+    /// The code for the plan. Short rows get a copy that does not ask, row after row, whether to align them.
+    pub fn realize(&self, nest: &[Stmt], live_after: &Vars, cx: &mut Context) -> Vec<Stmt> {
+        let (code, remarks) = cx.quietly(|cx| self.apply(nest, live_after, Detail::Full, cx).0);
+        let is_aligned = remarks.iter().any(|remark| remark.pass == Pass::Align && remark.outcome == Outcome::Applied);
+        cx.remarks.extend(remarks);
+        let [_, .., row] = loops_in(nest)[..] else { return code };
+        let Some(shape) = self.vectors.get(&row.counter).filter(|_| is_aligned) else { return code };
+        let unaligned = Self { alignment: Alignment::None, ..self.clone() };
+        let short = cx.quietly(|cx| unaligned.apply(nest, live_after, Detail::Full, cx).0).0;
+        branch(align::is_long(row, shape.lanes.count.into()), code, short, nest[0].span)
     }
 
     /// The transformed nest, and whether every step was legal. One that is not is left out.

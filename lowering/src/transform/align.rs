@@ -52,11 +52,11 @@ pub fn peel(inner: &Loop, shape: Shape, goal: &Goal, span: Span, cx: &mut Contex
     } else {
         (i64::from(shape.lanes.count) * bytes).min(cx.machine.vector_bytes)
     };
-    let (least, once) = match goal {
-        Goal::Busiest(once) => (LEAST_VECTORS, once.as_slice()),
-        Goal::Store => (if shape.fills_lines { LEAST_STREAMED_VECTORS } else { LEAST_VECTORS }, &[][..]),
+    let once = if let Goal::Busiest(once) = goal { once.as_slice() } else { &[] };
+    let is_long = match shape.fills_lines {
+        true => length(inner).compare(Comparison::Ge, &Expr::index(LEAST_STREAMED_VECTORS * boundary / bytes)),
+        false => is_long(inner, boundary / bytes),
     };
-    let is_long = length(inner).compare(Comparison::Ge, &Expr::index(least * boundary / bytes));
     if is_long.as_int() == Some(0) {
         return None;
     }
@@ -72,6 +72,11 @@ pub fn peel(inner: &Loop, shape: Shape, goal: &Goal, span: Span, cx: &mut Contex
     let name = &cx.facts.locals[anchor.object()].name;
     cx.applied(Pass::Align, span, format!("in a long row, the vectors of `{name}` are aligned"));
     Some((out, over(inner, rest, inner.end.clone(), inner.body.clone())))
+}
+
+/// The condition that the row is worth aligning for vectors of this many lanes.
+pub fn is_long(row: &Loop, lanes: i64) -> Expr {
+    length(row).compare(Comparison::Ge, &Expr::index(LEAST_VECTORS * lanes))
 }
 
 /// The least `head` for which `address + head·step` is a multiple of the boundary, if there is one.

@@ -97,7 +97,10 @@ impl Packer<'_, '_> {
     /// Whether the expression fetches a vector that depends on the inner counter and on nothing else that changes.
     fn is_reread(&self, expr: &Expr, inner: &Loop) -> bool {
         let fetches = expr.as_load().is_some()
-            || matches!(expr.as_op(), Some((Op::Concat | Op::Shuffle(_) | Op::Reverse | Op::Select, _)));
+            || matches!(
+                expr.as_op(),
+                Some((Op::Concat | Op::Shuffle(_) | Op::Even | Op::Odd | Op::Reverse | Op::Select, _))
+            );
         let changes =
             |part: &Expr| part.as_var() != Some(inner.counter) && self.effects.changes_node(part, &self.cx.facts);
         fetches

@@ -38,6 +38,8 @@ pub(super) fn is_well_typed(op: &Op, ty: Type, operands: &[Expr]) -> bool {
                 && joined_lanes(ty, &types).is_some_and(picks_exist)
         }
         (Op::Compress, &[from, chosen]) => ty.is_vector() && from == ty && chosen == Scalar::Bool.with(ty.lanes),
+        (Op::Even | Op::Odd, &[from]) => ty.is_vector() && from == ty.doubled(),
+        (Op::Zip, &[even, odd]) => even.is_vector() && even == odd && ty == even.doubled(),
         (Op::Reverse, &[from]) => ty.is_vector() && from == ty,
         (Op::Reduce(reduction), &[start, vector]) => {
             start == ty && is_lane_of(ty, vector) && reduces(*reduction, ty.scalar)

@@ -6,7 +6,7 @@ use fhoist_dialects::loops::{Access, Comparison, Expr, Lanes, Op, Stmt, visit_st
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lane_count;
-use super::shuffle::{lane, pick};
+use super::shuffle::{lane, pick, zip};
 use super::widen::Widener;
 use crate::analysis::effects::{Effects, assigned_by};
 use crate::analysis::liveness::exposed;
@@ -88,7 +88,12 @@ impl Widener<'_, '_> {
             Step::Bytes(bytes) if bytes == size => Pattern::Forward,
             Step::Bytes(bytes) if bytes == -size => Pattern::Backward,
             Step::Bytes(bytes)
-                if bytes % size == 0 && (2..=MAX_FIELDS).contains(&(bytes / size)) && !self.lanes().scalable =>
+                if bytes % size == 0
+                    && if self.lanes().scalable {
+                        [2, 4].contains(&(bytes / size))
+                    } else {
+                        (2..=MAX_FIELDS).contains(&(bytes / size))
+                    } =>
             {
                 Pattern::Field((bytes / size) as usize)
             }
@@ -130,6 +135,16 @@ impl Widener<'_, '_> {
             chunk.start.clone()
         };
         self.vector_at(access, &lowest, 0, chunk.lanes, mask)
+    }
+
+    /// The scalable access to whole records, of which the given one is field `member`, for the used fields of the lanes.
+    pub fn records(&self, access: &Access, member: usize, used: &[bool], mask: Option<&Expr>) -> Access {
+        let all = Expr::bool(true).splat(self.lanes());
+        let own =
+            |used: &bool| if *used { mask.unwrap_or(&all).clone() } else { Expr::bool(false).splat(self.lanes()) };
+        let mask = (mask.is_some() || used.contains(&false)).then(|| zip(&used.iter().map(own).collect::<Vec<_>>()));
+        let lanes = Lanes { count: self.lanes().count * used.len() as u16, scalable: true };
+        self.vector_at(access, &self.group.starts[0], -(member as i64), lanes, mask)
     }
 
     pub fn lane_copy(&mut self, access: &Access) -> Option<Access> {

@@ -2,7 +2,7 @@
 //! whole records and shuffles, one load for each lane, or a gather.
 
 use super::access::{Chunk, Pattern, oriented, piece_mask};
-use super::shuffle::{concat, deinterleave, pick};
+use super::shuffle::{concat, deinterleave, pick, unzip};
 use super::widen::{Mask, Widener};
 use crate::Pass;
 use crate::analysis::place::Place;
@@ -128,6 +128,9 @@ impl Widener<'_, '_> {
         let used: Vec<_> = (0..fields).map(is_read).collect();
         let gap = used.iter().rev().take_while(|used| !**used).count();
         let access = self.settled(access);
+        if self.lanes().scalable {
+            return unzip(&Expr::load(self.records(&access, member, &used, mask)), fields, member);
+        }
         let load = |chunk: &Chunk| {
             let width = usize::from(chunk.lanes.count);
             let piece = |piece: usize| {

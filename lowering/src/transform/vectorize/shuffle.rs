@@ -1,4 +1,4 @@
-//! Rearrangements of fixed vectors.
+//! Rearrangements of vectors, which are fixed unless a function says otherwise.
 
 use fhoist_dialects::loops::{Expr, Lanes, Op};
 
@@ -57,4 +57,23 @@ pub(super) fn interleave(fields: &[Expr]) -> Vec<Expr> {
     let zip =
         |pair: [Expr; 2]| [0, lanes / 2].map(|from| pick(&pair, (0..lanes).map(|at| from + at / 2 + at % 2 * lanes)));
     even.into_iter().zip(odd).flat_map(|pair| zip(pair.into())).collect()
+}
+
+/// Field `member` of scalable `records`, whose number of fields is a power of two.
+pub(super) fn unzip(records: &Expr, fields: usize, member: usize) -> Expr {
+    if fields == 1 {
+        return records.clone();
+    }
+    let lanes = Lanes { count: records.ty().lanes.count / 2, ..records.ty().lanes };
+    let half = Expr::op([Op::Even, Op::Odd][member % 2].clone(), records.scalar().with(lanes), [records.clone()]);
+    unzip(&half, fields / 2, member / 2)
+}
+
+/// The inverse of `unzip`, for all fields at once.
+pub(super) fn zip(fields: &[Expr]) -> Expr {
+    if let [only] = fields {
+        return only.clone();
+    }
+    let halves = [0, 1].map(|first| zip(&fields[first..].iter().step_by(2).cloned().collect::<Vec<_>>()));
+    Expr::op(Op::Zip, halves[0].ty().doubled(), halves)
 }

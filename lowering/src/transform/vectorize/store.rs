@@ -1,7 +1,7 @@
 //! Stores in a vector loop. Those to neighbouring elements are held back, so that they can be made together.
 
 use super::access::{Pattern, oriented, piece_mask};
-use super::shuffle::{interleave, lane, pick};
+use super::shuffle::{interleave, lane, pick, zip};
 use super::widen::Widener;
 use crate::analysis::place::Place;
 use crate::cost::Masking;
@@ -114,6 +114,10 @@ impl Widener<'_, '_> {
             values[self.fields_apart(first, &Place::of(access)).unwrap_or(0) as usize] = Some(value);
         }
         let used: Vec<_> = values.iter().map(Option::is_some).collect();
+        if self.lanes().scalable {
+            let values: Vec<_> = values.iter().map(|value| value.unwrap_or(filler).clone()).collect();
+            return self.emit(StmtKind::Store(self.records(first, 0, &used, self.mask.active.as_ref()), zip(&values)));
+        }
         let gap = used.iter().rev().take_while(|used| !**used).count();
         let gaps = used.contains(&false).then(|| Expr::bool(true).splat(self.lanes()));
         let mask = self.mask.active.clone().or(gaps);
