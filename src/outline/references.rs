@@ -37,7 +37,6 @@ pub struct References<'a> {
     /// The indices of FORALL and implied DO, and the arguments of statement functions.
     pub temporaries: BTreeSet<VarId>,
     pub calls: Vec<(ProcId, Span)>,
-
     /// Whether it holds an OpenMP construct.
     pub synchronizes: bool,
     /// Whether it starts threads.
