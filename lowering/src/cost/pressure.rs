@@ -1,6 +1,6 @@
 //! How many vector registers a loop's body needs.
 
-use fhoist_dialects::loops::{Locals, Op, Scalar, Stmt, StmtKind, VarId, visit_exprs, visit_stmts};
+use fhoist_dialects::loops::{Locals, Loop, Op, Scalar, Stmt, StmtKind, VarId, visit_exprs, visit_stmts};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Machine;
@@ -46,17 +46,21 @@ struct Life {
     registers: f64,
 }
 
-/// Whether a loop with vectors of more than 16 bytes calls a function, or is large enough to run out of registers.
+/// Whether vectors of more than 16 bytes meet a call, or are in a loop that is large enough to run out of registers.
 pub fn may_spill_vectors(body: &[Stmt], machine: &Machine) -> bool {
-    loops_in(body).iter().filter(|inner| !has_unit_step(inner)).any(|inner| {
-        let (mut operations, mut seen, mut calls) = (0.0, FxHashSet::default(), false);
-        visit_exprs(&inner.body, &mut |part| {
-            calls |= matches!(part.as_op(), Some((Op::Math(_), _)));
-            if part.ty().bytes() > 16 && part.scalar().is_real() && part.as_var().is_none() && seen.insert(part.clone())
-            {
-                operations += machine.registers(part.ty());
-            }
+    let operations = |block: &[Stmt]| {
+        let mut seen = FxHashSet::default();
+        visit_exprs(block, &mut |part| {
+            seen.extend(
+                (part.ty().bytes() > 16 && part.scalar().is_real() && part.as_var().is_none()).then(|| part.clone()),
+            );
         });
-        operations > if calls { 0.0 } else { OPERATIONS_PER_REGISTER * machine.vector_registers }
-    })
+        seen.iter().map(|part| machine.registers(part.ty())).sum::<f64>()
+    };
+    let mut calls = false;
+    visit_exprs(body, &mut |part| calls |= matches!(part.as_op(), Some((Op::Math(_), _))));
+    let is_crowded = |inner: &&Loop| {
+        !has_unit_step(inner) && operations(&inner.body) > OPERATIONS_PER_REGISTER * machine.vector_registers
+    };
+    calls && operations(body) > 0.0 || loops_in(body).iter().any(is_crowded)
 }

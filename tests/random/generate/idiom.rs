@@ -15,17 +15,18 @@ impl Generator {
             (2, Self::compression),
             (2, Self::elimination),
             (2, Self::flat_indexing),
+            (7, Self::pattern),
         ]);
     }
 
     /// The indices of the innermost loops, ordered by axis.
-    fn innermost(&self, count: usize) -> Vec<Index> {
+    pub(super) fn innermost(&self, count: usize) -> Vec<Index> {
         let mut indices = self.scope.indices[self.scope.indices.len() - count..].to_vec();
         indices.sort_by_key(|index| index.axis);
         indices
     }
 
-    fn any_order(&mut self, axes: &[Axis]) -> Vec<Axis> {
+    pub(super) fn any_order(&mut self, axes: &[Axis]) -> Vec<Axis> {
         let mut axes = axes.to_vec();
         if self.dice.chance(50) {
             self.dice.shuffle(&mut axes);

@@ -9,6 +9,7 @@ mod construct;
 mod expr;
 mod idiom;
 mod looping;
+mod pattern;
 mod program;
 mod reference;
 mod simple;

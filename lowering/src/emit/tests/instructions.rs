@@ -129,7 +129,8 @@ fn llvm_vectorizes_only_the_loops_that_are_left_to_it() {
 
 #[test]
 fn prefetches_and_streaming_stores_reach_the_machine() {
-    for ty in [Scalar::F64.into(), Scalar::F32.with(Lanes::fixed(16)), Scalar::I32.with(Lanes::fixed(8))] {
+    for ty in [Scalar::F64.with(Lanes::fixed(4)), Scalar::F32.with(Lanes::fixed(16)), Scalar::I32.with(Lanes::fixed(8))]
+    {
         let sample = Sample::new();
         let target = sample.element(64, Expr::index(0), ty);
         let ahead = StmtKind::Prefetch(sample.element(0, sample.load(0, Scalar::I64), Scalar::F64));
@@ -138,7 +139,7 @@ fn prefetches_and_streaming_stores_reach_the_machine() {
         let either = StmtKind::If { condition, then: store(true), otherwise: store(false) };
         let body = [ahead, either, StmtKind::StoreFence].map(stmt);
         let module = sample.draft.finish(body.into());
-        check(&module, &options("x86_64", "znver4"), &["prefetcht0", "movntsd", "sfence"], &["movnti"]);
+        check(&module, &options("x86_64", "znver4"), &["prefetcht0", "vmovnt", "sfence"], &["movnti", "movntsd"]);
         check(&module, &options("aarch64", "generic"), &["pldl1keep"], &[]);
     }
 }
