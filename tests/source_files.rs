@@ -88,3 +88,15 @@ fn a_long_procedure_reaches_llvm_in_short_parts_and_keeps_its_vector_loop() {
     assert!(longest * 10 < code.lines().count(), "{longest} of {} lines", code.lines().count());
     assert!(code.contains("fmul contract <8 x float>"));
 }
+
+#[test]
+fn a_procedure_too_long_for_llvm_costs_its_neighbours_nothing() {
+    let long = format!("subroutine long(a, x)\nreal a(*)\n{}end\n", "a(1) = a(2)*x + a(3)\n".repeat(7000));
+    let sandbox = Sandbox::new();
+    sandbox.write("k.f90", long + FREE);
+    let compile = |stage| sandbox.fhoist(&format!("-O1 --disable=partition --emit={stage} k.f90 -o -")).unwrap();
+    let code = compile("llvm");
+    let is_optimized = |name| !code.split(name).next().unwrap().rsplit("\n\n").next().unwrap().contains("optnone");
+    assert_eq!((is_optimized("@long_("), is_optimized("@scale_(")), (false, true));
+    assert!(compile("asm").contains("long_:"));
+}

@@ -66,8 +66,10 @@ fn counts_match_the_bodies_that_flang_prints() {
 #[test]
 fn flang_goes_to_the_stack_more_often_on_the_spilling_kernel() {
     let pair = only_loop(&with_kernel("models/material_tables"), AVX2);
-    let traffic = |side: &str| pair[side]["spills"].as_u64().unwrap() + pair[side]["outer_spills"].as_u64().unwrap();
-    assert!(traffic("flang") > traffic("fhoist"), "{} against {}", traffic("flang"), traffic("fhoist"));
+    for count in ["spills", "outer_spills"] {
+        let [theirs, ours] = ["flang", "fhoist"].map(|side| pair[side][count].as_u64().unwrap());
+        assert!(theirs > ours, "{count}: {theirs} against {ours}");
+    }
 }
 
 /// Nine tables fit x86-64's registers at one address each, and do not with a lower bound beside each.
