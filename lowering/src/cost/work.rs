@@ -15,7 +15,7 @@ use crate::analysis::effects::assigned_in;
 use crate::analysis::liveness::{Vars, exposed};
 use crate::analysis::place::{Family, Place};
 use crate::analysis::poly::Poly;
-use crate::analysis::shape::{constant_length, has_loop};
+use crate::analysis::shape::{constant_length, has_loop, has_unit_step};
 
 /// The cost of entering a loop, beside that of setting up its addresses.
 const ENTRY_CYCLES: f64 = 3.0;
@@ -26,6 +26,9 @@ const BRANCH_CYCLES: f64 = 3.0;
 const MATH_CALL_CYCLES: f64 = 12.0;
 /// Around the calls for the lanes of a vector, registers are saved and the vector work has nothing to overlap with.
 const LANE_CALLS_CYCLES: f64 = 50.0;
+/// A shorter pass of a long vector loop takes this long if its code lies badly (`triad`), so it is better made wider.
+const LEAST_PASS_CYCLES: f64 = 3.0;
+const LONG_ROW: f64 = 1000.0;
 const WHILE_TRIPS: f64 = 8.0;
 /// How many waiting instructions the processor looks past, which lets iterations, and successive short loops, overlap.
 const WINDOW: f64 = 170.0;
@@ -204,10 +207,13 @@ impl Counter<'_> {
         // What does not fit goes to the stack and back more than once (`kalman_update` with AVX2).
         work.load(4.0 * crowd, 1.0);
         work.store(2.0 * crowd, 2.0);
+        let is_long_vector_loop =
+            header.is_some_and(|inner| !has_unit_step(inner) && self.trips.length(inner) >= LONG_ROW);
+        let least = if is_long_vector_loop { LEAST_PASS_CYCLES } else { 1.0 };
         let overlap = (trips * work.instructions / WINDOW).clamp(0.25, 1.0);
         let chains = latency(body, self.machine, self.fuses);
         let latency = (chains.recurrence * overlap).max(chains.path * (work.instructions / WINDOW).min(1.0));
-        (work.cycles(self.machine).max(latency + 0.1 * work.cycles(self.machine)).max(1.0), rows.len() as f64)
+        (work.cycles(self.machine).max(latency + 0.1 * work.cycles(self.machine)).max(least), rows.len() as f64)
     }
 
     fn add_spills(&self, work: &mut Work, carried: &[Type], invariants: &FxHashSet<Expr>) {

@@ -59,6 +59,8 @@ pub(super) struct Copies<'a> {
     names: Vec<FxHashMap<VarId, VarId>>,
     /// Gives each copy its own start of the variables that go from one iteration to the next.
     relay: Vec<Stmt>,
+    /// Hands those variables to the next group. Until then `in_turn` uses them.
+    handover: Vec<Stmt>,
 }
 
 /// The one assignment of a variable that follows from its last value and the counter alone, as in `sign = -sign`.
@@ -87,14 +89,17 @@ impl<'a> Copies<'a> {
         scalars.private.extend(recurrences.iter().map(|(var, _)| var));
         let names: Vec<FxHashMap<_, _>> =
             (0..factor).map(|_| scalars.private.iter().map(|&var| (var, cx.copy_of(var))).collect()).collect();
-        let mut relay = Vec::new();
-        for ((var, update), (copy, own)) in
-            recurrences.iter().flat_map(|recurrence| (0..).zip(&names).map(move |copy| (recurrence, copy)))
-        {
-            relay.push(assign(own[var], cx.read(*var), update.span));
-            relay.extend(instantiate(std::slice::from_ref(update), outer.counter, &(outer.index() + copy)));
+        let (mut relay, mut handover) = (Vec::new(), Vec::new());
+        for (var, update) in recurrences {
+            for (copy, own) in (0..).zip(&names) {
+                relay.push(assign(own[&var], cx.read(var), update.span));
+                relay.extend(instantiate(std::slice::from_ref(update), outer.counter, &(outer.index() + copy)));
+            }
+            let next = cx.copy_of(var);
+            relay.push(assign(next, cx.read(var), update.span));
+            handover.push(assign(var, cx.read(next), update.span));
         }
-        Ok(Self { outer, names, relay })
+        Ok(Self { outer, names, relay, handover })
     }
 
     pub fn count(&self) -> i64 {
@@ -154,7 +159,7 @@ impl<'a> Copies<'a> {
         let groups = Loop {
             step: Expr::index(count),
             end: &outer.end - (count - 1),
-            ..with_body(outer, [self.relay.clone(), body].concat())
+            ..with_body(outer, [self.relay.clone(), body, self.handover.clone()].concat())
         };
         if detail == Detail::Sketch {
             return vec![groups.at(span)];

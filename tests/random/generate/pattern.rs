@@ -111,10 +111,15 @@ impl Generator {
         });
     }
 
+    /// The weight goes from one column to the next, and some columns may be left out.
     fn triangular_product(&mut self) {
         let ty = self.style.real;
+        let (weight, is_weighted) = (self.scalar("weight", ty, Lifetime::Observed), self.dice.chance(60));
+        self.line(format!("{weight} = 1"));
         self.plain_nest(&[Axis::N], [0, 0], &mut |generator| {
             let column = generator.innermost(1).remove(0);
+            let condition = if generator.dice.chance(30) { generator.condition() } else { ".true.".to_owned() };
+            generator.line(format!("if ({condition}) then"));
             generator.plain_nest(&[Axis::L], [0, 0], &mut |generator| {
                 let summed = generator.innermost(1).remove(0);
                 generator.triangular_loop(&column.subscript(1, 0), &mut |generator| {
@@ -122,9 +127,13 @@ impl Generator {
                     let target = generator.exact_reference(ty, Role::A, &[row.clone(), column.clone()]);
                     let [left, right] = [row, column.clone()]
                         .map(|own| generator.exact_reference(ty, Role::Input, &[own, summed.clone()]));
-                    generator.line(format!("{target} = {target} + {left}*{right}"));
+                    generator.line(format!("{target} = {target} + {weight}*{left}*{right}"));
                 });
             });
+            generator.line("end if");
+            if is_weighted {
+                generator.line(format!("{weight} = 0.25 - {weight}/2"));
+            }
         });
     }
 }
