@@ -13,8 +13,8 @@ pub struct Facts {
     pub locals: Locals,
     /// Pairs of arrays that a run-time test around this place has found apart.
     pub apart: FxHashSet<(ArrayKey, ArrayKey)>,
-    /// Differences of subscripts that such a test has found not to be zero.
-    pub nonzero: Vec<Poly>,
+    /// Pairs of unchanging subscripts that such a test has found to differ, in both orders.
+    pub unequal: Vec<[Poly; 2]>,
     /// Polynomials that the bounds of the loops around this place keep from being negative.
     pub bounds: Vec<Poly>,
 }
@@ -39,8 +39,8 @@ impl Facts {
 
     /// Whether a run-time test has shown that the accesses are to different slices of one array.
     pub fn are_in_different_slices(&self, a: &Access, b: &Access) -> bool {
-        let is_gap = |(ours, theirs): (&Expr, &Expr)| self.nonzero.contains(&Poly::difference(ours, theirs));
-        !self.nonzero.is_empty() && a.view == b.view && a.subscripts.iter().zip(&b.subscripts).any(is_gap)
+        let differ = |(ours, theirs): (&Expr, &Expr)| self.unequal.contains(&[ours, theirs].map(Poly::of));
+        !self.unequal.is_empty() && a.view == b.view && a.subscripts.iter().zip(&b.subscripts).any(differ)
     }
 
     pub fn objects_overlap(&self, a: ObjectId, b: ObjectId) -> bool {

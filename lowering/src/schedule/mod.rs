@@ -71,12 +71,12 @@ fn schedule(nest: &Stmt, span: Span, live_after: &Vars, cx: &mut Context) -> Opt
         assumed.different_slices(&general, cx);
     }
     cx.facts.apart = assumed.apart.iter().cloned().collect();
-    cx.facts.nonzero.clone_from(&assumed.nonzero);
+    cx.facts.unequal.clone_from(&assumed.unequal);
     let choice = search::best(&general[0], live_after, cx);
     let fast = (!has_jump(original) || choice.is_vectorized())
         .then(|| with_special_version(&general[0], choice, live_after, cx));
     cx.facts.apart.clear();
-    cx.facts.nonzero.clear();
+    cx.facts.unequal.clear();
     let slow = |cx: &mut Context| cx.quietly(|cx| search::modest(nest, live_after, cx).apply(cx)).0;
     Some(guard(&assumed, fast?, slow, span, cx))
 }

@@ -6,9 +6,10 @@
 //!   y(i) = y(i) + x(i)   =>    do i = head + 1, n; y(i) = y(i) + x(i)
 //! ```
 //!
-//! The iterations keep their order. Legal unless the loop sums reals, whose rounding must not depend on an address.
+//! The iterations keep their order. Legal unless vectors round otherwise than scalars, as a result must not depend
+//! on an address.
 
-use fhoist_dialects::loops::{Access, Comparison, Expr, Loop, Op, Stmt};
+use fhoist_dialects::loops::{Access, Comparison, Expr, Loop, Op, Scalar, Stmt, visit_exprs};
 use fhoist_frontend::Span;
 use rustc_hash::FxHashSet;
 
@@ -95,9 +96,21 @@ fn check(inner: &Loop, cx: &Context) -> Result<(), Obstacle> {
     }
     let rounds = |&var: &_| Accumulation::of(var, &inner.body).is_some_and(|sum| sum.rounds());
     let sums_in_memory = effects.stores.iter().any(|store| !store.moves_with(inner.counter));
-    match sums_in_memory || Scalars::of(inner, &Vars::default()).carried.iter().any(rounds) {
-        true => Err(Obstacle::Form("the rounding of its sum would depend on an address")),
-        false => Ok(()),
+    if sums_in_memory || Scalars::of(inner, &Vars::default()).carried.iter().any(rounds) {
+        return Err(Obstacle::Form("the rounding of its sum would depend on an address"));
+    }
+    let (floats, mut approximates) = (cx.options.floats, false);
+    visit_exprs(&inner.body, &mut |part| {
+        approximates |= match part.as_op().filter(|_| part.scalar().is_real()) {
+            Some((Op::Math(_), _)) => floats.fast_math || floats.vector_library,
+            Some((Op::Div | Op::Sqrt, _)) => floats.fast_math && part.scalar() == Scalar::F32,
+            _ => false,
+        }
+    });
+    if approximates {
+        Err(Obstacle::Form("its vectors round in their own way, so a result would depend on an address"))
+    } else {
+        Ok(())
     }
 }
 

@@ -24,7 +24,7 @@ pub fn in_block(block: &mut Vec<Stmt>, cx: &mut Context) {
     for run in std::mem::take(block).chunk_by_mut(|first, second| is_simple(first) && is_simple(second)) {
         let graph = (run.len() > 1 && size(run) <= MAX_SIZE).then(|| Graph::of(run, cx));
         // LLVM shares no load across a store that only a run-time test keeps apart from it.
-        let least = if cx.facts.nonzero.is_empty() && cx.facts.apart.is_empty() {
+        let least = if cx.facts.unequal.is_empty() && cx.facts.apart.is_empty() {
             CROWDED * cx.machine.vector_registers
         } else {
             0.0

@@ -22,7 +22,7 @@ const MAX_SHORT_VECTOR: i64 = 8;
 pub struct Assumptions {
     pub tests: Vec<Expr>,
     pub apart: Vec<(ArrayKey, ArrayKey)>,
-    pub nonzero: Vec<Poly>,
+    pub unequal: Vec<[Poly; 2]>,
     /// For remarks.
     pub statements: Vec<String>,
 }
@@ -107,18 +107,22 @@ impl Assumptions {
                     store.subscripts.iter().zip(&other.subscripts).filter(|(ours, theirs)| ours != theirs);
                 let (fixed, moving): (Vec<_>, Vec<_>) =
                     differences.partition(|(ours, theirs)| is_fixed(ours) && is_fixed(theirs));
-                let gaps: Vec<_> = fixed.iter().map(|(ours, theirs)| Poly::difference(ours, theirs)).collect();
-                if let Some(gap) = gaps.last()
-                    && gaps.iter().all(|gap| gap.as_constant().is_none() && !self.nonzero.contains(gap))
+                let pairs: Vec<_> =
+                    fixed.iter().map(|(ours, theirs)| [ours, theirs].map(|index| Poly::of(index))).collect();
+                let is_open = |pair: &[Poly; 2]| {
+                    (pair[0].clone() - &pair[1]).as_constant().is_none() && !self.unequal.contains(pair)
+                };
+                if let Some([ours, theirs]) = pairs.last()
+                    && pairs.iter().all(is_open)
                     && !moving.is_empty()
-                    && self.nonzero.len() < MAX_OVERLAP_TESTS
+                    && self.unequal.len() < MAX_OVERLAP_TESTS
                 {
-                    self.tests.push(gap.to_expr().compare(Comparison::Ne, &Expr::index(0)));
-                    self.nonzero.extend([gap.clone(), -gap.clone()]);
+                    self.tests.push(ours.to_expr().compare(Comparison::Ne, &theirs.to_expr()));
+                    self.unequal.extend([[ours.clone(), theirs.clone()], [theirs.clone(), ours.clone()]]);
                 }
             }
         }
-        if !self.nonzero.is_empty() {
+        if !self.unequal.is_empty() {
             self.statements.push("different slices of one array".to_owned());
         }
     }

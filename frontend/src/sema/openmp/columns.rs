@@ -56,6 +56,7 @@ fn independent_positions(program: &Program, ranges: &[LoopRange], body: &[Stmt])
     for bound in ranges.iter().flat_map(LoopRange::expressions) {
         is_simple &= is_always_defined(program, bound, &changes);
     }
+    is_simple &= ranges.iter().all(|range| range.step.as_integer().is_some());
     is_simple &= designators.iter().all(|designator| !program.is_thread_private(designator.base));
     if !is_simple || !uses.written.keys().all(|&id| has_one_name(&program[id])) {
         return None;
