@@ -1,5 +1,6 @@
 //! What the search settles on, and its turning into code.
 
+use super::bandwidth::Large;
 use super::plan::Plan;
 use super::{large, report};
 use crate::Remark;
@@ -19,7 +20,7 @@ pub struct Part {
     pub nest: Vec<Stmt>,
     pub live_after: Vars,
     pub plan: Plan,
-    pub large: Option<large::Large>,
+    pub large: Option<Large>,
 }
 
 impl Choice {

@@ -3,15 +3,12 @@
 use fhoist_dialects::loops::{Comparison, Expr, Stmt};
 use fhoist_frontend::Span;
 
+use super::bandwidth::Large;
 use super::choice::Part;
-use super::plan::{Alignment, Plan};
-use super::tuner::Tuner;
 use crate::Pass;
 use crate::analysis::liveness::Vars;
 use crate::analysis::shape::{count_reads, has_jump, has_loop};
-use crate::analysis::sites::stores_once;
-use crate::cost::{LINE_BYTES, crosses_rows, footprint, walks_rows};
-
+use crate::cost::{crosses_rows, footprint};
 use crate::transform::context::{Context, Detail, Order};
 use crate::transform::edit::{assuming, branch};
 use crate::transform::interchange::Band;
@@ -19,61 +16,6 @@ use crate::transform::{prefetch, stream, tile};
 
 /// The extents of a cache tile, outer first.
 const TILE: [i64; 2] = [128, 512];
-
-/// The share of the time of its cache misses below which a nest's arithmetic is taken to be hidden.
-const HIDDEN: f64 = 0.7;
-/// The same, for a change that also makes the misses cheaper.
-const NEARLY_HIDDEN: f64 = 1.3;
-
-/// How much faster memory is for a nest that streams its results (`heat7`).
-const STREAMED_GAIN: f64 = 1.5;
-
-/// The plan for a nest that would wait for memory, and the bytes of data beyond which it is used.
-pub struct Large {
-    pub plan: Plan,
-    beyond: f64,
-}
-
-impl Tuner<'_> {
-    /// The plan without what only speeds up arithmetic that memory hides anyway. Prefetchers follow plain rows best, only
-    /// those stream, and 256-bit accesses miss less slowly than wider ones (Zen 5: twice as fast on `periodic_laplace`).
-    pub fn for_large_data(&self, mut plan: Plan, cx: &mut Context) -> Large {
-        let is_hidden = |plan: &Plan, share: f64, cx: &mut Context| {
-            self.score(plan.clone(), cx).filter(|scored| scored.compute < share * scored.memory)
-        };
-        let mut vectors = plan.vectors.keys().filter_map(|counter| self.find(*counter));
-        if plan.vectors.is_empty()
-            || !vectors.all(|inner| walks_rows(inner.counter, &inner.body))
-            || !stores_once(&self.nest, &cx.facts)
-        {
-            return Large { plan, beyond: cx.machine.second_cache_bytes };
-        }
-        let cached = plan.blocking();
-        let unjammed = Plan { jams: Default::default(), ..plan.clone() };
-        let streamed_rows = |plan: &Plan, cx: &Context| stream::outputs(&self.nest, &plan.blocking(), cx).rows;
-        let (share, most_memory) =
-            if streamed_rows(&unjammed, cx) > 0 { (NEARLY_HIDDEN, STREAMED_GAIN) } else { (HIDDEN, 1.0) };
-        let both = self.score(plan.clone(), cx).zip(is_hidden(&unjammed, share, cx));
-        let drops_jams = both.is_some_and(|(with, without)| without.memory <= most_memory * with.memory);
-        if drops_jams {
-            plan = unjammed;
-        }
-        let (rows, registers_in_line) = (streamed_rows(&plan, cx), (LINE_BYTES / cx.machine.vector_bytes) as u16);
-        let resized = if rows > stream::MAX_HALF_LINE_ROWS {
-            self.score(self.resized(&plan, |own, register| own.max(register * registers_in_line)), cx)
-        } else {
-            let halved =
-                |own, register| if own == register && own > 4 && registers_in_line == 1 { own / 2 } else { own };
-            is_hidden(&self.resized(&plan, halved), NEARLY_HIDDEN, cx)
-        };
-        plan = resized.map_or(plan, |scored| scored.plan);
-        plan.vectors.values_mut().for_each(|shape| shape.fills_lines = rows > 0);
-        plan.alignment = if plan.jams.is_empty() { Alignment::EachRow } else { Alignment::None };
-        // The last cache is too fast to hide what only memory does.
-        let is_for_memory = plan.blocking() != cached && is_hidden(&plan, HIDDEN, cx).is_none();
-        Large { plan, beyond: if is_for_memory { cx.machine.last_cache_bytes } else { cx.machine.second_cache_bytes } }
-    }
-}
 
 /// The code for one part of a choice: one version, or two behind a test of the size.
 pub fn realize(part: &Part, span: Span, cx: &mut Context) -> Vec<Stmt> {

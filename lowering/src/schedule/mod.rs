@@ -3,6 +3,7 @@
 //! Plans are ranked by applying the transforms themselves, without remainders, and estimating the result. So a plan
 //! that is not legal cannot be chosen, and the cost model never has to guess what a transform would do.
 
+mod bandwidth;
 mod choice;
 mod frugal;
 mod jams;

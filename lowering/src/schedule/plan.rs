@@ -87,28 +87,17 @@ impl Plan {
         }
         let revisited = if detail == Detail::Full { revisited(&block) } else { Vars::default() };
         cx.rewrite_loops(&mut block, live_after, Order::InnerFirst, &mut |cx, inner, span, live_after| {
-            if let Some(shape) = cx.ends.get(&inner.counter).and_then(|whole| self.vectors.get(whole))
-                && walks_rows(inner.counter, &inner.body)
-            {
-                let short = Shape { is_short: true, ..Shape::of(shape.lanes.min(cx.machine.lanes(Scalar::F64))) };
-                return vectorize(inner, short, live_after, detail, span, cx).ok();
+            if let Some(shape) = self.corner_shape(inner, cx) {
+                return vectorize(inner, shape, live_after, detail, span, cx).ok();
             }
             let Some(&shape) = self.vectors.get(&inner.counter) else {
                 return (is_plain && !has_loop(&inner.body) && cx.enables(Pass::Reuse))
                     .then(|| shorten_recurrences(inner, !in_vectors.contains(&inner.counter), span, cx));
             };
             let has_fixed_length = !assigned.iter().any(|&var| length(inner).mentions(var));
-            let is_compact = shape.is_compact || cx.cold.contains(&inner.counter);
-            let shape =
-                Shape { is_revisited: revisited.contains(&inner.counter), has_fixed_length, is_compact, ..shape };
-            // What a jam leaves over is marked as final, and runs too rarely to deserve wide passes.
-            let lanes = if inner.hints.scheduled && cx.is_frugal || is_compact {
-                shape.lanes.min(cx.machine.lanes(if is_compact { Scalar::F32 } else { Scalar::F64 }))
-            } else {
-                shape.lanes
-            };
-            let shape = Shape { lanes, ..shape };
-            let is_main = detail == Detail::Full && !inner.hints.scheduled && !is_compact;
+            let is_revisited = revisited.contains(&inner.counter);
+            let shape = Shape { is_revisited, has_fixed_length, ..for_its_use(shape, inner, cx) };
+            let is_main = detail == Detail::Full && !inner.hints.scheduled && !shape.is_compact;
             let (head, rest) = is_main.then(|| self.aligned(inner, shape, nest, span, cx)).flatten().unzip();
             let vectorized = vectorize(rest.as_ref().unwrap_or(inner), shape, live_after, detail, span, cx).ok();
             is_legal &= vectorized.is_some();
@@ -122,6 +111,13 @@ impl Plan {
             interleave::in_block(&mut block, cx);
         }
         (block, is_legal)
+    }
+
+    /// For a short nest that a jam has cut off a triangle, if the rest of the triangle runs in vectors.
+    fn corner_shape(&self, inner: &Loop, cx: &Context) -> Option<Shape> {
+        let whole =
+            self.vectors.get(cx.ends.get(&inner.counter)?).filter(|_| walks_rows(inner.counter, &inner.body))?;
+        Some(Shape { is_short: true, ..Shape::of(whole.lanes.min(cx.machine.lanes(Scalar::F64))) })
     }
 
     fn aligned(
@@ -162,6 +158,18 @@ impl Plan {
             groups.blocks_mut().for_each(|body| self.jam_all(body, &inside, detail, is_legal, cx));
             Some(jammed)
         });
+    }
+}
+
+/// A boundary case, or what a jam leaves over and has marked as final, runs too rarely to deserve wide passes.
+fn for_its_use(shape: Shape, inner: &Loop, cx: &Context) -> Shape {
+    let at_most = |element| shape.lanes.min(cx.machine.lanes(element));
+    if shape.is_compact || cx.cold.contains(&inner.counter) {
+        Shape { lanes: at_most(Scalar::F32), is_compact: true, ..shape }
+    } else if inner.hints.scheduled && cx.is_frugal {
+        Shape { lanes: at_most(Scalar::F64), ..shape }
+    } else {
+        shape
     }
 }
 

@@ -162,7 +162,10 @@ impl Builder<'_> {
             if position > 0 {
                 self.barrier();
             }
-            let is_array = matches!(&statement.kind, typed::StmtKind::Assign(assignment) if assignment.target.rank > 0);
+            let is_array = match &statement.kind {
+typed::StmtKind::Assign(assignment) => assignment.target.rank > 0,
+other => matches!(other, typed::StmtKind::Where(_)),
+};
             let code = self.detached(|b| b.block(std::slice::from_ref(statement))).0;
             if is_array && is_divisible(&code) { self.divide_nest(code) } else { self.single(|b| b.append(code)) }
         }
