@@ -152,12 +152,9 @@ impl Generator {
             ),
             2 => {
                 let copies = format!("size({})", without(self, 1 - dim, Self::load));
-                format!(
-                    "{} = {matrix} + spread({}, {}, {copies})",
-                    self.target(ty),
-                    without(self, dim, Self::load),
-                    dim + 1
-                )
+                let (target, source) = (self.target(ty), without(self, dim, Self::load));
+                // gfortran 12's library fails on a source whose upper bound is two or more below its lower.
+                format!("if (size({source}) > 0) {target} = {matrix} + spread({source}, {}, {copies})", dim + 1)
             }
             3 if other == self.sections()[1 - dim] => {
                 format!("{} = transpose({matrix}) + {}", self.target(ty), self.real(ty, 0))

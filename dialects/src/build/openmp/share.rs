@@ -163,9 +163,9 @@ impl Builder<'_> {
                 self.barrier();
             }
             let is_array = match &statement.kind {
-typed::StmtKind::Assign(assignment) => assignment.target.rank > 0,
-other => matches!(other, typed::StmtKind::Where(_)),
-};
+                typed::StmtKind::Assign(assignment) => assignment.target.rank > 0,
+                other => matches!(other, typed::StmtKind::Where(_)),
+            };
             let code = self.detached(|b| b.block(std::slice::from_ref(statement))).0;
             if is_array && is_divisible(&code) { self.divide_nest(code) } else { self.single(|b| b.append(code)) }
         }
