@@ -196,6 +196,8 @@ impl Generator {
             "p = p*0.5 + q".to_owned(),
             format!("do {counter} = 0, size(p) - 1; {} = 0.5*{} + 1; end do", from_first("p"), from_first("q")),
         ]);
+        // gfortran 12 and 16 miss the overlap of the two names in an array assignment.
+        self.used.host_may_differ |= statement.starts_with("p =");
         self.line(format!("associate (p => {target}, q => {source}); {statement}; end associate"));
     }
 

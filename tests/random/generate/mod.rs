@@ -155,7 +155,7 @@ struct Used {
     work: Vec<Vec<Axis>>,
     labels: usize,
     openmp: bool,
-    /// gfortran rightly rounds some operation in another way.
+    /// gfortran rounds some operation in another way, or is known to get it wrong.
     host_may_differ: bool,
 }
 
