@@ -118,6 +118,10 @@ impl StmtKind {
 }
 
 impl Stmt {
+    pub fn as_label(&self) -> Option<LabelId> {
+        if let StmtKind::Label(label) = self.kind { Some(label) } else { None }
+    }
+
     pub fn as_loop(&self) -> Option<&Loop> {
         if let StmtKind::Loop(inner) = &self.kind { Some(inner) } else { None }
     }

@@ -39,6 +39,11 @@ impl Site<'_> {
         self.loops.iter().all(|around| self.access.moves_with(around.counter))
     }
 
+    /// Whether this is a store that one of its loops sends to the same element again.
+    pub fn stores_again(&self) -> bool {
+        self.writes && !self.moves_with_all_loops()
+    }
+
     pub fn shares_while(&self, other: &Self) -> bool {
         self.guards.iter().any(|guard| matches!(guard, Guard::While(_)) && other.guards.contains(guard))
     }
@@ -137,5 +142,5 @@ pub fn stores_once(nest: &[Stmt], facts: &Facts) -> bool {
         facts.is_private(store.access.object())
             && !sites.iter().any(|load| !load.writes && load.access == store.access && load.order < store.order)
     };
-    sites.iter().all(|site| !site.writes || site.moves_with_all_loops() || refills(site))
+    sites.iter().filter(|site| site.stores_again()).all(refills)
 }

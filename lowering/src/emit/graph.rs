@@ -85,8 +85,7 @@ impl<'p> Flattener<'p> {
     }
 
     fn list(&mut self, stmts: &'p [Stmt]) {
-        let held =
-            || stmts.iter().filter_map(|stmt| if let StmtKind::Label(label) = stmt.kind { Some(label) } else { None });
+        let held = || stmts.iter().filter_map(Stmt::as_label);
         for label in held() {
             let node = self.node();
             self.labels.entry(label).or_default().push(node);

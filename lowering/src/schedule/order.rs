@@ -5,7 +5,7 @@ use fhoist_dialects::loops::Stmt;
 use crate::Pass;
 use crate::analysis::liveness::Vars;
 use crate::analysis::shape::{constant_length, has_loop, is_plain, visit_accesses};
-use crate::analysis::sites::sites_in_loop;
+use crate::analysis::sites::{Site, sites_in_loop};
 use crate::cost::{stride_cost, walks_rows};
 use crate::transform::context::{Context, Order};
 use crate::transform::interchange::Band;
@@ -24,9 +24,8 @@ pub enum Style {
 pub fn sweeps(body: &mut Vec<Stmt>, cx: &mut Context) {
     cx.rewrite_loops(body, &Vars::default(), Order::OuterFirst, &mut |cx, outer, span, live_after| {
         let band = Band::at(outer, span);
-        let is_sweep = !has_loop(band.body())
-            && is_plain(band.body())
-            && sites_in_loop(outer).iter().all(|site| !site.writes || site.moves_with_all_loops());
+        let is_sweep =
+            !has_loop(band.body()) && is_plain(band.body()) && !sites_in_loop(outer).iter().any(Site::stores_again);
         let order = is_sweep.then(|| wanted_order(&band, Style::Memory))??;
         let innermost = band.loops[order[order.len() - 1]].0;
         let is_clear = innermost.counter != band.loops[order.len() - 1].0.counter

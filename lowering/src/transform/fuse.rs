@@ -24,7 +24,7 @@ use crate::analysis::obstacle::Obstacle;
 use crate::analysis::place::Place;
 use crate::analysis::poly::Poly;
 use crate::analysis::shape::{has_loop, has_unit_step, is_plain, loops_in, size, visit_accesses};
-use crate::analysis::sites::sites_in_loop;
+use crate::analysis::sites::{Site, sites_in_loop};
 
 const MAX_SHIFT: i64 = 4;
 const MAX_SIZE: usize = 600;
@@ -228,7 +228,7 @@ fn walked(outer: &Loop) -> FxHashSet<(ObjectId, usize)> {
 
 fn pays(first: &Loop, second: &Loop) -> bool {
     // A nest that updates an element again and again is better off in register tiles.
-    let streams = |outer: &Loop| sites_in_loop(outer).iter().all(|site| !site.writes || site.moves_with_all_loops());
+    let streams = |outer: &Loop| !sites_in_loop(outer).iter().any(Site::stores_again);
     depth(&first.body) == depth(&second.body)
         && size(&first.body) + size(&second.body) <= MAX_SIZE
         && !walked(first).is_disjoint(&walked(second))

@@ -56,8 +56,7 @@ pub fn flatten(block: &mut Vec<Stmt>, cx: &mut Context) {
 }
 
 fn remove_labels(block: &mut Vec<Stmt>, exits: Exits, cx: &mut Context) {
-    let label_of = |stmt: &Stmt| if let StmtKind::Label(label) = stmt.kind { Some(label) } else { None };
-    let labels: Vec<_> = block.iter().filter_map(label_of).collect();
+    let labels: Vec<_> = block.iter().filter_map(Stmt::as_label).collect();
     let mut jumps = 0;
     if !labels.is_empty() {
         visit_stmts(block, &mut |stmt| jumps += usize::from(matches!(stmt.kind, StmtKind::Goto(_))));
@@ -66,11 +65,11 @@ fn remove_labels(block: &mut Vec<Stmt>, exits: Exits, cx: &mut Context) {
         return;
     }
     for label in labels {
-        let Some(end) = block.iter().position(|stmt| label_of(stmt) == Some(label)) else { continue };
+        let Some(end) = block.iter().position(|stmt| stmt.as_label() == Some(label)) else { continue };
         let start = block[..end].iter().position(|stmt| jumps_to(stmt, label)).unwrap_or(end);
         let leaves_loop = any_stmt(&block[start..end], &mut |stmt| is_loop(stmt) && jumps_to(stmt, label));
         if block[end..].iter().any(|stmt| jumps_to(stmt, label))
-            || any_stmt(&block[start..end], &mut |stmt| label_of(stmt).is_some())
+            || any_stmt(&block[start..end], &mut |stmt| stmt.as_label().is_some())
             || leaves_loop && exits == Exits::Keep
         {
             continue;

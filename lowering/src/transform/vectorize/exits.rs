@@ -23,8 +23,7 @@ pub(super) fn sink(block: &mut Vec<Stmt>, cx: &mut Context) {
 
 /// The statements that go before and after the loop, if it has an exit that touches memory on its way out.
 fn take_last_words(inner: &mut Loop, span: Span, cx: &mut Context) -> Option<(Vec<Stmt>, Vec<Stmt>)> {
-    let label_of = |stmt: &Stmt| if let StmtKind::Label(label) = stmt.kind { Some(label) } else { None };
-    let (own, index): (Vec<_>, _) = (inner.body.iter().filter_map(label_of).collect(), inner.index());
+    let (own, index): (Vec<_>, _) = (inner.body.iter().filter_map(Stmt::as_label).collect(), inner.index());
     let arm = inner.body.iter_mut().find_map(|stmt| match &mut stmt.kind {
         StmtKind::If { then, .. } if is_last_words(then, &own) => Some(then),
         _ => None,

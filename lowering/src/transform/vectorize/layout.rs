@@ -122,13 +122,11 @@ impl Layout<'_, '_> {
         let is_exact = (&range.count % lane_count(self.narrow())).as_int() == Some(0);
         let can_mask = self.cx.machine.masking != Masking::None && !self.cx.options.floats.trapping;
         let is_simple = legal.carried.is_empty() && !is_scalable && !has_loop(body) && !legal.calls_lanes;
+        let lacks_masked_ending =
+            if is_scalable { !can_mask } else { (1..LEAST_MASKED_SUMS).contains(&legal.ordered_sums().count()) };
         if self.granule() != self.narrow() {
             Ending::Halving
-        } else if is_exact
-            || self.shape.is_compact
-            || !(can_mask && is_scalable)
-                && (is_scalable || (1..LEAST_MASKED_SUMS).contains(&legal.ordered_sums().count()))
-        {
+        } else if is_exact || self.shape.is_compact || lacks_masked_ending {
             Ending::Scalar
         } else if self.cx.is_frugal && !is_scalable {
             if can_mask && !legal.scatters && !(is_simple && self.shape.is_revisited) {

@@ -36,9 +36,9 @@ impl Widener<'_, '_> {
                 if is_safe { value } else { self.if_any_lane(value) }
             }
             pattern @ (Pattern::Forward | Pattern::Backward) => {
-                if let Some(value) = self
-                    .load_between(access, &place, &neighbours)
-                    .filter(|_| mask.is_none() && pattern == Pattern::Forward)
+                if mask.is_none()
+                    && pattern == Pattern::Forward
+                    && let Some(value) = self.load_between(access, &place, &neighbours)
                 {
                     return value;
                 }
