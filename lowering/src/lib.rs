@@ -3,6 +3,7 @@
 pub mod abi;
 mod analysis;
 pub mod backend;
+pub mod build;
 mod cost;
 mod emit;
 mod llvm;

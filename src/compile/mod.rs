@@ -7,12 +7,12 @@ mod guard;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use fhoist_dialects::build::{self, BuildOptions, Built};
 use fhoist_dialects::loops::{Linkage, Module};
 use fhoist_frontend::source::Sources;
 use fhoist_frontend::{Diagnostic, ast, typed};
 use fhoist_lowering::abi::{Abi, host_abi};
 use fhoist_lowering::backend::{self, Output, Stage};
+use fhoist_lowering::build::{self, BuildOptions, Built};
 use fhoist_lowering::{Level, Pass, Remark, pipeline};
 
 pub use fallback::Remainder;

@@ -1,8 +1,8 @@
 //! Structures in the procedure call standard for AArch64.
 
-use fhoist_dialects::build::abi::{Aggregate, AggregatePassing, CConvention, Piece};
 use fhoist_dialects::loops::{Parameter, Scalar};
 
+use super::interface::{Aggregate, AggregatePassing, CConvention, Piece};
 use super::{eightbytes, registers_wanted};
 
 pub struct Aapcs;

@@ -1,8 +1,9 @@
 //! What the hosts' forms of `CFI_cdesc_t` share. They differ in bytes 16 to 23.
 
-use fhoist_dialects::build::abi::{Described, FieldReader, Format};
 use fhoist_dialects::loops::{Dim, Expr, Scalar};
 use fhoist_frontend::typed::Indirection;
+
+use super::interface::{Described, FieldReader, Format};
 
 const ELEMENT_BYTES: i64 = 8;
 pub const VERSION: i64 = 16;

@@ -1,9 +1,9 @@
 //! The ABI of flang.
 
-use fhoist_dialects::build::abi::*;
 use fhoist_dialects::loops::{Comparison, Dim, Expr, Scalar};
 use fhoist_frontend::typed::{Indirection, Type};
 
+use super::interface::*;
 use super::{Underscoring, c_descriptor};
 
 pub struct Flang {

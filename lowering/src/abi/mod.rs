@@ -4,14 +4,14 @@ mod aarch64;
 mod c_descriptor;
 mod flang;
 mod gfortran;
+mod interface;
 #[cfg(test)]
 mod tests;
 mod x86_64;
 
-use fhoist_dialects::build::HostAbi;
-use fhoist_dialects::build::abi::{CConvention, Piece};
 use fhoist_dialects::loops::{Parameter, Passing, Scalar};
 
+pub use self::interface::*;
 use crate::{Architecture, Target};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! Symbols and sizes, against what the hosts emit. Whole programs test the rest.
 
-use fhoist_dialects::build::abi::{Format, ModuleEntity, ModuleScope};
+use super::interface::{Format, ModuleEntity, ModuleScope};
 use fhoist_frontend::typed::{Indirection, RecordId, Type};
 
 use super::*;

@@ -1,8 +1,8 @@
 //! Structures in the System V convention for x86-64.
 
-use fhoist_dialects::build::abi::{Aggregate, AggregatePassing, CConvention, Piece};
 use fhoist_dialects::loops::{Parameter, Passing, Scalar};
 
+use super::interface::{Aggregate, AggregatePassing, CConvention, Piece};
 use super::{eightbytes, registers_wanted};
 
 pub struct SystemV {

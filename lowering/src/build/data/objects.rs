@@ -1,0 +1,87 @@
+//! Which memory objects are reached through descriptors in which others.
+
+use fhoist_dialects::loops::{Access, GlobalId, Object, Role, Sharing, Storage, visit_stmts_mut};
+
+use crate::build::*;
+
+#[derive(Default)]
+pub struct Objects {
+    /// By the object that holds a descriptor and the descriptor's `Reference::member`.
+    contents: FxHashMap<(ObjectId, i64), ObjectId>,
+    /// The reverse, and whether the descriptor is a pointer.
+    holders: FxHashMap<ObjectId, (ObjectId, Indirection)>,
+    /// Bitwise copies of records, whose components still belong to the original.
+    pub originals: FxHashMap<ObjectId, ObjectId>,
+    /// By global and the offset of the part that the object stands for.
+    pub globals: FxHashMap<(GlobalId, u64), ObjectId>,
+    /// The size of the stack objects so far.
+    pub frame_bytes: i64,
+    pub groups: FxHashMap<typed::GroupId, ObjectId>,
+}
+
+impl Objects {
+    /// `object`, then the one that holds its descriptor, and so on.
+    pub fn lineage(&self, object: ObjectId) -> impl Iterator<Item = ObjectId> {
+        std::iter::successors(Some(object), |object| self.holders.get(object).map(|(holder, _)| *holder))
+    }
+
+    /// Whether `load` reads a descriptor on the way to `object`, from which only allocatables lead there.
+    pub fn is_allocatable_descriptor(&self, load: &Access, mut object: ObjectId) -> bool {
+        while let Some(&(holder, Indirection::Allocatable)) = self.holders.get(&object) {
+            if holder == load.object() {
+                return load.role == Role::Descriptor;
+            }
+            object = holder;
+        }
+        false
+    }
+}
+
+impl Builder<'_> {
+    /// The object for the data of the pointer or allocatable whose descriptor is at `cell`.
+    pub fn contents_object(&mut self, cell: &Reference, indirection: Indirection, name: &str) -> ObjectId {
+        let holder = self.objects.originals.get(&cell.object()).copied().unwrap_or(cell.object());
+        if let Some(&known) = self.objects.contents.get(&(holder, cell.member)) {
+            return known;
+        }
+        let outer = &self.locals[holder];
+        let name = format!("{}{name}", outer.name).into();
+        let mut object = Object { name, storage: Storage::Indirect, always_present: false, ..*outer };
+        if indirection == Indirection::Pointer {
+            object = Object { sharing: Sharing::Pointee, visible_to_calls: true, read_only: false, ..object };
+        }
+        let id = self.locals.new_object(object);
+        self.objects.contents.insert((holder, cell.member), id);
+        self.objects.holders.insert(id, (holder, indirection));
+        id
+    }
+
+    pub fn may_overlap(&self, first: ObjectId, second: ObjectId) -> bool {
+        first == second || self.locals[first].may_overlap(&self.locals[second])
+    }
+
+    /// Hands down what was learnt about objects to their contents, which calls reach too.
+    pub fn complete_objects(&mut self, body: &mut [Stmt]) {
+        let mut below: FxHashMap<ObjectId, Vec<ObjectId>> = FxHashMap::default();
+        for id in (0..self.locals.objects.len() as u32).map(ObjectId) {
+            let Some(&(holder, _)) = self.objects.holders.get(&id) else { continue };
+            self.locals[id].visible_to_calls |= self.locals[holder].visible_to_calls;
+            if self.locals[holder].sharing == Sharing::Pointee {
+                self.locals[id].sharing = Sharing::Pointee;
+            }
+            self.objects.lineage(holder).for_each(|outer| below.entry(outer).or_default().push(id));
+        }
+        visit_stmts_mut(body, &mut |stmt| {
+            let StmtKind::Call(call) = &mut stmt.kind else { return };
+            for list in [&mut call.reads, &mut call.writes] {
+                let reached: Vec<_> = list.iter().filter_map(|object| below.get(object)).flatten().collect();
+                list.extend(reached);
+                list.sort();
+                list.dedup();
+            }
+            let (constant, written) = call.writes.iter().partition(|&&object| self.locals[object].read_only);
+            call.writes = written;
+            call.reads.extend::<Vec<_>>(constant);
+        });
+    }
+}

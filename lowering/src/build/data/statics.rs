@@ -1,0 +1,275 @@
+//! Static data: module variables, saved variables, COMMON blocks and constants.
+
+use std::rc::Rc;
+
+use fhoist_dialects::loops::{Global, GlobalId, Linkage, Object, Sharing, Storage};
+use typed::{GroupId, GroupKind, ModuleId, VarId};
+
+use super::image::{Image, LARGEST_IMAGE};
+use crate::abi::{ModuleEntity, ModuleScope};
+use crate::build::*;
+
+#[derive(Default)]
+pub struct Statics {
+    by_symbol: FxHashMap<Rc<str>, GlobalId>,
+    constants: FxHashMap<(Image, i64, i64), GlobalId>,
+    /// For each member of a COMMON block or saved group, where the run of overlapping members around it starts.
+    runs: FxHashMap<VarId, u64>,
+}
+
+/// Both hosts call it this.
+const BLANK_COMMON: &str = "__BLNK__";
+
+/// Data of at least this size starts a cache line, which suits vector accesses and the hosts' own assumptions.
+const ALIGNED_FROM: i64 = 16;
+const CACHE_LINE: i64 = 64;
+
+impl Builder<'_> {
+    pub fn module_symbol(&self, entity: ModuleEntity, module: ModuleId, name: &str) -> Option<String> {
+        let program = self.file.program;
+        let root = program[module].ancestor.unwrap_or(module);
+        let lineage = std::iter::successors(Some(module).filter(|&id| id != root), |&id| program[id].parent);
+        let mut submodules: Vec<&str> =
+            lineage.take(program.modules.len()).map(|id| program[id].name.as_str()).collect();
+        submodules.reverse();
+        let scope = ModuleScope { module: &program[root].name, submodules: &submodules };
+        self.file.abi.module_symbol(entity, scope, name)
+    }
+
+    fn defines(&self, module: ModuleId) -> bool {
+        self.file.program[module].defined_here && self.file.options.only.is_none()
+    }
+
+    /// Defines what other object files may use, whether or not this one does.
+    pub fn define_shared_data(&mut self) {
+        let program = self.file.program;
+        for id in program.variable_ids() {
+            let variable = &program[id];
+            let wanted = match variable.storage {
+                typed::Storage::Module(module) => self.defines(module),
+                typed::Storage::Constant => {
+                    let has_storage = variable.declared.rank() > 0
+                        || matches!(variable.declared.ty, Type::Character | Type::Record(_));
+                    has_storage && variable.module.is_some_and(|module| self.defines(module))
+                }
+                typed::Storage::Group { group, .. } => {
+                    let declared_here = variable.owner.is_none_or(|owner| program[owner].body.is_some());
+                    matches!(program[group].kind, GroupKind::Common { .. })
+                        && self.file.options.only.is_none()
+                        && declared_here
+                }
+                _ => false,
+            };
+            if wanted && variable.declared.unsupported.is_none() && program.placed_by_host(id).is_none() {
+                self.span = variable.span;
+                self.static_place(id);
+            }
+        }
+    }
+
+    /// The global with this symbol, which `describe` completes when it is new.
+    fn global(
+        &mut self,
+        symbol: &str,
+        bytes: i64,
+        describe: impl FnOnce(&mut Self) -> (Linkage, i64, Image),
+    ) -> GlobalId {
+        if let Some(&known) = self.output.statics.by_symbol.get(symbol) {
+            return known;
+        }
+        let (linkage, align, image) = describe(self);
+        if image.too_large {
+            let message = format!("a constant or initial value has more than {} MiB", LARGEST_IMAGE >> 20);
+            self.output.diagnostics.push(Diagnostic::limit(self.span, message));
+        }
+        let defined = matches!(linkage, Linkage::Public | Linkage::Internal);
+        let id = GlobalId(self.output.module.globals.len() as u32);
+        self.output.module.globals.push(Global {
+            symbol: symbol.into(),
+            linkage,
+            bytes: bytes.max(1) as u64,
+            align: if defined && bytes >= ALIGNED_FROM { CACHE_LINE } else { align } as u32,
+            constant: false,
+            initial: image.bytes,
+            addresses: image.addresses,
+        });
+        self.output.statics.by_symbol.insert(symbol.into(), id);
+        id
+    }
+
+    pub fn import(&mut self, symbol: &str, linkage: Linkage, bytes: i64) -> GlobalId {
+        self.global(symbol, bytes, |_| (linkage, 1, Image::default()))
+    }
+
+    fn global_object(&mut self, global: GlobalId, start: u64, describe: impl FnOnce(&mut Object)) -> ObjectId {
+        *self.objects.globals.entry((global, start)).or_insert_with(|| {
+            let mut object = Object::private(self.output.module[global].symbol.clone(), Storage::Global(global));
+            (object.visible_to_calls, object.always_present) = (true, true);
+            describe(&mut object);
+            self.locals.new_object(object)
+        })
+    }
+
+    pub fn constant_object(&mut self, global: GlobalId) -> ObjectId {
+        self.global_object(global, 0, |object| (object.read_only, object.visible_to_calls) = (true, false))
+    }
+
+    fn constant_storage(&mut self, image: Image, element: Element, axes: &[Axis]) -> Reference {
+        let extents: Vec<_> = axes.iter().map(Axis::length).collect();
+        let bytes = (self.file.layouts.element_bytes(&element) * product(&extents)).as_int().expect("it is a constant");
+        let key = (image, bytes, self.file.layouts.align(element.ty));
+        let global = self.output.statics.constants.get(&key).copied().unwrap_or_else(|| {
+            let symbol = format!("constant.{}", self.output.statics.constants.len());
+            let global = self.global(&symbol, bytes, |_| (Linkage::Internal, key.2, key.0.clone()));
+            self.output.module[global].constant = true;
+            self.output.module[global].align = key.2 as u32;
+            self.output.statics.constants.insert(key, global);
+            global
+        });
+        let object = self.constant_object(global);
+        self.packed(object, Expr::address(object), element, axes)
+    }
+
+    pub fn constant_text(&mut self, text: &[u8]) -> Reference {
+        let mut image = Image::default();
+        image.put(0, text);
+        self.constant_storage(image, Element::text(Expr::index(text.len() as i64)), &[])
+    }
+
+    /// Read-only storage for a number, if it is a constant.
+    pub fn constant_number(&mut self, value: &Value, ty: Type) -> Option<Reference> {
+        let mut image = Image::default();
+        for (part, index) in value.parts().iter().map(|part| stored_form(part, ty)).zip(0..) {
+            matches!(part.kind(), ExprKind::Int(_) | ExprKind::Real(_)).then_some(())?;
+            self.put_number(&mut image, index * part.scalar().bytes(), &part);
+        }
+        Some(self.constant_storage(image, ty.into(), &[]))
+    }
+
+    pub fn constant(&mut self, value: &typed::Value, ty: Type) -> Place {
+        let real = |value: f64| Expr::real(scalar_of(ty), value);
+        Place::Value(match value {
+            typed::Value::Integer(value) => Expr::int(scalar_of(ty), *value).into(),
+            typed::Value::Real(value) => real(*value).into(),
+            typed::Value::Complex(re, im) => Value::Complex(real(*re), real(*im)),
+            typed::Value::Logical(value) => Expr::bool(*value).into(),
+            typed::Value::Null => return Place::Null,
+            typed::Value::Undefined if !matches!(ty, Type::Character | Type::Record(_)) => Value::whole(ty, 0),
+            _ => return Place::Memory(self.aggregate_constant(value, ty)),
+        })
+    }
+
+    fn aggregate_constant(&mut self, value: &typed::Value, ty: Type) -> Reference {
+        let length = |value: &typed::Value| if let typed::Value::Character(text) = value { text.len() } else { 0 };
+        let length = (ty == Type::Character).then(|| value.elements().iter().map(length).max().unwrap_or(0) as i64);
+        let image = self.array_image(ty, length.unwrap_or_else(|| self.file.layouts.bytes(ty)), value.elements());
+        let axes: Vec<_> = value.extents().iter().map(|&extent| Axis::from_one(&Expr::index(extent as i64))).collect();
+        self.constant_storage(image, Element { ty, length: length.map(Expr::index) }, &axes)
+    }
+
+    /// The symbol of a variable that is in no group.
+    fn variable_symbol(&self, id: VarId, entity: ModuleEntity) -> (String, Linkage) {
+        let variable = &self.file.program[id];
+        let (module, entity) = match variable.storage {
+            typed::Storage::Module(module) => (Some(module), entity),
+            typed::Storage::Constant => {
+                (variable.module.filter(|&module| self.defines(module)), ModuleEntity::Constant)
+            }
+            _ => (None, entity),
+        };
+        let Some(module) = module else {
+            let suffix = if entity == ModuleEntity::Length { ".length" } else { "" };
+            return (format!("{}.{}{suffix}", variable.name, id.0), Linkage::Internal);
+        };
+        let symbol = variable.binding.clone().or_else(|| self.module_symbol(entity, module, &variable.name));
+        let linkage = match self.defines(module) {
+            false => Linkage::Imported,
+            // C code may define it too.
+            true if variable.binding.is_some() && variable.initial.is_empty() => Linkage::Common,
+            true => Linkage::Public,
+        };
+        (symbol.expect("every host names its variables"), linkage)
+    }
+
+    fn variable_global(&mut self, id: VarId) -> GlobalId {
+        let variable = &self.file.program[id];
+        let (symbol, linkage) = self.variable_symbol(id, ModuleEntity::Variable);
+        let bytes = self.file.layouts.declared_bytes(self.file.abi, &variable.declared).unwrap_or(0);
+        let global = self.global(&symbol, bytes, |b| {
+            let mut image = Image::default();
+            if linkage != Linkage::Imported {
+                b.put_declared(&mut image, 0, &variable.declared, &variable.initial);
+            }
+            let linkage = if linkage == Linkage::Common && !image.bytes.is_empty() { Linkage::Public } else { linkage };
+            (linkage, b.file.layouts.declared_align(&variable.declared), image)
+        });
+        self.output.module[global].constant = variable.storage == typed::Storage::Constant;
+        global
+    }
+
+    fn group_global(&mut self, id: GroupId) -> GlobalId {
+        let (program, group) = (self.file.program, &self.file.program[id]);
+        let symbol = match &group.kind {
+            GroupKind::Common { binding: Some(label), .. } => label.clone(),
+            GroupKind::Common { name, .. } if name.is_empty() => BLANK_COMMON.to_owned(),
+            GroupKind::Common { name, .. } => self.file.abi.external_symbol(name),
+            GroupKind::Local { .. } => format!("equivalence.{}", id.0),
+            GroupKind::Module => unreachable!("only the host names the EQUIVALENCE of a module"),
+        };
+        self.global(&symbol, group.size as i64, |b| {
+            let members = b.note_runs(id);
+            let local = matches!(group.kind, GroupKind::Local { .. });
+            let initialized = members.iter().filter(|(_, member)| !program[*member].initial.is_empty());
+            let initialized: Vec<_> = initialized.filter(|_| local || b.file.options.only.is_none()).collect();
+            let mut image = Image::default();
+            for (offset, member) in &initialized {
+                b.put_declared(&mut image, *offset as i64, &program[*member].declared, &program[*member].initial);
+            }
+            let shared = if initialized.is_empty() { Linkage::Common } else { Linkage::Public };
+            (if local { Linkage::Internal } else { shared }, group.alignment.max(1) as i64, image)
+        })
+    }
+
+    /// Finds which members overlap, and lists them all by offset.
+    fn note_runs(&mut self, group: GroupId) -> Vec<(u64, VarId)> {
+        let program = self.file.program;
+        let offset =
+            |id: VarId| if let typed::Storage::Group { offset, .. } = program[id].storage { offset } else { 0 };
+        let mut members: Vec<_> = self.file.survey.members[&group].iter().map(|&id| (offset(id), id)).collect();
+        members.sort();
+        let mut run = 0..0;
+        for &(offset, id) in &members {
+            let end =
+                offset + self.file.layouts.declared_bytes(self.file.abi, &program[id].declared).unwrap_or(0) as u64;
+            run = if offset < run.end { run.start..run.end.max(end) } else { offset..end };
+            self.output.statics.runs.insert(id, run.start);
+        }
+        members
+    }
+
+    /// The storage of a variable that outlives calls.
+    pub fn static_place(&mut self, id: VarId) -> Place {
+        let variable = &self.file.program[id];
+        let (global, start, offset) = match variable.storage {
+            typed::Storage::Group { group, offset } => {
+                (self.group_global(group), self.output.statics.runs[&id], offset)
+            }
+            _ => (self.variable_global(id), 0, 0),
+        };
+        let constant = self.output.module[global].constant;
+        let object = self.global_object(global, start, |object| {
+            (object.name, object.read_only, object.visible_to_calls) =
+                (variable.name.as_str().into(), constant, !constant);
+        });
+        if variable.target {
+            self.locals[object].sharing = Sharing::Target;
+        }
+        let address = Expr::address(object).offset(&Expr::index(offset as i64));
+        self.declared_at(&variable.declared, object, address, |b| {
+            let (symbol, linkage) = b.variable_symbol(id, ModuleEntity::Length);
+            let global = b.global(&symbol, 8, |_| (linkage, 8, Image::default()));
+            let object = b.global_object(global, 0, |_| {});
+            b.bytes_at(object, Expr::address(object), Expr::index(8))
+        })
+    }
+}
