@@ -2,6 +2,7 @@
 
 mod cases;
 mod driver;
+mod faults;
 mod index_arithmetic;
 mod kernel_plans;
 mod language;

@@ -21,9 +21,10 @@ pub fn repository_path(relative: &str) -> PathBuf {
 pub fn case_paths(folder: &str) -> Vec<PathBuf> {
     let only = std::env::var("ONLY").unwrap_or_default();
     let mut paths: Vec<_> = fs::read_dir(repository_path(folder)).unwrap().map(|entry| entry.unwrap().path()).collect();
-    paths.retain(|path| path.extension().is_none_or(|extension| extension != "rs") && case_name(path).contains(&only));
-    paths.sort();
+    paths.retain(|path| path.extension().is_none_or(|extension| extension != "rs"));
     assert!(!paths.is_empty(), "{folder} has no case to run");
+    paths.retain(|path| case_name(path).contains(&only));
+    paths.sort();
     paths
 }
 
