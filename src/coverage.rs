@@ -3,16 +3,8 @@
 //! A nest is counted by its innermost DO loop, so a time loop around three sweeps counts three.
 
 use fhoist_frontend::ast::{self, StatementKind};
-use fhoist_frontend::{Diagnostic, Span};
-
-use crate::compile::Analyzed;
-
-/// Something that keeps code from fhoist.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Obstacle {
-    pub span: Span,
-    pub reason: String,
-}
+use fhoist_frontend::outline::Obstacle;
+use fhoist_frontend::{Analyzed, Diagnostic, Span};
 
 #[derive(Clone, Debug, Default)]
 pub struct Coverage {
@@ -21,17 +13,6 @@ pub struct Coverage {
     pub host_nests: Vec<(Span, Obstacle)>,
     /// Why the host compiles any of the file.
     pub causes: Vec<Obstacle>,
-}
-
-impl Obstacle {
-    pub fn new(span: Span, reason: impl Into<String>) -> Self {
-        Self { span, reason: reason.into() }
-    }
-
-    pub(crate) fn all_in(diagnostics: &[Diagnostic]) -> Vec<Self> {
-        let fatal = diagnostics.iter().filter(|diagnostic| diagnostic.is_fatal());
-        fatal.map(|diagnostic| Self::new(diagnostic.span, &diagnostic.message)).collect()
-    }
 }
 
 impl Coverage {
@@ -58,12 +39,12 @@ impl Coverage {
         let mut coverage = Self::default();
         for (nest, header) in nests(&file.syntax) {
             let earlier = |span: Span| (span.file, span.start) <= (nest.file, nest.start);
-            if outlined[..outlined.partition_point(|&span| earlier(span))].last().is_some_and(|&s| contains(s, nest)) {
+            if outlined[..outlined.partition_point(|&span| earlier(span))].last().is_some_and(|&s| s.contains(nest)) {
                 coverage.compiled_nests += 1;
                 continue;
             }
             let before = &declined[..declined.partition_point(|&(span, _)| earlier(span))];
-            let nearest = before.iter().rev().find(|&&(span, _)| contains(span, nest)).map(|(_, obstacle)| obstacle);
+            let nearest = before.iter().rev().find(|&&(span, _)| span.contains(nest)).map(|(_, obstacle)| obstacle);
             coverage.host_nests.extend(nearest.or(causes.first()).map(|obstacle| (header, obstacle.clone())));
         }
         Self { causes, ..coverage }
@@ -89,36 +70,6 @@ impl Coverage {
     }
 }
 
-pub(crate) fn contains(outer: Span, inner: Span) -> bool {
-    outer.file == inner.file && outer.start <= inner.start && inner.end <= outer.end
-}
-
-/// Every program unit and procedure in a file.
-pub(crate) fn scopes(file: &ast::File) -> Vec<&ast::Scope> {
-    let mut scopes: Vec<_> = file.units.iter().map(ast::Unit::scope).collect();
-    let mut next = 0;
-    while let Some(&scope) = scopes.get(next) {
-        scopes.extend(scope.procedures.iter().map(|procedure| &procedure.scope));
-        next += 1;
-    }
-    scopes
-}
-
-pub(crate) fn nested_blocks(statement: &ast::Statement) -> Vec<&ast::Block> {
-    match &statement.kind {
-        StatementKind::If(ast::If { branches, .. }) | StatementKind::Where(ast::Where { branches, .. }) => {
-            branches.iter().map(|branch| &branch.body).collect()
-        }
-        StatementKind::Do(looped) => vec![&looped.body],
-        StatementKind::SelectCase(select) => select.cases.iter().map(|case| &case.body).collect(),
-        StatementKind::Forall(forall) => vec![&forall.body],
-        StatementKind::Block { body, .. } | StatementKind::Associate { body, .. } => vec![body],
-        StatementKind::OpenMp(construct) => vec![&construct.body],
-        StatementKind::Unsupported(other) => other.bodies.iter().collect(),
-        _ => Vec::new(),
-    }
-}
-
 /// `if (.false.) then`, as in the macros that some projects use to mark a variable as used.
 fn is_never_run(statement: &ast::Statement) -> bool {
     let StatementKind::If(ast::If { branches, .. }) = &statement.kind else { return false };
@@ -132,7 +83,7 @@ fn nests(file: &ast::File) -> Vec<(Span, Span)> {
         for statement in block {
             let before = nests.len();
             if !is_never_run(statement) {
-                nested_blocks(statement).into_iter().for_each(|body| collect(body, nests));
+                statement.blocks().into_iter().for_each(|body| collect(body, nests));
             }
             if let (StatementKind::Do(looped), true) = (&statement.kind, nests.len() == before) {
                 nests.push((statement.span, looped.header));
@@ -140,6 +91,6 @@ fn nests(file: &ast::File) -> Vec<(Span, Span)> {
         }
     }
     let mut nests = Vec::new();
-    scopes(file).into_iter().for_each(|scope| collect(&scope.body, &mut nests));
+    file.scopes().into_iter().for_each(|scope| collect(&scope.body, &mut nests));
     nests
 }

@@ -11,7 +11,6 @@ mod explain;
 mod files;
 mod header;
 pub mod host;
-mod outline;
 mod peer;
 pub mod settings;
 mod source_loops;

@@ -7,10 +7,10 @@ use std::fs::OpenOptions;
 use std::io::Write as _;
 use std::path::{Path, PathBuf};
 
+use fhoist_frontend::outline::Obstacle;
 use serde::{Deserialize, Serialize};
 
 use crate::compile::{Remainder, Unit};
-use crate::coverage::Obstacle;
 use crate::{Error, files};
 
 #[derive(Debug, clap::Args)]

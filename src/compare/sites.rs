@@ -8,7 +8,6 @@ use fhoist_frontend::source::Sources;
 use fhoist_frontend::{Span, ast};
 
 use super::listing::{Place, Work};
-use crate::coverage;
 use crate::source_loops::{is_long_loop, lines_of, short_trip};
 
 /// A DO loop or an array statement.
@@ -64,10 +63,10 @@ pub fn name_as_written(sites: &mut [Site], file: &ast::File) {
         ast::Unit::Program { name, scope } => Some((name.as_ref()?, scope)),
         _ => None,
     });
-    let inner = coverage::scopes(file).into_iter().flat_map(|scope| &scope.procedures);
+    let inner = file.scopes().into_iter().flat_map(|scope| &scope.procedures);
     for (name, scope) in outermost.chain(inner.map(|procedure| (&procedure.name, &procedure.scope))) {
         let whole = Span { end: scope.end.end, ..scope.header };
-        for site in sites.iter_mut().filter(|site| coverage::contains(whole, site.span)) {
+        for site in sites.iter_mut().filter(|site| whole.contains(site.span)) {
             site.procedure.clone_from(&name.text);
         }
     }

@@ -3,16 +3,16 @@
 use std::path::Path;
 
 use fhoist_dialects::loops::{Linkage, Module};
+use fhoist_frontend::outline::{self, HostSource, Locals, Obstacle};
 use fhoist_frontend::source::{OpenMpMode, Sources};
 use fhoist_frontend::{Diagnostic, Span, ast};
 use fhoist_lowering::Level;
 
 use super::{Analyzed, Modules, Parsed, Unit, build_loops, file_name, guarded};
 use crate::cli::Fallback;
-use crate::coverage::{Coverage, Obstacle};
-use crate::outline::{HostSource, Locals};
+use crate::coverage::Coverage;
 use crate::settings::{Settings, listed};
-use crate::{Error, Rejection, files, outline};
+use crate::{Error, Rejection, files};
 
 /// What the host has to compile of a file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -72,8 +72,9 @@ impl Unit {
         let locals = if has_first_values { Locals::Defined } else { Locals::Undefined };
         for _ in 0..rounds {
             let division = guarded(|| outline::divide(&file, &refused, locals), || file_name(&file.sources))?;
+            let coverage = Coverage::of_outlined(&file, &division.moved, &refused, division.declined);
             if division.built.is_empty() {
-                return Ok(Self::for_host(file.sources, &file.syntax, division.coverage));
+                return Ok(Self::for_host(file.sources, &file.syntax, coverage));
             }
             match build_loops(&division.program, Some(&division.built), &file.sources, settings)? {
                 Err(refusals) => refused.extend(Obstacle::all_in(&refusals)),
@@ -81,7 +82,7 @@ impl Unit {
                     let copies = built.module.procedures.iter_mut().filter(|p| !division.nest_names.contains(&p.name));
                     copies.for_each(|copy| copy.linkage = Linkage::Internal);
                     let remainder = Remainder::Source(division.host_source);
-                    return Ok(Self { remainder, coverage: division.coverage, ..Self::whole(file, built) });
+                    return Ok(Self { remainder, coverage, ..Self::whole(file, built) });
                 }
             }
         }

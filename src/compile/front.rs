@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use fhoist_frontend::source::{Form, Sources};
-use fhoist_frontend::{Diagnostic, DiagnosticKind, FileId, ast, parse, sema, typed};
+use fhoist_frontend::{Analyzed, Diagnostic, DiagnosticKind, FileId, ast, parse, sema};
 
 use super::{file_name, guarded};
 use crate::settings::Settings;
@@ -15,16 +15,6 @@ pub struct Parsed {
     pub form: Form,
     pub syntax: ast::File,
     pub warnings: Vec<Diagnostic>,
-}
-
-/// A file with no error in it, though parts of it may be outside the subset.
-pub struct Analyzed {
-    pub sources: Sources,
-    pub file: FileId,
-    pub form: Form,
-    pub syntax: ast::File,
-    pub program: typed::Program,
-    pub diagnostics: Vec<Diagnostic>,
 }
 
 impl Parsed {

@@ -16,7 +16,8 @@ use fhoist_lowering::build::{self, BuildOptions, Built};
 use fhoist_lowering::{Level, Pass, Remark, pipeline};
 
 pub use fallback::Remainder;
-pub use front::{Analyzed, Parsed};
+pub use fhoist_frontend::Analyzed;
+pub use front::Parsed;
 pub use guard::on_large_stack;
 pub(crate) use guard::{guarded, keep_panics_quiet};
 

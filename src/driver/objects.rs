@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
 
+use fhoist_frontend::outline::HostSource;
 use tempfile::TempDir;
 
 use crate::cli::{Fallback, HostKind};
 use crate::host::{Purpose, capture, run_quietly};
-use crate::outline::HostSource;
 use crate::settings::Settings;
 use crate::{Error, files};
 

@@ -6,6 +6,7 @@ mod expression;
 mod names;
 mod statement;
 mod unit;
+mod walk;
 
 pub use declaration::*;
 pub use directive::*;

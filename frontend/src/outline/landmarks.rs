@@ -2,13 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use fhoist_frontend::ast::{self, ClauseKind, Enclosure, LoopDirectiveKind, OpenMpKind, Role, StatementKind};
-use fhoist_frontend::{FileId, Span};
-
-use crate::coverage::{Obstacle, contains, nested_blocks, scopes};
+use super::Obstacle;
+use crate::ast::{self, ClauseKind, Enclosure, LoopDirectiveKind, OpenMpKind, Role, StatementKind};
+use crate::{FileId, Span};
 
 pub fn scopes_by_end(file: &ast::File) -> HashMap<Span, &ast::Scope> {
-    scopes(file).into_iter().map(|scope| (scope.end, scope)).collect()
+    file.scopes().into_iter().map(|scope| (scope.end, scope)).collect()
 }
 
 #[derive(Default)]
@@ -60,7 +59,7 @@ impl<'a> Landmarks<'a> {
             self.statements.entry(statement.span).or_insert((statement, context));
             self.note(statement);
             let inner = inner_context(statement, context);
-            for body in nested_blocks(statement) {
+            for body in statement.blocks() {
                 self.survey(body, inner);
                 self.bind_shared_text(body, statement);
             }
@@ -100,7 +99,7 @@ impl<'a> Landmarks<'a> {
                 self.bind(*span);
             }
             // An included file may hold the end of a construct, which then has no text of its own.
-            if !contains(construct.span, *span) {
+            if !construct.span.contains(*span) {
                 self.bind(construct.span);
             }
         }
@@ -153,7 +152,7 @@ impl<'a> Landmarks<'a> {
     pub fn place(&self, first: Span, last: Span) -> Result<Place, Obstacle> {
         let (opening, context) = self.statements[&first];
         let mut span = first.to(last);
-        let next_pinned = self.pinned.iter().find(|&&pinned| contains(span, pinned));
+        let next_pinned = self.pinned.iter().find(|&&pinned| span.contains(pinned));
         if let Some(&pinned) = next_pinned {
             return Err(Obstacle::new(pinned, "it holds a FORMAT or DATA statement"));
         }

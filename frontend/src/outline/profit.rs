@@ -1,8 +1,6 @@
 //! Which statements are worth a call.
 
-use fhoist_frontend::typed::{
-    Expr, ExprKind, LoopControl, LoopRange, Program, Selector, Shape, Stmt, StmtKind, Subscript, Type,
-};
+use crate::typed::{Expr, ExprKind, LoopControl, LoopRange, Program, Selector, Shape, Stmt, StmtKind, Subscript, Type};
 
 /// With fewer elements than this, the call and its descriptors cost more than vector code saves.
 const LEAST_ELEMENTS: u64 = 16;

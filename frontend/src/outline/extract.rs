@@ -2,15 +2,14 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use fhoist_frontend::Span;
-use fhoist_frontend::typed::*;
-
 use super::arguments::{Argument, Passing};
 use super::call::{Bound, bounds_of, travels_as_class};
 use super::callees::is_global;
 use super::part::Part;
 use super::references::References;
 use super::select::Nest;
+use crate::Span;
+use crate::typed::*;
 
 /// Adds the nest's procedure to `program`, a copy of `source`. Its dummy arguments are the passed parts, then their bounds that are not
 /// constants, then the number of the exit taken, if it has exits. The host's call has the same order.

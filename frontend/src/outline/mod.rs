@@ -18,6 +18,7 @@ mod extract;
 mod flow;
 mod landmarks;
 mod names;
+mod obstacle;
 mod part;
 mod profit;
 mod references;
@@ -27,12 +28,11 @@ mod switches;
 
 use std::collections::BTreeSet;
 
-use fhoist_frontend::typed::{Linkage, ProcId, Program};
-use fhoist_frontend::{Span, ast};
-
-use crate::compile::Analyzed;
-use crate::coverage::{Coverage, Obstacle};
+use crate::Analyzed;
+use crate::typed::{Linkage, ProcId, Program};
+use crate::{Span, ast};
 pub use flow::Locals;
+pub use obstacle::Obstacle;
 use select::{Nest, Selector, Survey};
 use splice::Edit;
 pub use splice::HostSource;
@@ -45,18 +45,21 @@ pub struct Division {
     pub built: BTreeSet<ProcId>,
     pub nest_names: BTreeSet<String>,
     pub host_source: HostSource,
-    pub coverage: Coverage,
+    /// The text of each nest, in order.
+    pub moved: Vec<Span>,
+    /// Statements that stay with the host, and why.
+    pub declined: Vec<(Span, Obstacle)>,
 }
 
 /// `refused` holds the places that a later stage could not compile.
 pub fn divide(file: &Analyzed, refused: &[Obstacle], locals: Locals) -> Division {
     let survey = Survey::new(file, refused, locals);
     let mut nests: Vec<Nest> = Vec::new();
-    let mut obstacles = Vec::new();
+    let mut declined = Vec::new();
     let scopes = landmarks::scopes_by_end(&file.syntax);
     for id in file.program.procedure_ids() {
         let Some(scope) = file.program[id].body.as_ref().and_then(|body| scopes.get(&body.end)) else { continue };
-        Selector::new(&survey, id, scope).run(&mut nests, &mut obstacles);
+        Selector::new(&survey, id, scope).run(&mut nests, &mut declined);
     }
     nests.sort_by_key(|nest| nest.place.span);
 
@@ -71,9 +74,8 @@ pub fn divide(file: &Analyzed, refused: &[Obstacle], locals: Locals) -> Division
         replacements.push((nest.place.span, call::replacement(&file.program, nest, &name)));
         nest_names.insert(name);
     }
-    let outlined: Vec<Span> = nests.iter().map(|nest| nest.place.span).collect();
-    let coverage = Coverage::of_outlined(file, &outlined, refused, obstacles);
-    Division { program, built, nest_names, host_source: splice::host_source(file, replacements), coverage }
+    let moved = nests.iter().map(|nest| nest.place.span).collect();
+    Division { program, built, nest_names, host_source: splice::host_source(file, replacements), moved, declined }
 }
 
 /// Additions before the CONTAINS of the modules that have these PRIVATE procedures.

@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use fhoist_frontend::source::{Form, Sources};
-use fhoist_frontend::{FileId, Span};
-
-use crate::compile::Analyzed;
+use crate::Analyzed;
+use crate::source::{Form, Sources};
+use crate::{FileId, Span};
 
 /// Fixed form ends here, and free form may.
 const LAST_COLUMN: usize = 72;

@@ -6,13 +6,12 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
-use fhoist_frontend::Span;
-use fhoist_frontend::typed::{
+use super::callees::is_global;
+use crate::Span;
+use crate::typed::{
     Call, Expr, ExprKind, Indirection, Label, Linkage, LoopControl, LoopId, ProcId, Program, Stmt, StmtKind, Storage,
     Type, VarId, Variable,
 };
-
-use super::callees::is_global;
 
 type Node = usize;
 

@@ -5,11 +5,10 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use fhoist_frontend::typed::{Body, GroupKind, Linkage, ProcId, Program, Storage, VarId};
-
+use super::Obstacle;
 use super::flow::{Flow, Locals};
 use super::references::References;
-use crate::coverage::{Obstacle, contains};
+use crate::typed::{Body, GroupKind, Linkage, ProcId, Program, Storage, VarId};
 
 /// A larger procedure gains nothing from inlining, so it is not compiled twice unless it has no symbol.
 const MOST_STATEMENTS_TO_COPY: usize = 60;
@@ -43,7 +42,7 @@ impl<'a> Callees<'a> {
         let references = References::of_body(program, body);
         if procedure.linkage == Linkage::Main
             || references.obstacle.is_some()
-            || refused.iter().any(|obstacle| contains(procedure.span.to(body.end), obstacle.span))
+            || refused.iter().any(|obstacle| procedure.span.to(body.end).contains(obstacle.span))
             || references.scoped.iter().any(|&variable| has_state(program, variable))
             || (statement_count(body) > MOST_STATEMENTS_TO_COPY && has_symbol(program, id))
             || (locals == Locals::Defined && Flow::needs_first_values(program, id, &references.scoped))

@@ -5,17 +5,14 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use fhoist_frontend::source::Sources;
-use fhoist_frontend::typed::{
-    Declared, Designator, Expr, Indirection, ProcId, Program, Selector, Shape, Storage, Type, VarId,
-};
-
+use super::Obstacle;
 use super::call::{inquires_bounds, is_pure, travels_as_class};
 use super::callees::{has_state, is_global};
 use super::flow::{Lifetime, Locals};
 use super::part::Part;
 use super::references::{Reference, References};
-use crate::coverage::Obstacle;
+use crate::source::Sources;
+use crate::typed::{Declared, Designator, Expr, Indirection, ProcId, Program, Selector, Shape, Storage, Type, VarId};
 
 pub struct Argument {
     pub part: Part,

@@ -2,11 +2,10 @@
 //!
 //! The nest tests each switch once, before it does anything else. If one is on, the host's own code runs instead.
 
-use fhoist_frontend::Span;
-use fhoist_frontend::typed::*;
-
 use super::profit::{Heat, heat};
 use super::references::{Reference, References};
+use crate::Span;
+use crate::typed::*;
 
 /// A loop without the branches that only the host compiles.
 pub struct Pruned {

@@ -3,10 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use fhoist_frontend::Span;
-use fhoist_frontend::ast;
-use fhoist_frontend::typed::{Expr, ProcId, Stmt, StmtKind, VarId};
-
+use super::Obstacle;
 use super::arguments::{Plan, Planner};
 use super::callees::Callees;
 use super::flow::{Flow, Locals};
@@ -15,8 +12,10 @@ use super::names::Names;
 use super::profit::{Heat, heat};
 use super::references::References;
 use super::switches::{Pruned, prune};
-use crate::compile::Analyzed;
-use crate::coverage::{Obstacle, contains};
+use crate::Analyzed;
+use crate::Span;
+use crate::ast;
+use crate::typed::{Expr, ProcId, Stmt, StmtKind, VarId};
 
 const TOO_SHORT: &str = "it is too short to pay for a call";
 
@@ -73,7 +72,7 @@ impl<'a> Survey<'a> {
 
     fn require_one_file(&self, span: Span) -> Result<(), Obstacle> {
         match self.include_lines.range(Span { end: span.start, ..span }..).next() {
-            Some(&line) if contains(span, line) => Err(Obstacle::new(line, "it holds an included file")),
+            Some(&line) if span.contains(line) => Err(Obstacle::new(line, "it holds an included file")),
             _ => Ok(()),
         }
     }
@@ -130,7 +129,7 @@ impl<'a, 's> Selector<'a, 's> {
             return Ok(());
         }
         let references = References::of(&self.file.program, std::slice::from_ref(statement));
-        if let Some(obstacle) = references.obstacle.clone().or(refused.iter().find(|o| contains(span, o.span)).cloned())
+        if let Some(obstacle) = references.obstacle.clone().or(refused.iter().find(|o| span.contains(o.span)).cloned())
         {
             return Err(obstacle);
         }

@@ -2,15 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use fhoist_frontend::typed::{
-    Bounds, Declared, Expr, ExprKind, Indirection, Intent, Length, Linkage, ProcId, Program, Shape, Storage, Type,
-    Value,
-};
-
 use super::arguments::{Argument, Passing};
 use super::part::Part;
 use super::select::{Exit, Nest};
 use super::splice::Edit;
+use crate::typed::{
+    Bounds, Declared, Expr, ExprKind, Indirection, Intent, Length, Linkage, ProcId, Program, Shape, Storage, Type,
+    Value,
+};
 
 pub enum Bound {
     /// A constant, or an expression in arguments that cannot have changed since it was evaluated.

@@ -1,11 +1,10 @@
 //! Keeps what ASSOCIATE and EQUIVALENCE say about aliasing, when they stay with the host and a nest does not.
 
-use fhoist_frontend::typed::{Designator, Selector, Storage, Type};
-
+use super::Obstacle;
 use super::arguments::{Argument, Planner};
 use super::callees::is_global;
 use super::part::Part;
-use crate::coverage::Obstacle;
+use crate::typed::{Designator, Selector, Storage, Type};
 
 impl Planner<'_> {
     /// An associate name is its selector under another name, which dummy arguments are taken never to be.

@@ -2,13 +2,12 @@
 
 use std::collections::HashMap;
 
-use fhoist_frontend::ast::{self, GenericName};
-use fhoist_frontend::typed::{ProcId, Program, Storage, VarId};
-
+use super::Obstacle;
 use super::callees::is_global;
 use super::landmarks::Landmarks;
 use super::references::Reference;
-use crate::coverage::Obstacle;
+use crate::ast::{self, GenericName};
+use crate::typed::{ProcId, Program, Storage, VarId};
 
 pub struct Names<'a> {
     program: &'a Program,

@@ -1,6 +1,6 @@
 //! What a call can name of a variable.
 
-use fhoist_frontend::typed::{Declared, Program, Selector, Type, VarId};
+use crate::typed::{Declared, Program, Selector, Type, VarId};
 
 /// A variable, or a component reached from it through scalars.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -2,14 +2,13 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use fhoist_frontend::Span;
-use fhoist_frontend::typed::{
+use super::Obstacle;
+use super::callees::is_global;
+use crate::Span;
+use crate::typed::{
     Body, Call, Callee, Construct, Designator, Expr, ExprKind, Indirection, Inquiry, Intent, Label, LoopControl,
     LoopId, ProcId, Program, Selector, Stmt, StmtKind, Storage, VarId, Variable,
 };
-
-use super::callees::is_global;
-use crate::coverage::Obstacle;
 
 pub struct Reference<'a> {
     pub base: VarId,
