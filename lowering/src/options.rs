@@ -9,6 +9,8 @@ pub struct Options {
     pub target: Target,
     pub level: Level,
     pub floats: Floats,
+    /// Storage is read as the type that it was written as. `-fno-strict-aliasing` takes that back.
+    pub strict_aliasing: bool,
     pub disabled: BTreeSet<Pass>,
     /// A procedure of more operations than this is compiled in parts.
     pub long_procedure: usize,
@@ -24,14 +26,22 @@ pub enum Level {
     O3,
 }
 
-/// The freedom that the compiler has with floating-point operations.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The freedom that the compiler has with floating-point operations. The default is none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Floats {
     /// A multiplication may fuse with an addition.
     pub contract: bool,
-    /// Operations may be reordered, and are assumed to meet no NaN or infinity.
-    pub fast_math: bool,
-    /// Exceptions trap, so no operation may run where the source would not run it.
+    /// Operations may be reordered, though not across parentheses, and the sign of a zero may be lost.
+    pub reorder: bool,
+    /// A division may become a multiplication by the reciprocal, and a function another that is close to it.
+    pub approximate: bool,
+    /// No value is a NaN or an infinity.
+    pub finite: bool,
+    /// Complex division and ABS need no scaling against overflow.
+    pub limited_range: bool,
+    /// `-fno-trapping-math`: an operation may raise an exception that the source would not.
+    pub ignores_exceptions: bool,
+    /// `-ffpe-trap`: exceptions are known to trap.
     pub trapping: bool,
     /// Math functions may come from the C library's vector forms.
     pub vector_library: bool,

@@ -112,7 +112,11 @@ impl Step {
         machine: &Machine,
     ) -> Vec<Remark> {
         let mut cx = Context {
-            facts: Facts { locals: std::mem::take(&mut procedure.locals), ..Facts::default() },
+            facts: Facts {
+                locals: std::mem::take(&mut procedure.locals),
+                ignores_types: !options.strict_aliasing,
+                ..Facts::default()
+            },
             liveness: Liveness::of(&procedure.body, &Vars::default()),
             uses: Uses::of(&procedure.body),
             cold: std::mem::take(cold),

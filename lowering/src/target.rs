@@ -14,6 +14,8 @@ pub struct Target {
     /// LLVM's list of features, beyond those that the processor implies.
     pub features: String,
     pub vectors: VectorIsa,
+    /// `-mprefer-vector-width`: the widest vectors to use, if they are narrower than the registers.
+    pub preferred_bytes: Option<i64>,
 }
 
 /// The best vector instructions that a target has.
@@ -139,15 +141,22 @@ impl Target {
             Architecture::X86_64 => ("x86_64-unknown-linux-gnu", "x86-64", Some("generic".into()), VectorIsa::Sse2),
             Architecture::AArch64 => ("aarch64-unknown-linux-gnu", "generic", None, VectorIsa::Neon),
         };
-        Self { triple: triple.into(), cpu: cpu.into(), tune, features: String::new(), vectors }
+        Self { triple: triple.into(), cpu: cpu.into(), tune, features: String::new(), vectors, preferred_bytes: None }
     }
 
     pub fn resolve(request: &TargetRequest) -> Result<Self, TargetError> {
         let architecture = request.triple.as_deref().map_or(Ok(Architecture::HOST), Architecture::parse)?;
         let baseline = Self::baseline(architecture);
         let mut target = baseline.clone();
-        for name in [&request.cpu, &request.arch].into_iter().flatten() {
-            target.select(name)?;
+        if let Some(cpu) = &request.cpu {
+            target.select(cpu)?;
+        }
+        if let Some(arch) = &request.arch {
+            // As in GCC, `-mcpu=` beside `-march=` only tunes.
+            let tune = request.cpu.is_some().then_some(target.cpu);
+            target = baseline.clone();
+            target.select(arch)?;
+            target.tune = tune.or(target.tune);
         }
         for flag in &request.features {
             target.switch(flag, "no-")?;
@@ -166,6 +175,16 @@ impl Target {
             VectorIsa::Neon | VectorIsa::Sve => Architecture::AArch64,
             _ => Architecture::X86_64,
         }
+    }
+
+    /// The size of the vectors to use; for scalable ones, their least.
+    pub fn vector_bytes(&self) -> i64 {
+        let widest = match self.vectors {
+            VectorIsa::Sse2 | VectorIsa::Neon | VectorIsa::Sve => 16,
+            VectorIsa::Avx | VectorIsa::Avx2 => 32,
+            VectorIsa::Avx512 => 64,
+        };
+        self.preferred_bytes.map_or(widest, |preferred| preferred.min(widest))
     }
 
     /// Takes a processor or an Arm architecture version, followed by any `+feature` or `+nofeature`.

@@ -60,7 +60,8 @@ pub(crate) fn options(triple: &str, cpu: &str) -> Options {
     Options {
         target: Target::resolve(&request).expect("LLVM knows the processor"),
         level: Level::O3,
-        floats: Floats { contract: false, fast_math: false, trapping: false, vector_library: false },
+        floats: Floats::default(),
+        strict_aliasing: true,
         disabled: Default::default(),
         line_tables: false,
         position_independent: true,

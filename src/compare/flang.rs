@@ -29,7 +29,7 @@ pub fn matching_flags(settings: &Settings) -> Vec<String> {
         Level::O2 => "-O2",
         Level::O3 => "-O3",
     };
-    let fast_math = options.floats.fast_math.then_some("-ffast-math");
+    let fast_math = options.floats.reorder.then_some("-ffast-math");
     let vector_library = options.floats.vector_library.then_some("-fveclib=libmvec");
     [level].into_iter().chain(fast_math).chain(vector_library).map(Into::into).collect()
 }

@@ -141,8 +141,7 @@ fn build_loops(
     let build = |only| {
         let options = BuildOptions {
             check_bounds: language.check_bounds,
-            fast_math: options.floats.fast_math,
-            trapping: options.floats.trapping,
+            floats: options.floats,
             inline: options.level >= Level::O2 && options.enables(Pass::Inline),
             interchange: options.level >= Level::O2 && options.enables(Pass::Interchange),
             always_copy: !options.enables(Pass::InPlace),

@@ -4,6 +4,7 @@ use fhoist_frontend::source::{Form, OpenMpMode};
 use fhoist_lowering::Pass;
 use fhoist_lowering::abi::Underscoring;
 
+use super::floats::FloatFlags;
 use super::{Settings, listed};
 use crate::Error;
 
@@ -31,36 +32,31 @@ const DEFAULTS: &str = "automatic no-second-underscore no-f2c realloc-lhs sign-z
     no-sanitize=all coarray=none coarray=single visibility=default d-lines-as-comments";
 
 impl Settings {
-    pub(super) fn apply_features(&mut self, features: &[String]) -> Result<(), Error> {
-        let mut vector_library = None;
+    /// `-Ofast` comes before every `-f` flag, wherever it stands.
+    pub(super) fn apply_features(&mut self, features: &[String], is_fast: bool) -> Result<(), Error> {
+        let mut floats = FloatFlags::default();
+        if is_fast {
+            floats.switch("fast-math", true);
+        }
         for flag in features {
             let (name, on) = flag.strip_prefix("no-").map_or((flag.as_str(), true), |name| (name, false));
             let honoured = match flag.split_once('=') {
-                Some(("veclib", library)) => {
-                    vector_library = Some(is_vector_library(library)?);
-                    true
-                }
-                Some((name, value)) => self.apply_valued(name, value)?,
-                None => self.apply_switch(name, on),
+                Some((name, value)) => floats.set(name, value)? || self.apply_valued(name, value),
+                None => floats.switch(name, on) || self.apply_switch(name, on),
             };
             if !(honoured || listed(HARMLESS, name) || listed(DEFAULTS, flag)) {
                 self.host_only.push(format!("-f{flag}"));
             }
         }
-        let floats = &mut self.options.floats;
-        floats.vector_library = vector_library.unwrap_or(floats.fast_math);
+        self.options.floats = floats.resolve();
         Ok(())
     }
 
     fn apply_switch(&mut self, name: &str, on: bool) -> bool {
         let (language, options) = (&mut self.language, &mut self.options);
         match (name, on) {
-            ("fast-math", _) => options.floats.fast_math = on,
-            // Each takes back a part of -ffast-math, which fhoist has only as a whole.
-            ("finite-math-only" | "associative-math" | "unsafe-math-optimizations" | "reciprocal-math", false)
-            | ("signed-zeros", true) => options.floats.fast_math = false,
-            // Each assignment rounds, so no product may wait for a later addition.
-            ("float-store", _) => options.floats.contract &= !on,
+            ("strict-aliasing", _) => options.strict_aliasing = on,
+            ("recursive", _) => language.recursive = on,
             ("PIC" | "pic" | "PIE" | "pie", _) => options.position_independent = on,
             ("vectorize" | "tree-vectorize" | "tree-loop-vectorize", false) => {
                 _ = options.disabled.insert(Pass::Vectorize)
@@ -86,19 +82,16 @@ impl Settings {
         true
     }
 
-    fn apply_valued(&mut self, name: &str, value: &str) -> Result<bool, Error> {
-        let wrong = |expected: &str| Err(Error::Usage(format!("-f{name}= takes {expected}, not `{value}`")));
+    fn apply_valued(&mut self, name: &str, value: &str) -> bool {
         match (name, value) {
-            ("fp-contract", "off" | "on" | "fast") => self.options.floats.contract = value != "off",
-            ("fp-contract", _) => return wrong("off, on or fast"),
             ("openmp", "libomp") => self.language.openmp = OpenMpMode::On,
-            ("fpe-trap", _) => self.options.floats.trapping = !matches!(value, "" | "none"),
             ("do-concurrent-to-openmp", "host" | "none") => self.language.threaded_do_concurrent = value == "host",
-            ("fixed-line-length", _) => return Ok(self.set_line_length(value)),
-            ("check", _) => return Ok(value.split(',').all(|check| self.apply_check(check))),
-            _ => return Ok(false),
+            ("max-stack-var-size", _) => self.language.max_stack_var_size = value.parse().ok(),
+            ("fixed-line-length", _) => return self.set_line_length(value),
+            ("check", _) => return value.split(',').all(|check| self.apply_check(check)),
+            _ => return false,
         }
-        Ok(true)
+        true
     }
 
     fn apply_check(&mut self, check: &str) -> bool {
@@ -112,13 +105,5 @@ impl Settings {
     fn set_line_length(&mut self, value: &str) -> bool {
         self.language.fixed_line_length = if value == "none" { Some(0) } else { value.parse().ok() };
         self.language.fixed_line_length.is_some()
-    }
-}
-
-fn is_vector_library(name: &str) -> Result<bool, Error> {
-    match name.to_ascii_lowercase().as_str() {
-        "libmvec" => Ok(true),
-        "none" => Ok(false),
-        _ => Err(Error::Usage(format!("-fveclib= takes libmvec or none, not `{name}`"))),
     }
 }

@@ -1,6 +1,7 @@
 //! What a command line asks of each stage, resolved once.
 
 mod features;
+mod floats;
 mod host_flags;
 
 use std::ffi::OsString;
@@ -11,7 +12,7 @@ use fhoist_lowering::abi::Underscoring;
 use fhoist_lowering::{Floats, Level, Options, Target, TargetError, TargetRequest};
 
 use crate::Error;
-use crate::cli::{Fallback, Flags, Optimization, Reader, Word};
+use crate::cli::{Fallback, Flags, HostKind, Optimization, Reader, Word};
 use crate::files::folder_of;
 use crate::host::Host;
 
@@ -51,6 +52,9 @@ pub struct Language {
     pub implicit_none: bool,
     pub check_bounds: bool,
     pub underscoring: Underscoring,
+    pub recursive: bool,
+    /// In bytes; a negative size is no limit.
+    pub max_stack_var_size: Option<i64>,
 }
 
 /// `-MD` and its kin.
@@ -69,11 +73,11 @@ impl Settings {
         let (target, mut host_only) =
             resolve_target(flags.target.as_deref().or(host.implied_triple()), &flags.machine)?;
         host.aim_at(&target);
-        let fast_math = flags.optimization == Some(Optimization::Fast);
         let options = Options {
             target,
             level: level(&flags),
-            floats: Floats { contract: true, fast_math, trapping: false, vector_library: false },
+            floats: Floats::default(),
+            strict_aliasing: true,
             disabled: flags.disable.into_iter().collect(),
             long_procedure: flags.long_procedure,
             line_tables: flags.debug,
@@ -93,7 +97,7 @@ impl Settings {
             host_checks: false,
             words: Vec::new(),
         };
-        settings.apply_features(&flags.features)?;
+        settings.apply_features(&flags.features, flags.optimization == Some(Optimization::Fast))?;
         for word in &words {
             settings.apply_host_flag(word);
         }
@@ -106,6 +110,17 @@ impl Settings {
     pub fn compiler_flags(&self) -> Vec<OsString> {
         let shared = self.words.iter().filter(|word| matches!(word.reader, Reader::Both | Reader::Host));
         shared.flat_map(Word::arguments).map(Into::into).collect()
+    }
+
+    /// The host gives static storage to larger local arrays of fixed size, unless their procedure is RECURSIVE.
+    pub fn largest_stack_variable(&self) -> Option<u64> {
+        const GFORTRANS_DEFAULT: u64 = 65_536;
+        let language = &self.language;
+        match language.max_stack_var_size {
+            _ if self.host.kind == HostKind::Flang || language.recursive => None,
+            Some(bytes) => bytes.try_into().ok(),
+            None => (language.openmp != OpenMpMode::On).then_some(GFORTRANS_DEFAULT),
+        }
     }
 
     pub(crate) fn preprocesses(&self, path: &Path) -> bool {
@@ -153,24 +168,29 @@ fn level(flags: &Flags) -> Level {
 }
 
 /// `-m` flags that only tune, or that ask for what fhoist does anyway.
-const HARMLESS_MACHINE_FLAGS: &str = "64 fpmath=sse cmodel=small prefer-vector-width=* ieee-fp no-omit-leaf-frame-pointer abi=lp64 little-endian \
+const HARMLESS_MACHINE_FLAGS: &str = "64 fpmath=sse cmodel=small ieee-fp no-omit-leaf-frame-pointer abi=lp64 little-endian \
     tls-dialect=*";
 
 /// The target, and the `-m` flags that only the host knows.
 fn resolve_target(triple: Option<&str>, machine: &[String]) -> Result<(Target, Vec<String>), Error> {
     let mut request = TargetRequest { triple: triple.map(Into::into), ..TargetRequest::default() };
+    let mut preferred_bytes = None;
     for flag in machine.iter().filter(|flag| !listed(HARMLESS_MACHINE_FLAGS, flag)) {
         match flag.split_once('=') {
             Some(("arch", name)) => request.arch = Some(name.into()),
             Some(("cpu", name)) => request.cpu = Some(name.into()),
             Some(("tune", name)) => request.tune = Some(name.into()),
+            Some(("prefer-vector-width", bits)) => {
+                preferred_bytes = bits.parse().ok().map(|bits: i64| (bits / 8).max(16))
+            }
+            None if flag == "prefer-avx128" => preferred_bytes = Some(16),
             _ => request.features.push(flag.clone()),
         }
     }
     let mut unknown = Vec::new();
     loop {
         match Target::resolve(&request) {
-            Ok(target) => return Ok((target, unknown)),
+            Ok(target) => return Ok((Target { preferred_bytes, ..target }, unknown)),
             Err(TargetError::Feature(..) | TargetError::NoVectors(_)) if !request.features.is_empty() => {
                 unknown.extend(request.features.drain(..).map(|feature| format!("-m{feature}")));
             }

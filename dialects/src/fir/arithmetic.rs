@@ -38,20 +38,33 @@ pub enum RealFlags {
     Strict,
     Contract,
     NoNans,
-    Fast,
-    FastWithoutContraction,
+    /// Some of the parts of `-ffast-math`.
+    Fast {
+        contract: bool,
+        reorder: bool,
+        approximate: bool,
+        finite: bool,
+    },
 }
 
 pub(super) const NO_SIGNED_WRAP: &str = "#arith.overflow<nsw>";
 
 impl RealFlags {
-    fn list(self) -> &'static str {
+    fn list(self) -> String {
         match self {
-            Self::Strict => "none",
-            Self::Contract => "contract",
-            Self::NoNans => "nnan",
-            Self::Fast => "fast",
-            Self::FastWithoutContraction => "reassoc, nnan, ninf, nsz, arcp, afn",
+            Self::Strict => "none".into(),
+            Self::Contract => "contract".into(),
+            Self::NoNans => "nnan".into(),
+            Self::Fast { contract, reorder, approximate, finite } => {
+                let parts = [
+                    (contract, "contract"),
+                    (reorder, "reassoc, nsz"),
+                    (approximate, "arcp, afn"),
+                    (finite, "nnan, ninf"),
+                ];
+                Vec::from_iter(parts.into_iter().filter_map(|(is_allowed, names)| is_allowed.then_some(names)))
+                    .join(", ")
+            }
         }
     }
 }
@@ -216,6 +229,6 @@ impl<'c> Builder<'c> {
     }
 
     fn flags(&self, dialect: &str, flags: RealFlags) -> Attribute<'c> {
-        self.parsed(&["#", dialect, ".fastmath<", flags.list(), ">"].concat())
+        self.parsed(&["#", dialect, ".fastmath<", &flags.list(), ">"].concat())
     }
 }

@@ -11,6 +11,8 @@ use super::poly::Poly;
 #[derive(Debug, Default)]
 pub struct Facts {
     pub locals: Locals,
+    /// Whether accesses of different types may touch the same storage.
+    pub ignores_types: bool,
     /// Pairs of arrays that a run-time test around this place has found apart.
     pub apart: FxHashSet<(ArrayKey, ArrayKey)>,
     /// Pairs of unchanging subscripts that such a test has found to differ, in both orders.
@@ -32,7 +34,8 @@ impl Facts {
         let may_share = if a.object() == b.object() {
             (untyped || a.role == b.role) && !in_different_components(a, b)
         } else {
-            self.objects_overlap(a.object(), b.object()) && (untyped || (a.role, a.ty.scalar) == (b.role, b.ty.scalar))
+            let types_agree = a.role == b.role && (self.ignores_types || a.ty.scalar == b.ty.scalar);
+            self.objects_overlap(a.object(), b.object()) && (untyped || types_agree)
         };
         may_share && (self.apart.is_empty() || !self.apart.contains(&(array_key(&a.view), array_key(&b.view))))
     }

@@ -72,7 +72,7 @@ impl Accumulation {
     pub fn is_order_free(&self, floats: Floats) -> bool {
         // Among absolute values no two zeros differ, and a NaN on the left of `Max` or `Min` never wins.
         let takes_absolute = |update: &Expr| matches!(update.as_op(), Some((Op::Max | Op::Min, [new, old])) if old.as_var().is_some() && is_absolute(new));
-        !self.updates[0].scalar().is_real() || floats.fast_math || self.updates.iter().all(takes_absolute)
+        !self.updates[0].scalar().is_real() || floats.reorder || self.updates.iter().all(takes_absolute)
     }
 }
 

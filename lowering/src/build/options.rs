@@ -4,14 +4,13 @@ use std::collections::BTreeSet;
 
 use fhoist_frontend::typed::ProcId;
 
+use crate::Floats;
+
 #[derive(Clone, Debug, Default)]
 pub struct BuildOptions {
     /// `-fcheck=bounds`.
     pub check_bounds: bool,
-    /// Operations may be reordered, so parentheses need a fence, and no value is a NaN or an infinity.
-    pub fast_math: bool,
-    /// Floating-point exceptions trap, so an operand that is not needed is not evaluated.
-    pub trapping: bool,
+    pub floats: Floats,
     /// Whether `Pass::Inline` runs.
     pub inline: bool,
     /// Whether `Pass::Interchange` runs, which may have threads divide another loop of a nest.

@@ -57,11 +57,7 @@ impl Machine {
             .iter()
             .any(|name| cpu.starts_with(name));
         Self {
-            vector_bytes: match isa {
-                Sse2 | Neon | Sve => 16,
-                Avx | Avx2 => 32,
-                Avx512 => 64,
-            },
+            vector_bytes: target.vector_bytes(),
             is_scalable: isa == Sve,
             vector_registers: if is_arm || isa == Avx512 { 32.0 } else { 16.0 },
             address_registers: if is_arm { 26.0 } else { 12.0 },

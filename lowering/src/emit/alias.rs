@@ -24,7 +24,13 @@ pub(super) fn tags<'c>(unit: &Unit<'_, 'c>, procedure: &Procedure) -> Vec<Option
     if unit.options.level == Level::O0 {
         return vec![None; objects.len()];
     }
-    let tag = |(index, content)| Some(unit.builder.alias_tag(&class(index, objects[index].sharing, content)?));
+    let tag = |(index, content)| {
+        let content = match content {
+            Content::Only(Role::Data, _) if !unit.options.strict_aliasing => Content::Mixed,
+            other => other,
+        };
+        Some(unit.builder.alias_tag(&class(index, objects[index].sharing, content)?))
+    };
     contents(procedure).into_iter().enumerate().map(tag).collect()
 }
 

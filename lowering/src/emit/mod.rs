@@ -24,7 +24,7 @@ use melior::ir::{self, Location};
 
 pub use math::has_vector_math;
 
-use crate::{Level, Options};
+use crate::{Floats, Level, Options};
 use procedure::Inlining;
 use symbols::Symbols;
 
@@ -77,10 +77,9 @@ impl Unit<'_, '_> {
     }
 
     fn real_flags(&self) -> RealFlags {
-        let floats = self.options.floats;
-        match (floats.fast_math, floats.contract) {
-            (true, true) => RealFlags::Fast,
-            (true, false) => RealFlags::FastWithoutContraction,
+        let Floats { contract, reorder, approximate, finite, .. } = self.options.floats;
+        match (reorder || approximate || finite, contract) {
+            (true, _) => RealFlags::Fast { contract, reorder, approximate, finite },
             (false, true) => RealFlags::Contract,
             (false, false) => RealFlags::Strict,
         }

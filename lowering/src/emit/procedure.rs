@@ -92,8 +92,8 @@ pub(super) fn emit<'a>(unit: &'a Unit<'a, '_>, procedure: &'a Procedure, inlinin
 fn function_facts(unit: &Unit, procedure: &Procedure, inlining: Inlining) -> FunctionFacts {
     let target = &unit.options.target;
     let mut settings = Vec::from_iter(target.tune.clone().map(|cpu| ("tune-cpu", cpu)));
-    if target.vectors == VectorIsa::Avx512 {
-        settings.push(("prefer-vector-width", "512".into()));
+    if target.vectors == VectorIsa::Avx512 || target.preferred_bytes.is_some() {
+        settings.push(("prefer-vector-width", (8 * target.vector_bytes()).to_string()));
     }
     // Without a frame pointer LLVM aligns spills to only 16 bytes, and a wider reload then straddles cache lines. With
     // one, addresses have a register less.

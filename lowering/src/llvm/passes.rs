@@ -33,7 +33,7 @@ fn phases(options: &Options) -> [(Limit, String); 3] {
         ("early-cse<memssa>", true),
         (TIDY_BRANCHES, true),
         (COMBINE, true),
-        ("reassociate", options.floats.fast_math),
+        ("reassociate", options.floats.reorder),
         ("loop-mssa(loop-rotate,licm<allowspeculation>,simple-loop-unswitch)", true),
         ("loop(indvars,loop-deletion)", thorough),
         ("loop(loop-unroll-full),sroa<modify-cfg>", unroll),

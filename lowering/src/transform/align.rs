@@ -102,8 +102,8 @@ fn check(inner: &Loop, cx: &Context) -> Result<(), Obstacle> {
     let (floats, mut approximates) = (cx.options.floats, false);
     visit_exprs(&inner.body, &mut |part| {
         approximates |= match part.as_op().filter(|_| part.scalar().is_real()) {
-            Some((Op::Math(_), _)) => floats.fast_math || floats.vector_library,
-            Some((Op::Div | Op::Sqrt, _)) => floats.fast_math && part.scalar() == Scalar::F32,
+            Some((Op::Math(_), _)) => floats.approximate || floats.vector_library,
+            Some((Op::Div | Op::Sqrt, _)) => floats.approximate && part.scalar() == Scalar::F32,
             _ => false,
         }
     });

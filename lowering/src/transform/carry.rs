@@ -85,7 +85,7 @@ fn relays(inner: &Loop, cx: &Context) -> Vec<(usize, Access)> {
 
 pub fn unfuse(inner: &mut Loop, cx: &Context) {
     let floats = cx.options.floats;
-    if !floats.contract || floats.fast_math || !cx.machine.has_fma {
+    if !floats.contract || floats.reorder || !cx.machine.has_fma {
         return;
     }
     let mut chained: Vars = Scalars::of(inner, &Vars::default()).carried.into_iter().collect();

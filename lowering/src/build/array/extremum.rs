@@ -44,7 +44,7 @@ impl Builder<'_> {
                 b.when(&beats, |b| b.write(&best, &value));
             }
         });
-        if matches!(element.ty, Type::Real(_)) && !self.file.options.fast_math {
+        if matches!(element.ty, Type::Real(_)) && !self.file.options.floats.finite {
             let ((worst, empty), result) = (self.limits(scalar_of(element.ty), better), self.read(&best).number());
             self.when(&result.compare(Eq, &worst), |b| {
                 b.set(&result, &empty);

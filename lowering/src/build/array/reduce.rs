@@ -152,7 +152,7 @@ impl Builder<'_> {
         };
         let squares = sum_of_squares(self, None);
         let norm = self.variable_with("norm", &squares.unary(Op::Sqrt));
-        if self.file.options.fast_math {
+        if self.file.options.floats.approximate {
             return norm;
         }
         let least = if scalar == Scalar::F32 {

@@ -49,7 +49,7 @@ impl Builder<'_> {
     /// Without fast math, only the powers that are exact agree with `pow`.
     fn may_multiply_out(&self, exponent: f64) -> bool {
         let is_small_and_whole = exponent.fract() == 0.0 && exponent.abs() <= LARGEST_MULTIPLIED_OUT;
-        [-1.0, 1.0, 2.0].contains(&exponent) || self.file.options.fast_math && is_small_and_whole
+        [-1.0, 1.0, 2.0].contains(&exponent) || self.file.options.floats.approximate && is_small_and_whole
     }
 
     fn power(&mut self, ty: Type, base: &Value, exponent: &Value) -> Value {
@@ -57,8 +57,8 @@ impl Builder<'_> {
             return self.call_math("cpow", ty, &[base.clone(), exponent.clone()]);
         };
         let whole = real_constant(exponent).filter(|&value| self.may_multiply_out(value)).map(|value| value as i64);
-        if let Some(half) =
-            real_constant(exponent).filter(|value| self.file.options.fast_math && self.may_multiply_out(value - 0.5))
+        if let Some(half) = real_constant(exponent)
+            .filter(|value| self.file.options.floats.approximate && self.may_multiply_out(value - 0.5))
         {
             let base = self.share_value(base);
             let rest = self.power(ty, &base, &Expr::index((half - 0.5) as i64).into());

@@ -40,7 +40,7 @@ impl Builder<'_> {
             return left.map(|part| part / &divisor);
         }
         let ((a, b), (c, d)) = (self.shared_parts(left), self.shared_parts(right));
-        if self.file.options.fast_math {
+        if self.file.options.floats.limited_range {
             let divisor = self.pin(&(&c * &c + &d * &d));
             return Value::Complex((&a * &c + &b * &d) / &divisor, (&b * &c - &a * &d) / &divisor);
         }

@@ -170,7 +170,8 @@ impl Builder<'_> {
         left.walk(&mut |inner| inquires |= matches!(inner.kind, typed::ExprKind::Inquiry(..)));
         let left = self.number(left);
         let (code, right) = self.detached_value(|b| b.number(right));
-        let guards = self.file.options.trapping || self.may_fault(&right) && (inquires || !reads_elements(&left));
+        let guards =
+            self.file.options.floats.trapping || self.may_fault(&right) && (inquires || !reads_elements(&left));
         if !guards && !is_involved(&code) && !divides_integers(&right) {
             self.append(code);
             return if op == BinaryOp::And { left.and(&right) } else { left.or(&right) };
@@ -196,7 +197,7 @@ impl Builder<'_> {
             let result = self.temporary(&then.element(ty), &[]);
             self.branch(mask, |b| b.store(&result, &then), |b| b.store(&result, &otherwise));
             Value::Memory(result)
-        } else if eager && !self.file.options.trapping && simple(&then) && simple(&otherwise) {
+        } else if eager && !self.file.options.floats.trapping && simple(&then) && simple(&otherwise) {
             let [then, otherwise] = [then, otherwise].map(|arm| self.take_arm(arm));
             then.zip(&otherwise, |then, otherwise| mask.select(then, otherwise))
         } else {
@@ -223,7 +224,7 @@ impl Builder<'_> {
             Operation::Unary(UnaryOp::Not) => operands[0].number().not().into(),
             Operation::Unary(UnaryOp::Parentheses) => match ty {
                 Type::Character | Type::Record(_) => Value::Memory(self.copy_of(&operands[0], ty)),
-                Type::Real(_) | Type::Complex(_) if self.file.options.fast_math => {
+                Type::Real(_) | Type::Complex(_) if self.file.options.floats.reorder => {
                     operands[0].map(|part| if part.as_op().is_some() { part.unary(Op::Fence) } else { part.clone() })
                 }
                 _ => operands[0].clone(),

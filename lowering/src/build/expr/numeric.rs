@@ -52,7 +52,7 @@ pub fn huge(scalar: Scalar) -> f64 {
 impl Builder<'_> {
     /// Infinity, unless the options rule it out.
     pub fn largest_real(&self, scalar: Scalar) -> f64 {
-        if self.file.options.fast_math { huge(scalar) } else { f64::INFINITY }
+        if self.file.options.floats.finite { huge(scalar) } else { f64::INFINITY }
     }
 
     pub(super) fn intrinsic(&mut self, intrinsic: Elemental, ty: Type, arguments: &[Value]) -> Value {
@@ -62,7 +62,7 @@ impl Builder<'_> {
         let rounded = |op: Op| number(0).unary(op).convert(scalar_of(ty));
         Value::Number(match intrinsic {
             Abs => match &arguments[0] {
-                complex @ Value::Complex(..) if self.file.options.fast_math => {
+                complex @ Value::Complex(..) if self.file.options.floats.limited_range => {
                     self.squared_modulus(complex).unary(Op::Sqrt)
                 }
                 Value::Complex(real, imaginary) => real.binary(Op::Math(MathFunction::Hypot), imaginary),
@@ -165,7 +165,7 @@ impl Builder<'_> {
                 self.scale(&from, &by)
             }
         };
-        if self.file.options.fast_math { value } else { finite.select(&value, &real(f64::NAN)) }
+        if self.file.options.floats.finite { value } else { finite.select(&value, &real(f64::NAN)) }
     }
 
     /// Of a finite real, as an `i64`.

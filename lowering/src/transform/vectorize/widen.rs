@@ -199,7 +199,7 @@ impl Widener<'_, '_> {
                     && scalar <= Scalar::I32
                     && !lanes.scalable
                     && !self.cx.options.floats.trapping
-                    && !self.cx.options.floats.fast_math =>
+                    && !self.cx.options.floats.approximate =>
             {
                 let [dividend, divisor] = [0, 1].map(|position| self.bind("operand", operands[position].clone()));
                 let quotient = (dividend.convert(Scalar::F64) / divisor.convert(Scalar::F64)).convert(scalar);
