@@ -4,6 +4,7 @@
 LLVM_PREFIX ?= /usr/lib/llvm-22
 PREFIX ?= /usr/local
 FHOIST = target/release/fhoist
+GCC_TESTS ?= $(HOME)/.cache/fhoist/gcc-tests
 DEMO_KERNEL = spec-kernels/offset_add.f90
 
 export LLVM_PREFIX
@@ -12,7 +13,7 @@ export TABLEGEN_220_PREFIX = $(LLVM_PREFIX)
 export LLVM_SYS_221_PREFIX = $(LLVM_PREFIX)
 export PATH := $(PATH):$(HOME)/.cargo/bin
 
-.PHONY: build demo test lint package install clean
+.PHONY: build demo test test-long lint package install clean
 
 build:
 	@scripts/install-tools build
@@ -26,6 +27,11 @@ demo: build
 test:
 	@scripts/install-tools build demo test package
 	cargo test --release --locked --workspace --no-fail-fast
+
+test-long:
+	@scripts/install-tools build demo test
+	scripts/download-gcc-tests "$(GCC_TESTS)/sources"
+	GCC_TESTS="$(GCC_TESTS)" cargo test --release --locked --test main gcc:: -- --ignored --nocapture
 
 lint:
 	@scripts/install-tools build lint

@@ -3,6 +3,7 @@
 mod cases;
 mod driver;
 mod faults;
+mod gcc;
 mod index_arithmetic;
 mod kernel_plans;
 mod language;
