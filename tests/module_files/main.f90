@@ -1,7 +1,7 @@
 program main
   use facade
   implicit none
-  real(dp) :: r(26)
+  real(dp) :: r(35)
   first = 1
   second = [10, 20]
   allocate(table(-1:1,2))

@@ -26,6 +26,63 @@ contains
   end function
 end module
 
+module kinds
+  use, intrinsic :: iso_fortran_env, only: wp => real64, real32 => int16, int8
+  use, intrinsic :: iso_c_binding, only: ip => c_int, address => c_ptr, nowhere => c_null_ptr, c_long
+  intrinsic :: sqrt
+  public :: gain
+end module
+
+module order
+  implicit none
+  type :: key
+    integer :: k
+  end type
+  interface operator(==)
+    module procedure key_1
+  end interface
+  interface operator(/=)
+    module procedure key_2
+  end interface
+  interface operator(>)
+    module procedure key_3
+  end interface
+  interface operator(.ge.)
+    module procedure key_4
+  end interface
+  interface operator(.lt.)
+    module procedure key_5
+  end interface
+  interface operator(<=)
+    module procedure key_6
+  end interface
+contains
+  integer function key_1(a, b)
+    type(key), intent(in) :: a, b
+    key_1 = 1*a%k*b%k
+  end function
+  integer function key_2(a, b)
+    type(key), intent(in) :: a, b
+    key_2 = 2*a%k*b%k
+  end function
+  integer function key_3(a, b)
+    type(key), intent(in) :: a, b
+    key_3 = 3*a%k*b%k
+  end function
+  integer function key_4(a, b)
+    type(key), intent(in) :: a, b
+    key_4 = 4*a%k*b%k
+  end function
+  integer function key_5(a, b)
+    type(key), intent(in) :: a, b
+    key_5 = 5*a%k*b%k
+  end function
+  integer function key_6(a, b)
+    type(key), intent(in) :: a, b
+    key_6 = 6*a%k*b%k
+  end function
+end module
+
 module facade
   use base, only: point => pt, tally => counter, secret, twice, parent, dp
   use, intrinsic :: iso_c_binding, only: c_ptr, c_int, c_null_ptr, c_associated

@@ -2,8 +2,14 @@
 subroutine user(r)
   use facade
   use base, only: counter, pt
+  use kinds
+  use order
+  use, intrinsic :: iso_fortran_env, only: int8
+  use, intrinsic :: iso_c_binding, only: c_long
   implicit none
-  real(dp), intent(out) :: r(26)
+  type(address) :: place
+  type(key) :: k
+  real(dp), intent(out) :: r(35)
   type(point) :: p
   type(pt) :: same_type
   type(record) :: s
@@ -30,4 +36,11 @@ subroutine user(r)
   r(24) = first + second(2)
   r(25) = table(0,2)
   r(26) = merge(1, 0, c_associated(h%address)) + h%inner%set
+  k = key(1)
+  r(27:32) = [k == k, k .ne. k, k > k, k >= k, k < k, k .le. k]
+  r(33) = sqrt(2._wp) + 10*ip + 100*real32 + 1000*int8 + 10000*c_long
+  place = nowhere
+  r(34) = merge(1, 0, c_associated(place))
+  gain = 2.5
+  r(35) = gain
 end subroutine

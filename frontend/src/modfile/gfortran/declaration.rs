@@ -21,16 +21,13 @@ const PLAIN_ATTRIBUTES: [(&str, &str); 10] = [
 /// Those that a polymorphic object has on the data in its container.
 const CLASS_ATTRIBUTES: [(&str, &str); 2] = [("ALLOCATABLE", "allocatable"), ("CLASS_POINTER", "pointer")];
 
-const BEYOND_FORTRAN_TEXT: [&str; 5] = ["CRAY_POINTER", "CRAY_POINTEE", "CODIMENSION", "PDT_TEMPLATE", "PDT_TYPE"];
+const ARRAY_FORMS: [&str; 6] =
+    ["EXPLICIT", "ASSUMED_SHAPE", "DEFERRED", "ASSUMED_SIZE", "IMPLIED_SHAPE", "ASSUMED_RANK"];
 const RESULT: &str = "_result";
 
 fn plain_attributes(attributes: Attributes) -> Vec<String> {
     let flags = PLAIN_ATTRIBUTES.iter().filter(|(flag, _)| attributes.has(flag)).map(|(_, word)| word.to_string());
     flags.chain(attributes.intent().map(|intent| format!("intent({intent})"))).collect()
-}
-
-fn is_expressible(attributes: Attributes) -> bool {
-    !attributes.has_special_linkage() && !BEYOND_FORTRAN_TEXT.iter().any(|flag| attributes.has(flag))
 }
 
 fn bind(symbol: &Symbol) -> Option<String> {
@@ -48,8 +45,9 @@ fn named_interface(object: Object) -> Option<SymbolId> {
 
 impl<'a> Writer<'a> {
     pub fn module_entity(&mut self, symbol: &'a Symbol<'a>) -> Option<()> {
-        let attributes = Some(symbol.object.attributes).filter(|&attributes| is_expressible(attributes))?;
+        let attributes = Some(symbol.object.attributes).filter(|attributes| attributes.are_expressible())?;
         let is_defined = attributes.flavor() == "PROCEDURE"
+            && !attributes.has("INTRINSIC")
             && attributes.has_explicit_interface()
             && !attributes.is_interface_body()
             && named_interface(symbol.object).is_none();
@@ -70,8 +68,8 @@ impl<'a> Writer<'a> {
     }
 
     /// A variable, a constant, or a procedure that is defined elsewhere.
-    fn entity(&mut self, symbol: &'a Symbol<'a>, name: &str) -> Option<String> {
-        let attributes = symbol.object.attributes;
+    pub fn entity(&mut self, symbol: &'a Symbol<'a>, name: &str) -> Option<String> {
+        let attributes = Some(symbol.object.attributes).filter(|attributes| attributes.are_expressible())?;
         let binding = bind(symbol).filter(|_| !attributes.has("IN_COMMON"));
         match attributes.flavor() {
             "VARIABLE" => self.object(symbol.object, name, binding),
@@ -90,7 +88,7 @@ impl<'a> Writer<'a> {
     }
 
     fn object(&mut self, object: Object<'a>, name: &str, extra: Option<String>) -> Option<String> {
-        let head = is_expressible(object.attributes).then(|| self.type_spec(object.type_spec))??;
+        let head = object.attributes.are_expressible().then(|| self.type_spec(object.type_spec))??;
         let mut words: Vec<_> = [head].into_iter().chain(plain_attributes(object.attributes)).chain(extra).collect();
         if let Some(data) = self.class_data(object) {
             let held = CLASS_ATTRIBUTES.iter().find(|(flag, _)| data.attributes.has(flag));
@@ -108,6 +106,7 @@ impl<'a> Writer<'a> {
     }
 
     fn procedure_object(&mut self, object: Object<'a>, name: &str, extra: Option<String>) -> Option<String> {
+        object.attributes.are_expressible().then_some(())?;
         let interface = match (named_interface(object), object.type_spec.tag()?) {
             (Some(id), _) => self.refer(id)?,
             (None, "UNKNOWN") => String::new(),
@@ -134,11 +133,16 @@ impl<'a> Writer<'a> {
 
     pub fn type_spec(&mut self, node: &Node) -> Option<String> {
         let (base, parameter) = (node.tag()?, node.at(1)?.number()?);
+        let is_deferred = match node.list()?.get(7..)? {
+            [] => false,
+            [flag] if flag.word() == Some("DEFERRED_CL") => true,
+            _ => return None,
+        };
         Some(match base {
             "INTEGER" | "REAL" | "COMPLEX" | "LOGICAL" => format!("{}({parameter})", base.to_ascii_lowercase()),
             "CHARACTER" => {
                 let length = match node.at(6)?.at(0).filter(|length| !length.is_empty()) {
-                    _ if node.at(7).and_then(Node::word) == Some("DEFERRED_CL") => ":".to_owned(),
+                    _ if is_deferred => ":".to_owned(),
                     Some(length) => self.expression(length)?,
                     None => "*".to_owned(),
                 };
@@ -159,7 +163,7 @@ impl<'a> Writer<'a> {
 
     fn shape(&mut self, object: Object<'a>) -> Option<String> {
         let [_rank, corank, form, bounds @ ..] = object.shape.list()? else { return Some(String::new()) };
-        let form = form.word().filter(|_| corank.number() == Some(0))?;
+        let form = form.word().filter(|form| ARRAY_FORMS.contains(form) && corank.number() == Some(0))?;
         if form == "ASSUMED_RANK" {
             return Some("(..)".to_owned());
         }

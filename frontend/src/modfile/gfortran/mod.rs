@@ -20,10 +20,10 @@ const HEADING: &str = "GFORTRAN module version '";
 const VERSIONS: [&str; 2] = ["15", "16"];
 const MAX_BYTES: u64 = 64 << 20;
 
-/// The lists of the first section, in order. An operator with two spellings has two.
+/// The lists of the first section, in order. The comparisons come twice: as symbols, and then as `.eq.` and its kin.
 const INTRINSIC_OPERATORS: [&str; 26] = [
-    "+", "-", "+", "-", "*", "/", "**", "//", ".and.", ".or.", ".eqv.", ".neqv.", "==", "==", "/=", "/=", ">", ">",
-    ">=", ">=", "<", "<", "<=", "<=", ".not.", "=",
+    "+", "-", "+", "-", "*", "/", "**", "//", ".and.", ".or.", ".eqv.", ".neqv.", "==", "/=", ">", ">=", "<", "<=",
+    "==", "/=", ">", ">=", "<", "<=", ".not.", "=",
 ];
 
 const BLANK_COMMON: &str = "__BLNK__";

@@ -14,6 +14,21 @@ pub struct Attributes<'a>(&'a [Node<'a>]);
 /// The bits of NO_ARG_CHECK and DEPRECATED, which leave the calling convention alone.
 const HARMLESS_EXTENSIONS: u32 = 1 << 5 | 1 << 6;
 
+/// The flags that the reader translates, or that change neither an entity's layout nor how it is called.
+const UNDERSTOOD_FLAGS: &str = "ABSTRACT ALLOCATABLE ALLOC_COMP ALWAYS_EXPLICIT ARRAY_OUTER_DEPENDENCY ARTIFICIAL \
+    ASYNCHRONOUS CLASS_POINTER CONTIGUOUS DATA DIMENSION DUMMY ELEMENTAL EXTERNAL FUNCTION GENERIC IMPLICIT_PURE \
+    INTRINSIC IN_COMMON IN_NAMELIST IS_BIND_C IS_CLASS IS_C_INTEROP IS_ISO_C MODULE_PROCEDURE OPTIONAL POINTER \
+    POINTER_COMP PRIVATE_COMP PROCEDURE PROC_POINTER PROC_POINTER_COMP PROTECTED PURE RECURSIVE RESULT SEQUENCE \
+    SUBROUTINE TARGET THREADPRIVATE UNLIMITED_POLY VALUE VOLATILE VTAB VTYPE ZERO_COMP";
+
+/// The flags that start so are about code for accelerators.
+const OFFLOADING_FLAGS: [&str; 4] = ["OACC_DECLARE_", "OACC_ROUTINE_", "OMP_DECLARE_TARGET", "OMP_DEVICE_TYPE_"];
+
+fn is_understood(flag: &str) -> bool {
+    UNDERSTOOD_FLAGS.split(' ').any(|known| known == flag)
+        || OFFLOADING_FLAGS.iter().any(|prefix| flag.starts_with(prefix))
+}
+
 impl<'a> Attributes<'a> {
     fn word(self, index: usize) -> &'a str {
         self.0.get(index).and_then(Node::word).unwrap_or_default()
@@ -36,8 +51,13 @@ impl<'a> Attributes<'a> {
     }
 
     /// Whether `!GCC$ ATTRIBUTES` changes how it is called or linked.
-    pub fn has_special_linkage(self) -> bool {
+    fn has_special_linkage(self) -> bool {
         !self.word(5).parse::<u32>().is_ok_and(|bits| bits & !HARMLESS_EXTENSIONS == 0)
+    }
+
+    /// Whether a translation can say all that matters of them.
+    pub fn are_expressible(self) -> bool {
+        !self.has_special_linkage() && self.0.iter().skip(7).all(|flag| flag.word().is_some_and(is_understood))
     }
 
     pub fn extends_a_type(self) -> bool {

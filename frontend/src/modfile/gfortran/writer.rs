@@ -7,6 +7,7 @@ use crate::modfile::{SUBMODULE_MARK, Translation};
 
 /// Name resolution knows this module itself.
 pub const C_BINDING: &str = "__iso_c_binding";
+const FORTRAN_ENV: &str = "iso_fortran_env";
 /// What stands in place of a module for an intrinsic procedure.
 const INTRINSIC: &str = "(intrinsic)";
 
@@ -27,12 +28,14 @@ pub struct Writer<'a> {
     parts: BTreeMap<&'a str, Part<'a>>,
     needed: HashSet<(&'a str, &'a str)>,
     undeclared: Vec<SymbolId>,
+    /// The module and name of each entity that has no translation.
+    opaque: Vec<(String, String)>,
 }
 
 impl<'a> Writer<'a> {
     pub fn new(symbols: &'a Symbols<'a>, main: &'a str) -> Self {
-        let (locals, parts, needed, undeclared) = Default::default();
-        let mut writer = Self { symbols, locals, main, current: main, parts, needed, undeclared };
+        let (locals, parts, needed, undeclared, opaque) = Default::default();
+        let mut writer = Self { symbols, locals, main, current: main, parts, needed, undeclared, opaque };
         writer.declare("private".into());
         writer
     }
@@ -65,7 +68,7 @@ impl<'a> Writer<'a> {
 
     /// Like `refer`, with the name to give a symbol from another module.
     pub fn refer_as(&mut self, id: SymbolId, alias: &str) -> Option<String> {
-        let symbol = self.symbols.get(&id).filter(|symbol| !matches!(symbol.module, "" | INTRINSIC))?;
+        let symbol = self.symbols.get(&id).filter(|symbol| !matches!(symbol.module, "" | INTRINSIC | FORTRAN_ENV))?;
         if symbol.module != C_BINDING && self.needed.insert((symbol.module, &symbol.name)) {
             self.undeclared.push(id);
         }
@@ -98,33 +101,43 @@ impl<'a> Writer<'a> {
     pub fn export(&mut self, name: &str, id: SymbolId, specifics: &HashSet<SymbolId>) -> Option<()> {
         let symbol = self.symbols.get(&id)?;
         let attributes = symbol.object.attributes;
-        let is_only_generic = attributes.has("GENERIC") && !specifics.contains(&id) && symbol.module != C_BINDING;
+        let has_c_name = symbol.module == C_BINDING && symbol.name.starts_with("c_");
+        let is_only_generic = attributes.has("GENERIC") && !specifics.contains(&id) && !has_c_name;
         if !name.starts_with(|c: char| c.is_ascii_alphabetic()) || attributes.flavor() == "MODULE" || is_only_generic {
             return Some(());
         }
-        match symbol.module {
-            INTRINSIC | "" if attributes.has("INTRINSIC") => self.declare(format!("intrinsic :: {name}")),
-            INTRINSIC | "" => return Some(()),
-            _ => drop(self.refer_as(id, name)?),
+        // Of an intrinsic module's constants and procedures, the file has only the names that a USE gave them.
+        let translated = match symbol.module {
+            C_BINDING | FORTRAN_ENV if attributes.flavor() == "PARAMETER" => {
+                self.entity(symbol, name).map(|constant| self.declare(constant))
+            }
+            C_BINDING if !has_c_name => None,
+            INTRINSIC | "" if attributes.has("INTRINSIC") && symbol.name == name => {
+                self.entity(symbol, name).map(|intrinsic| self.declare(intrinsic))
+            }
+            _ => self.refer_as(id, name).map(drop),
+        };
+        if translated.is_none() {
+            self.opaque.push((spelled(self.main), name.to_owned()));
         }
         self.declare(format!("public :: {name}"));
         Some(())
     }
 
     pub fn finish(mut self) -> Translation {
-        let mut translation = Translation::default();
         while let Some(id) = self.undeclared.pop() {
             let symbol = &self.symbols[&id];
             self.current = symbol.module;
             self.part();
             self.locals.clear();
             if self.module_entity(symbol).is_none() {
-                translation.opaque.push((spelled(symbol.module), symbol.name.clone()));
+                self.opaque.push((spelled(symbol.module), symbol.name.clone()));
             }
         }
         let main = self.parts.remove(self.main).unwrap_or_default();
-        self.write(self.main, main, &mut translation.text);
-        translation
+        let mut text = Vec::new();
+        self.write(self.main, main, &mut text);
+        Translation { text, opaque: self.opaque }
     }
 
     /// Writes a module after those that it uses.

@@ -63,6 +63,16 @@ impl<'a> Analyzer<'a> {
                 }
             }
         }
+        if self.current().kind == ScopeKind::Module && !self.current().imported {
+            scope.body.iter().flat_map(listed_names).for_each(|name| self.declare_unless_known(name));
+        }
+    }
+
+    /// A module's procedures and its users share even a variable that it only lists.
+    fn declare_unless_known(&mut self, name: &ast::Name) {
+        if matches!(self.lookup(name), Ok(None)) && self.has_implicit_type(name) {
+            self.amend(name, |_| {});
+        }
     }
 
     pub(in crate::sema) fn collect_statements(&mut self, statements: &'a [ast::Statement]) {
@@ -248,6 +258,21 @@ impl<'a> Analyzer<'a> {
                 self.amend(name, |said| said.list.extend((!said.is_procedure()).then_some(&Attribute::External)));
             }
         }
+    }
+}
+
+/// The names that a PUBLIC, PRIVATE or NAMELIST statement lists.
+fn listed_names(statement: &ast::Statement) -> Vec<&ast::Name> {
+    match &statement.kind {
+        StatementKind::Declaration(declaration) => match &**declaration {
+            Declaration::Access { names, .. } => names
+                .iter()
+                .filter_map(|name| if let GenericName::Name(name) = name { Some(name) } else { None })
+                .collect(),
+            _ => Vec::new(),
+        },
+        StatementKind::Unsupported(list) if !list.declares.is_empty() => list.mentions.iter().collect(),
+        _ => Vec::new(),
     }
 }
 

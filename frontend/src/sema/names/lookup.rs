@@ -79,6 +79,7 @@ impl<'a> Analyzer<'a> {
                 [only] if hidden && !matches!(self[only].source, Source::Record(_) | Source::Given) => break,
                 [only] => return Ok((generics, Some(only))),
                 [first, ..] if !generics.is_empty() || self.same_entity(&others) => return Ok((generics, Some(first))),
+                [first, ..] if self.same_constant(&others) => return Ok((generics, Some(first))),
                 _ => return error(name.span, format!("`{}` is ambiguous: more than one module has it", name.text)),
             }
         }
@@ -94,6 +95,16 @@ impl<'a> Analyzer<'a> {
             }
             source => matches!(source, Source::Given),
         })
+    }
+
+    /// gfortran's module files repeat the constants of intrinsic modules, and do not tell which they were.
+    fn same_constant(&mut self, symbols: &[SymbolId]) -> bool {
+        let mut constant = |&symbol: &SymbolId| match self[self[symbol].scope].imported.then(|| self.resolve(symbol)) {
+            Some(Ok(Entity::Variable(id))) => Some((self.program[id].declared.ty, self.constants.get(&id)?.clone())),
+            _ => None,
+        };
+        let first = constant(&symbols[0]);
+        first.is_some() && symbols[1..].iter().all(|symbol| constant(symbol) == first)
     }
 
     /// What `name` means here; a generic only if it means nothing else.

@@ -140,10 +140,11 @@ impl Builder<'_> {
     /// The value of a function that is assigned to `destination`, or `None` if the function stores it there itself.
     pub fn array_function_into(&mut self, call: &Call, expr: &typed::Expr, destination: &Reference) -> Option<Place> {
         let (program, callee) = (self.file.program, &self.file.program[call.interface]);
-        let result = &program[callee.result.expect("it is a function")].declared;
+        let result_id = callee.result.expect("it is a function");
+        let result = &program[result_id].declared;
         let is_plain = result.rank() > 0 && result.indirection == Indirection::Direct && result.ty.is_numeric();
         let options = self.file.options;
-        if !is_plain || options.check_bounds || options.always_copy {
+        if !is_plain || program[result_id].target || options.check_bounds || options.always_copy {
             return Some(self.place(expr));
         }
         let (mut target, actuals) = (self.target(call), self.actuals(call));
@@ -152,7 +153,11 @@ impl Builder<'_> {
         let is_unreachable = !matches!(callee.linkage, typed::Linkage::Internal { .. })
             && holders.iter().all(|&holder| !self.locals[holder].visible_to_calls)
             && !actuals.iter().flatten().any(is_passed);
-        let takes_strides = self.file.abi.conventions().describes_array_results;
+        // gfortran's descriptor has strides, but its functions ignore them when they pass their result on.
+        let takes_strides = self.file.survey.inlined.contains_key(&target.interface)
+            && target.address.is_none()
+            && !self.observes_contiguity(result_id)
+            && !self.declines_inlining(target.interface, &actuals);
         if is_unreachable && (destination.packed || takes_strides) {
             target.destination = Some(self.freeze(destination));
         }
