@@ -65,6 +65,10 @@ pub struct Hints {
     pub claim: Claim,
     /// The type of the source's DO variable, if the counter only ever holds that variable's values.
     pub source_type: Option<Scalar>,
+    /// The source's DO variable has eight bytes, so the bounds of an empty loop may be too far apart to subtract.
+    pub is_wide: bool,
+    /// The loop runs in place of a better one whose run-time test has failed, so it gets a plain plan.
+    pub is_fallback: bool,
     /// No memory access in the body depends on another iteration, so LLVM may put them all in one access group.
     pub parallel: bool,
     /// The loop has its final shape: LLVM should neither vectorize nor unroll it.

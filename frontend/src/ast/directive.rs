@@ -11,7 +11,7 @@ pub struct LoopDirective {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum LoopDirectiveKind {
-    /// `!GCC$ ivdep`, `!DIR$ IVDEP` or `!DEC$ IVDEP`.
+    /// `!GCC$ ivdep`.
     Ivdep,
     /// `!GCC$ novector` or `!DIR$ NOVECTOR`.
     NoVector,

@@ -54,8 +54,8 @@ fn other_constructs_are_kept_for_the_host() {
 
 #[test]
 fn fixed_form_sentinels() {
-    let text = "C$    N = 2\n*$   &* 3\nC$OMP PARALLELDO\nC$OMP+PRIVATE(X)\nCDIR$ IVDEP\n      DO 1 I = 1, N\nC$1   X = 1\n      END";
-    Sample::new("t.f", text).means("n = 2 * 3\n!$omp parallel do private(x)\n!dir$ ivdep\ndo 1 i = 1, n\n1 x = 1");
+    let text = "C$    N = 2\n*$   &* 3\nC$OMP PARALLELDO\nC$OMP+PRIVATE(X)\nCGCC$ IVDEP\n      DO 1 I = 1, N\nC$1   X = 1\n      END";
+    Sample::new("t.f", text).means("n = 2 * 3\n!$omp parallel do private(x)\n!gcc$ ivdep\ndo 1 i = 1, n\n1 x = 1");
 }
 
 #[test]
@@ -74,12 +74,12 @@ fn simd_is_dropped_with_a_directive_that_it_relies_on() {
 
 #[test]
 fn loop_hints_attach_to_the_next_loop() {
-    for hint in ["!GCC$ ivdep", "!DIR$ IVDEP", "  !dec$ ivdep:loop"] {
+    for hint in ["!GCC$ ivdep", "  !gcc$ IVDEP"] {
         let sample = Sample::statements(&format!("program p\n{hint}\n!dir$ unroll(4)\n{LOOP}"));
         unpack!(StatementKind::Do(looped) = sample.first());
         unpack!([LoopDirective { kind: LoopDirectiveKind::Ivdep, span }] = &looped.directives[..]);
         assert_eq!(sample.text(*span), hint.trim());
     }
-    Sample::statements(&format!("c = d\n!dir$ ivdep\na = b\n!dir$ ivdep:back\n{LOOP}"))
+    Sample::statements(&format!("c = d\n!gcc$ ivdep\na = b\n!dir$ ivdep\n{LOOP}"))
         .means(&format!("c = d\na = b\n{LOOP}"));
 }

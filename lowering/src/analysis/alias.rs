@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use fhoist_dialects::loops::{Access, Expr, Locals, ObjectId, Op, Role, Sharing, Storage, View};
+use fhoist_dialects::loops::{Access, Expr, Locals, Object, ObjectId, Op, Role, Sharing, Storage, View};
 use rustc_hash::FxHashSet;
 
 use super::poly::Poly;
@@ -38,6 +38,20 @@ impl Facts {
             self.objects_overlap(a.object(), b.object()) && (untyped || types_agree)
         };
         may_share && (self.apart.is_empty() || !self.apart.contains(&(array_key(&a.view), array_key(&b.view))))
+    }
+
+    /// Whether the accesses are to two arrays that the standard keeps apart, but that a caller may have made one, as
+    /// in `call smooth(u, u)`.
+    pub fn may_be_passed_twice(&self, a: &Access, b: &Access) -> bool {
+        let is_array = |access: &Access| access.role == Role::Data && !access.subscripts.is_empty();
+        let is_argument = |object: &Object| object.storage == Storage::Indirect && !object.visible_to_calls;
+        let is_callers = |object: &Object| object.storage == Storage::Indirect || object.visible_to_calls;
+        let (one, other) = (&self.locals[a.object()], &self.locals[b.object()]);
+        is_array(a)
+            && is_array(b)
+            && a.ty.scalar == b.ty.scalar
+            && !self.objects_overlap(a.object(), b.object())
+            && (is_argument(one) && is_callers(other) || is_argument(other) && is_callers(one))
     }
 
     /// Whether a run-time test has shown that the accesses are to different slices of one array.

@@ -119,12 +119,18 @@ pub fn has_unit_step(inner: &Loop) -> bool {
 
 /// The number of counter values from the start to the end, where that is a constant.
 pub fn constant_length(inner: &Loop) -> Option<i64> {
-    Some((Poly::difference(&inner.end, &inner.start) + 1).as_constant()?.max(0))
+    let length = Poly::difference(&inner.end, &inner.start) + 1;
+    if length.terms().is_empty() && length.constant < 0 { Some(0) } else { length.as_constant() }
 }
 
 /// The number of counter values from the start to the end.
 pub fn length(inner: &Loop) -> Expr {
-    constant_length(inner).map_or_else(|| (&inner.end - &inner.start + 1).max(&Expr::index(0)), Expr::index)
+    let (count, zero) = (&inner.end - &inner.start + 1, Expr::index(0));
+    match constant_length(inner) {
+        Some(length) => Expr::index(length),
+        None if inner.hints.is_wide => runs(inner).select(&count, &zero),
+        None => count.max(&zero),
+    }
 }
 
 /// The condition that the body runs at least once.

@@ -6,12 +6,14 @@ use super::{large, report};
 use crate::Remark;
 use crate::analysis::liveness::Vars;
 use crate::transform::context::Context;
-use fhoist_dialects::loops::{Stmt, StmtKind};
+use fhoist_dialects::loops::{Expr, Stmt, StmtKind};
 
 /// Nests in their new order, each with its plan.
 pub struct Choice {
     pub cycles: f64,
     pub reserves: Vec<Stmt>,
+    /// What must hold for the parts to be right.
+    pub tests: Vec<Expr>,
     pub parts: Vec<Part>,
     pub remarks: Vec<Remark>,
 }

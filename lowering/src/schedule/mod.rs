@@ -15,7 +15,7 @@ mod report;
 mod search;
 mod tuner;
 
-use fhoist_dialects::loops::{Loop, Stmt};
+use fhoist_dialects::loops::{Loop, Stmt, visit_stmts_mut};
 use fhoist_frontend::Span;
 
 use self::choice::Choice;
@@ -39,7 +39,9 @@ pub fn run(body: &mut Vec<Stmt>, cx: &mut Context) {
     cx.is_frugal = frugal::is_frugal(body);
     cx.rewrite_loops(body, &Vars::default(), Order::OuterFirst, &mut |cx, outer, span, live_after| {
         let nest = outer.clone().at(span);
-        if cx.cold.contains(&outer.counter) {
+        if outer.hints.is_fallback {
+            return is_unit(outer).then(|| cx.quietly(|cx| schedule_fallback(&nest, live_after, cx)).0);
+        } else if cx.cold.contains(&outer.counter) {
             return Some(vec![nest]);
         }
         let scheduled = is_unit(outer).then(|| schedule(&nest, span, live_after, cx)).flatten();
@@ -74,12 +76,31 @@ fn schedule(nest: &Stmt, span: Span, live_after: &Vars, cx: &mut Context) -> Opt
     cx.facts.apart = assumed.apart.iter().cloned().collect();
     cx.facts.unequal.clone_from(&assumed.unequal);
     let choice = search::best(&general[0], live_after, cx);
+    if !choice.tests.is_empty() {
+        assumed.tests.extend_from_slice(&choice.tests);
+        assumed.statements.push("no array passed twice".to_owned());
+    }
     let fast = (!has_jump(original) || choice.is_vectorized())
         .then(|| with_special_version(&general[0], choice, live_after, cx));
     cx.facts.apart.clear();
     cx.facts.unequal.clear();
     let slow = |cx: &mut Context| cx.quietly(|cx| search::modest(nest, live_after, cx).apply(cx)).0;
     Some(guard(&assumed, fast?, slow, span, cx))
+}
+
+/// What a host would make of the nest: plain vectors for unit stride, and scalar loops for any other.
+fn schedule_fallback(nest: &Stmt, live_after: &Vars, cx: &mut Context) -> Vec<Stmt> {
+    let (mut contiguous, mut strided, mut assumed) = ([nest.clone()], vec![nest.clone()], Assumptions::default());
+    cx.trips.guess(&contiguous);
+    cx.confined.clear();
+    if cx.enables(Pass::Version) {
+        assumed.unit_strides(&mut contiguous, cx);
+    }
+    visit_stmts_mut(&mut strided, &mut |stmt| {
+        stmt.as_loop_mut().into_iter().for_each(|inner| inner.hints.scheduled = true)
+    });
+    let fast = search::modest(&contiguous[0], live_after, cx).apply(cx);
+    branch(all_of(&assumed.tests), fast, strided, nest.span)
 }
 
 fn with_special_version(nest: &Stmt, general: Choice, live_after: &Vars, cx: &mut Context) -> Vec<Stmt> {
@@ -90,6 +111,7 @@ fn with_special_version(nest: &Stmt, general: Choice, live_after: &Vars, cx: &mu
     let special = (!assumed.tests.is_empty()).then(|| search::best(&tight[0], live_after, cx));
     match special.filter(|special| special.cycles < SPECIAL_VERSION_GAIN * general.cycles) {
         Some(special) => {
+            assumed.tests.extend_from_slice(&special.tests);
             let fast = special.apply(cx);
             guard(&assumed, fast, |cx| cx.quietly(|cx| general.in_one_version().apply(cx)).0, nest.span, cx)
         }

@@ -68,7 +68,8 @@ fn best_distributed(nest: &Stmt, live_after: &Vars, cx: &mut Context) -> Option<
     if pieces.iter().all(|(_, orders, _)| orders.variants.is_empty()) {
         return None;
     }
-    let mut all = Choice { cycles: 0.0, reserves: distributed.reserves, parts: Vec::new(), remarks };
+    let mut all =
+        Choice { cycles: 0.0, reserves: distributed.reserves, tests: distributed.tests, parts: Vec::new(), remarks };
     for (piece, orders, live) in pieces {
         let choice = best_order(piece, orders, &live, cx);
         all.cycles += choice.cycles;

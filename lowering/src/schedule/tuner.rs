@@ -104,7 +104,7 @@ impl<'a> Tuner<'a> {
             }
         });
         let parts = vec![Part { nest: self.nest, live_after: self.live_after.clone(), plan, large }];
-        Choice { cycles, reserves: Vec::new(), parts, remarks: self.remarks }
+        Choice { cycles, reserves: Vec::new(), tests: Vec::new(), parts, remarks: self.remarks }
     }
 
     pub fn find(&self, counter: VarId) -> Option<&Loop> {

@@ -16,10 +16,12 @@ use fhoist_frontend::Span;
 
 use super::context::{Context, Order};
 use super::edit::{rename, with_body};
+use super::fallback;
 use crate::Pass;
 use crate::analysis::dependence::{Distance, conflicts_in};
 use crate::analysis::effects::{Effects, assigned_in, can_trap};
 use crate::analysis::liveness::{Vars, exposed};
+use crate::analysis::poly::Poly;
 use crate::analysis::scalars::Scalars;
 use crate::analysis::shape::{count_reads, has_unit_step, holds_loop, length};
 use crate::analysis::sites::sites_in_loop;
@@ -28,11 +30,14 @@ use crate::analysis::sites::sites_in_loop;
 pub struct Distributed {
     pub reserves: Vec<Stmt>,
     pub pieces: Vec<Stmt>,
+    /// What must hold for the pieces to be right.
+    pub tests: Vec<Expr>,
 }
 
 /// Distributes each loop of a nest, which is free of jumps and calls, as far as is legal.
 pub fn fully(nest: &Stmt, live_after: &Vars, cx: &mut Context) -> Distributed {
     let (mut pieces, mut reserves, effects) = (vec![nest.clone()], Vec::new(), Effects::of_stmt(nest));
+    let mut tests = Vec::new();
     cx.rewrite_loops(&mut pieces, live_after, Order::InnerFirst, &mut |cx, outer, span, live_after| {
         if outer.body.len() < 2 || !outer.body.iter().any(holds_loop) {
             return None;
@@ -41,6 +46,7 @@ pub fn fully(nest: &Stmt, live_after: &Vars, cx: &mut Context) -> Distributed {
         sink_assignments(&mut outer, live_after, cx);
         let size = length(&outer);
         let can_expand = has_unit_step(&outer)
+            && is_bounded_by_data(&outer)
             && !can_trap(&size)
             && !effects.changes(&size, &cx.facts)
             && !effects.changes(&outer.start, &cx.facts);
@@ -48,9 +54,19 @@ pub fn fully(nest: &Stmt, live_after: &Vars, cx: &mut Context) -> Distributed {
         for var in crossing {
             reserves.extend(expand(&mut outer, var, span, cx));
         }
-        Some(cut(outer, &cuts, span, cx))
+        let pieces = cut(outer, &cuts, span, cx);
+        for test in fallback::different_arrays(&pieces, &effects, cx) {
+            fallback::add_test(&mut tests, test);
+        }
+        Some(pieces)
     });
-    Distributed { reserves, pieces }
+    Distributed { reserves, pieces, tests }
+}
+
+/// Whether the loop walks an array, so that an element for each iteration takes no more memory than the program has.
+fn is_bounded_by_data(outer: &Loop) -> bool {
+    let walks = |subscript: &Expr| Poly::of(subscript).linear_in(outer.counter).is_some_and(|(factor, _)| factor != 0);
+    sites_in_loop(outer).iter().any(|site| site.guards.is_empty() && site.access.subscripts.iter().any(walks))
 }
 
 /// Moves into an inner loop the assignments just before it that it alone reads, and whose values it does not change.

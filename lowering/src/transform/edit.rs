@@ -70,7 +70,10 @@ pub fn with_new_counters(block: &[Stmt], cx: &mut Context) -> Vec<Stmt> {
 
 /// A copy for the rare case, which later transforms leave alone.
 pub fn cold_copy(block: &[Stmt], cx: &mut Context) -> Vec<Stmt> {
-    let copy = with_new_counters(block, cx);
+    let mut copy = with_new_counters(block, cx);
+    visit_stmts_mut(&mut copy, &mut |stmt| {
+        stmt.as_loop_mut().into_iter().for_each(|inner| inner.hints.is_fallback = false)
+    });
     cx.cold.extend(loops_in(&copy).iter().map(|inner| inner.counter));
     copy
 }

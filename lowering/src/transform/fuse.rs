@@ -8,14 +8,17 @@
 //!
 //! Legal when no iteration of the second loop moves before one of the first that it depends on; the second is shifted
 //! until that holds. Array statements have their extents in different variables, which a run-time test compares.
+//! Another checks that the caller has not passed one array twice.
 
-use fhoist_dialects::loops::{Comparison, Expr, Loop, ObjectId, Stmt, StmtKind, visit_stmts, visit_stmts_mut};
+use fhoist_dialects::loops::{
+    Comparison, Expr, Loop, ObjectId, Stmt, StmtKind, any_stmt, visit_stmts, visit_stmts_mut,
+};
 use fhoist_frontend::Span;
 use rustc_hash::FxHashSet;
 
 use super::context::{Context, Order};
-use super::edit::{all_of, branch, cold_copy, instantiate, rename, when};
-use super::{contract, vectorize};
+use super::edit::{all_of, branch, instantiate, rename, when};
+use super::{contract, fallback, vectorize};
 use crate::Pass;
 use crate::analysis::dependence::{Distance, conflicts, forbid};
 use crate::analysis::effects::{Effects, assigned_in, can_trap};
@@ -23,7 +26,7 @@ use crate::analysis::liveness::{Vars, exposed};
 use crate::analysis::obstacle::Obstacle;
 use crate::analysis::place::Place;
 use crate::analysis::poly::Poly;
-use crate::analysis::shape::{has_loop, has_unit_step, is_plain, loops_in, size, visit_accesses};
+use crate::analysis::shape::{has_loop, has_unit_step, is_loop, is_plain, loops_in, size, visit_accesses};
 use crate::analysis::sites::{Site, sites_in_loop};
 
 const MAX_SHIFT: i64 = 4;
@@ -32,6 +35,8 @@ const MAX_SIZE: usize = 600;
 const MAX_STREAMS: usize = 16;
 /// The most nests that are looked at together.
 const MAX_RUN: usize = 24;
+/// A larger loop is not written twice to take a test out of it.
+const MAX_COPIED_SIZE: usize = 1500;
 
 pub fn run(body: &mut Vec<Stmt>, cx: &mut Context) {
     let mut outliving = Vars::default();
@@ -39,27 +44,108 @@ pub fn run(body: &mut Vec<Stmt>, cx: &mut Context) {
         outliving.extend(assigned_in(&inner.body).intersection(live_after));
         None
     });
-    in_block(body, &outliving, cx);
+    Fuser { outliving, outermost: None }.in_block(body, cx);
 }
 
-/// `outliving` holds the variables that some loop assigns for the code after it.
-fn in_block(block: &mut Vec<Stmt>, outliving: &Vars, cx: &mut Context) {
-    if !has_loop(block) {
-        return;
-    }
-    let mut run = Run::default();
-    for stmt in std::mem::take(block) {
-        if let Some(rejected) = run.take(stmt, block, cx) {
-            std::mem::take(&mut run).finish(block, outliving, cx);
-            block.extend(run.take(rejected, &mut Vec::new(), cx));
+struct Fuser {
+    /// The variables that some loop assigns for the code after it.
+    outliving: Vars,
+    outermost: Option<Outermost>,
+}
+
+/// The nests around the place being visited, and the tests that are made once, in front of them.
+struct Outermost {
+    effects: Effects,
+    tests: Vec<Expr>,
+}
+
+/// What some nests become, if the tests hold.
+#[derive(Default)]
+struct Fused {
+    code: Vec<Stmt>,
+    equal_extents: Vec<Expr>,
+    different_arrays: Vec<Expr>,
+}
+
+impl Fuser {
+    fn in_block(&mut self, block: &mut Vec<Stmt>, cx: &mut Context) {
+        if !has_loop(block) {
+            return;
         }
-    }
-    run.finish(block, outliving, cx);
-    let is_cold = |stmt: &Stmt, cx: &Context| stmt.as_loop().is_some_and(|inner| cx.cold.contains(&inner.counter));
-    for stmt in block {
-        if !is_cold(stmt, cx) {
-            stmt.blocks_mut().for_each(|inner| in_block(inner, outliving, cx));
+        let mut run = Run::default();
+        for stmt in std::mem::take(block) {
+            if let Some(rejected) = run.take(stmt, block, cx) {
+                self.finish(std::mem::take(&mut run), block, cx);
+                if let Some(alone) = run.take(rejected, &mut Vec::new(), cx) {
+                    block.extend(self.inside(alone, cx));
+                }
+            }
         }
+        self.finish(run, block, cx);
+    }
+
+    fn finish(&mut self, run: Run, out: &mut Vec<Stmt>, cx: &mut Context) {
+        let mut nests = run.nests.clone();
+        let equates = cx.enables(Pass::Fuse) && cx.enables(Pass::Version);
+        let extents = if equates { equate_extents(&mut nests, cx) } else { Vec::new() };
+        let aligned = nests.clone();
+        let scratch = contract::scratch_arrays(&nests, cx);
+        contract::recompute(&mut nests, &scratch, cx);
+        let nests = contract::shrink(fuse_all(nests, &self.outliving, cx), &scratch, cx);
+        // The nests at either end that stay as they were need no test.
+        let first = aligned.iter().zip(&nests).take_while(|(old, new)| old == new).count();
+        let ends = aligned[first..].iter().rev().zip(nests[first..].iter().rev());
+        let unchanged = ends.take_while(|(old, new)| old == new).count();
+        let changed = first..aligned.len() - unchanged;
+        let original = &run.nests[changed.clone()];
+        let fused = Fused {
+            code: nests[first..nests.len() - unchanged].to_vec(),
+            equal_extents: extents.into_iter().filter(|(at, _)| changed.contains(at)).map(|(_, test)| test).collect(),
+            different_arrays: fallback::different_arrays(original, &Effects::of(original), cx),
+        };
+        out.extend(run.nests[..first].iter().flat_map(|nest| self.inside(nest.clone(), cx)));
+        out.extend(self.guarded(original, fused, cx));
+        out.extend(run.nests[changed.end..].iter().flat_map(|nest| self.inside(nest.clone(), cx)));
+        out.extend(run.delayed);
+    }
+
+    /// The statement with the nests inside it fused.
+    fn inside(&mut self, mut stmt: Stmt, cx: &mut Context) -> Vec<Stmt> {
+        if stmt.as_loop().is_some_and(|inner| cx.cold.contains(&inner.counter)) {
+            return vec![stmt];
+        }
+        let nest = std::slice::from_ref(&stmt);
+        let calls = |stmt: &Stmt| matches!(stmt.kind, StmtKind::Call(_));
+        let is_outermost = self.outermost.is_none() && is_loop(&stmt);
+        if is_outermost && size(nest) <= MAX_COPIED_SIZE && !any_stmt(nest, &mut |inner| calls(inner)) {
+            return self.guarded(nest, Fused { code: nest.to_vec(), ..Fused::default() }, cx);
+        }
+        stmt.blocks_mut().for_each(|inner| self.in_block(inner, cx));
+        vec![stmt]
+    }
+
+    /// Fuses inside the new code, and keeps the original for the calls in which a test fails.
+    fn guarded(&mut self, original: &[Stmt], fused: Fused, cx: &mut Context) -> Vec<Stmt> {
+        let Fused { mut code, equal_extents: mut tests, different_arrays } = fused;
+        let (is_outermost, confined) = (self.outermost.is_none(), cx.confined_to(original));
+        let outermost =
+            self.outermost.get_or_insert_with(|| Outermost { effects: Effects::of(original), tests: Vec::new() });
+        for test in different_arrays {
+            let is_local = outermost.effects.changes(&test, &cx.facts);
+            fallback::add_test(if is_local { &mut tests } else { &mut outermost.tests }, test);
+        }
+        cx.uses.replace(original, &code);
+        code = code.into_iter().flat_map(|stmt| self.inside(stmt, cx)).collect();
+        tests.extend(self.outermost.take_if(|_| is_outermost).into_iter().flat_map(|outermost| outermost.tests));
+        if tests.is_empty() {
+            return code;
+        }
+        let mut slow = fallback::copy(original, cx);
+        if is_outermost {
+            slow = fallback::with_own_scratch(slow, &confined, cx);
+        }
+        cx.uses.replace(&[], &slow);
+        branch(all_of(&tests), code, slow, original[0].span)
     }
 }
 
@@ -89,29 +175,6 @@ impl Run {
         }
         None
     }
-
-    fn finish(self, out: &mut Vec<Stmt>, outliving: &Vars, cx: &mut Context) {
-        let Some(span) = self.nests.first().map(|first| first.span) else { return };
-        let mut nests = self.nests.clone();
-        let tests = if cx.enables(Pass::Fuse) && cx.enables(Pass::Version) {
-            equate_extents(&mut nests, cx)
-        } else {
-            Vec::new()
-        };
-        let aligned = nests.clone();
-        let scratch = contract::scratch_arrays(&nests, cx);
-        contract::recompute(&mut nests, &scratch, cx);
-        let nests = contract::shrink(fuse_all(nests, outliving, cx), &scratch, cx);
-        if nests == aligned {
-            out.extend(self.nests);
-        } else {
-            let fallback = if tests.is_empty() { Vec::new() } else { cold_copy(&self.nests, cx) };
-            let result = branch(all_of(&tests), nests, fallback, span);
-            cx.uses.replace(&self.nests, &result);
-            out.extend(result);
-        }
-        out.extend(self.delayed);
-    }
 }
 
 /// Whether two pieces of code, free of jumps and calls, can run in either order.
@@ -127,8 +190,9 @@ fn commute(first: &[Stmt], second: &[Stmt], cx: &Context) -> bool {
     second.is_empty() || !disturbs(first, second) && !disturbs(second, first)
 }
 
-/// Gives array statements that share an array the bounds of the first, and returns the tests that they are equal.
-fn equate_extents(nests: &mut [Stmt], cx: &Context) -> Vec<Expr> {
+/// Gives array statements that share an array the bounds of the first, and returns the tests that they are equal,
+/// each with the position of its statement.
+fn equate_extents(nests: &mut [Stmt], cx: &Context) -> Vec<(usize, Expr)> {
     let effects = Effects::of(nests);
     let is_extent = |inner: &Loop| {
         inner.start.as_int() == Some(0) && !can_trap(&inner.end) && !effects.changes(&inner.end, &cx.facts)
@@ -148,7 +212,8 @@ fn equate_extents(nests: &mut [Stmt], cx: &Context) -> Vec<Expr> {
                 && is_extent(inner)
                 && Poly::difference(&end, &inner.end).as_constant().is_none()
             {
-                tests.push(std::mem::replace(&mut inner.end, end.clone()).compare(Comparison::Eq, &end));
+                let own = std::mem::replace(&mut inner.end, end.clone());
+                tests.push((position, own.compare(Comparison::Eq, &end)));
             }
         });
     }
@@ -253,7 +318,8 @@ fn fuse(first: &Loop, second: &Loop, shift: i64, span: Span, cx: &mut Context) -
         when(started.and(&unfinished), instantiate(&original.body, original.counter, &own), span)
     };
     let body = [guarded(first, 0, lead < 0, lag > 0), guarded(second, shift, lead > 0, lag < 0)].concat();
-    let joined = Loop::new(counter, &first.start + lead.min(0), &first.end + lag.max(0), body);
+    let mut joined = Loop::new(counter, &first.start + lead.min(0), &first.end + lag.max(0), body);
+    joined.hints.is_wide = first.hints.is_wide || second.hints.is_wide;
     if is_innermost && !is_good_inner_loop(&joined, cx) {
         return Err(Obstacle::NoGain);
     }

@@ -22,7 +22,7 @@ use crate::analysis::liveness::{Vars, exposed};
 use crate::analysis::obstacle::Obstacle;
 use crate::analysis::poly::Poly;
 use crate::analysis::scalars::Scalars;
-use crate::analysis::shape::{count_reads, has_loop, has_unit_step, holds_loop, length, loops_in};
+use crate::analysis::shape::{count_reads, has_loop, has_unit_step, holds_loop, length, loops_in, runs};
 use crate::analysis::sites::sites_in_loop;
 
 /// The loop must be free of jumps and calls.
@@ -156,9 +156,10 @@ impl<'a> Copies<'a> {
     /// The loop over whole groups, with `body`, and then over the iterations that are left.
     pub fn with_remainder(&self, body: Vec<Stmt>, detail: Detail, span: Span) -> Vec<Stmt> {
         let (outer, count) = (self.outer, self.count());
+        let last_group = &outer.end - (count - 1);
         let groups = Loop {
             step: Expr::index(count),
-            end: &outer.end - (count - 1),
+            end: if outer.hints.is_wide { runs(outer).select(&last_group, &outer.end) } else { last_group },
             ..with_body(outer, [self.relay.clone(), body, self.handover.clone()].concat())
         };
         if detail == Detail::Sketch {

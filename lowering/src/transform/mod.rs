@@ -9,6 +9,7 @@ pub mod contract;
 pub mod dead_code;
 pub mod distribute;
 pub mod edit;
+pub mod fallback;
 pub mod fission;
 pub mod fuse;
 pub mod hoist;

@@ -16,6 +16,7 @@ use super::edit::when;
 use super::vectorize::lane_count;
 use crate::Pass;
 use crate::analysis::effects::{Effects, can_trap};
+use crate::analysis::poly::Poly;
 use crate::analysis::shape::{has_loop, has_unit_step, length, runs};
 
 /// A vector to be read from a buffer, over the range of one inner loop.
@@ -53,6 +54,12 @@ impl Panel {
         fill.hints.scheduled = true;
         when(self.entered, vec![fill.at(span)], span)
     }
+}
+
+/// Whether each iteration reads another row or column, so that a buffer for them is no larger than the array.
+fn walks_matrix(access: &Access, inner: &Loop) -> bool {
+    let walks = |subscript: &Expr| Poly::of(subscript).linear_in(inner.counter).is_some_and(|(factor, _)| factor != 0);
+    access.subscripts.len() > 1 && access.subscripts.iter().any(walks)
 }
 
 struct Packer<'a, 'b> {
@@ -106,7 +113,7 @@ impl Packer<'_, '_> {
         fetches
             && expr.ty().is_vector()
             && expr.scalar().is_real()
-            && expr.mentions(inner.counter)
+            && expr.any(&mut |part| part.as_load().is_some_and(|load| walks_matrix(load, inner)))
             && !expr.any(&mut |part| changes(part))
     }
 

@@ -4,7 +4,7 @@ use fhoist_dialects::loops::{Claim, Stmt, visit_stmts_mut};
 
 use super::context::Context;
 use crate::Pass;
-use crate::analysis::dependence::is_waived;
+use crate::analysis::dependence::{conflicts_in, forbid, is_waived};
 use crate::analysis::shape::{has_loop, is_plain};
 use crate::analysis::sites::sites_in_loop;
 
@@ -20,6 +20,10 @@ pub fn run(body: &mut [Stmt], cx: &mut Context) {
             .iter()
             .find(|site| site.writes && !is_waived(site, 0, &sites, &cx.facts))
             .map(|site| site.access.object());
+        let conflicts = conflicts_in(inner, &sites, &cx.facts);
+        if let Err(obstacle) = conflicts.and_then(|all| forbid(&all, |conflict| conflict.refutes_claim(0))) {
+            return cx.declined(Pass::Parallel, span, "not marked as independent", &obstacle);
+        }
         inner.hints.parallel = shared.is_none();
         match shared {
             _ if inner.hints.claim == Claim::Disjoint => {}

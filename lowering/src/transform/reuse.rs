@@ -169,7 +169,7 @@ fn across_loop(stmt: Stmt, cx: &mut Context) -> Vec<Stmt> {
     // Hoisting takes care of the loads that no store comes near.
     let cells = cells(&block, |cell, effects| effects.overwrites(&cell.access, &cx.facts), cx);
     let entered = runs(inner);
-    if cells.is_empty() || can_trap(&entered) {
+    if cells.is_empty() || can_trap(&entered) || Effects::of(&block).changes(&entered, &cx.facts) {
         return block;
     }
     let (touched, stored) = (on_all_paths(&inner.body, false), on_all_paths(&inner.body, true));

@@ -13,13 +13,13 @@ use fhoist_dialects::loops::{Expr, Loop, Scalar, Stmt};
 use fhoist_frontend::Span;
 
 use super::context::{Context, Detail};
-use super::edit::{instantiate, over};
+use super::edit::{instantiate, over, when};
 use super::jam::Copies;
 use crate::analysis::dependence::{Distance, conflicts_in, forbid};
 use crate::analysis::effects::{Effects, can_trap};
 use crate::analysis::liveness::Vars;
 use crate::analysis::obstacle::Obstacle;
-use crate::analysis::shape::{has_loop, has_unit_step};
+use crate::analysis::shape::{has_loop, has_unit_step, runs};
 use crate::analysis::sites::sites_in_loop;
 
 const MAX_LAG: i64 = 3;
@@ -66,6 +66,9 @@ pub fn skew(
         };
         body.insert(0, corner(inner.start.clone(), inner.end.min(&(&first_full - &behind - 1))));
         body.push(corner(first_full.max(&(&inner.end + 1)) - &behind, inner.end.clone()));
+    }
+    if inner.hints.is_wide {
+        body = when(runs(inner), body, span);
     }
     Ok(copies.with_remainder(body, detail, span))
 }

@@ -20,7 +20,7 @@ use crate::analysis::dependence::{Distance, conflicts_in};
 use crate::analysis::effects::{Effects, can_trap};
 use crate::analysis::liveness::Vars;
 use crate::analysis::poly::Poly;
-use crate::analysis::shape::{accesses_of, constant_length, has_exit, has_loop, has_unit_step, is_plain, size};
+use crate::analysis::shape::{accesses_of, constant_length, has_exit, has_loop, has_unit_step, is_plain, runs, size};
 use crate::analysis::sites::sites_in_loop;
 
 /// The body is written three times.
@@ -68,21 +68,48 @@ fn around_pivot(inner: &Loop, pivot: &Expr, span: Span, cx: &mut Context) -> Vec
 
 /// A half-line of counter values.
 enum Side {
-    From(Poly),
-    UpTo(Poly),
+    From(Limit),
+    UpTo(Limit),
+}
+
+struct Limit {
+    value: Poly,
+    /// It comes from the source's eight-byte integers, such as HUGE, and may not fit in one.
+    is_wide: bool,
+}
+
+impl Limit {
+    fn moved(&self, distance: i64) -> Self {
+        Self { value: self.value.clone() + distance, is_wide: self.is_wide }
+    }
+
+    /// A limit that does not fit becomes the nearest integer that does, which no counter passes either.
+    fn to_expr(&self) -> Expr {
+        if !self.is_wide {
+            return self.value.to_expr();
+        }
+        let constant = self.value.constant.clamp(i64::MIN.into(), i64::MAX.into()) as i64;
+        let [zero, least, most] = [0, i64::MIN, i64::MAX].map(Expr::index);
+        self.value.terms().iter().fold(Expr::index(constant), |sum, (monomial, factor)| {
+            let product = monomial.iter().fold(Expr::index(1), |all, unknown| all * unknown.convert(Scalar::I64));
+            let term = product * factor.abs() as i64;
+            let term = if *factor < 0 { term.max(&Expr::index(-i64::MAX)).unary(Op::Neg) } else { term };
+            if sum == zero { term } else { term.max(&(&least - sum.min(&zero))).min(&(&most - sum.max(&zero))) + sum }
+        })
+    }
 }
 
 impl Side {
     fn opposite(&self) -> Self {
         match self {
-            Self::From(first) => Self::UpTo(first.clone() + -1),
-            Self::UpTo(last) => Self::From(last.clone() + 1),
+            Self::From(first) => Self::UpTo(first.moved(-1)),
+            Self::UpTo(last) => Self::From(last.moved(1)),
         }
     }
 }
 
 fn narrow<'a>(inner: &Loop, sides: impl IntoIterator<Item = &'a Side>) -> (Expr, Expr) {
-    let tighter = |bound: Expr, limit: &Poly, op: Op| match (limit.clone() - &Poly::of(&bound)).as_constant() {
+    let tighter = |bound: Expr, limit: &Limit, op: Op| match (limit.value.clone() - &Poly::of(&bound)).as_constant() {
         Some(excess) if (excess > 0) == (op == Op::Max) => limit.to_expr(),
         Some(_) => bound,
         None => bound.binary(op, &limit.to_expr()),
@@ -135,9 +162,13 @@ impl Tests<'_, '_> {
         if rest.unknowns().any(|unknown| can_trap(unknown) || self.effects.changes(unknown, &self.cx.facts)) {
             return None;
         }
+        // The tests that array statements make have eight bytes too, but are of extents.
+        let compares_wide =
+            |part: &Expr| matches!(part.as_op(), Some((Op::Compare(_), [left, _])) if left.scalar() == Scalar::I64);
+        let is_wide = self.inner.hints.claim != Claim::Disjoint && condition.any(&mut |part| compares_wide(part));
         match factor {
-            1 => Some(Side::From(-rest)),
-            -1 => Some(Side::UpTo(rest)),
+            1 => Some(Side::From(Limit { value: -rest, is_wide })),
+            -1 => Some(Side::UpTo(Limit { value: rest, is_wide })),
             _ => None,
         }
     }
@@ -177,6 +208,7 @@ impl Tests<'_, '_> {
         let [zero, one] = [0, 1].map(Expr::index);
         let (at_start, wanted) = (start + offset.to_expr(), wanted.convert(Scalar::I64));
         let holds = at_start.compare(Comparison::Ge, &zero).and(&wanted.and(&one).compare(Comparison::Eq, &wanted));
+        let holds = if self.inner.hints.is_wide { holds.and(&runs(self.inner)) } else { holds };
         let first = start + (at_start + wanted + i64::from(*comparison == Comparison::Ne)).and(&one);
         let body = instantiate(then, *counter, &(&first + self.inner.index() * 2));
         Some((holds, over(self.inner, zero, (end - first + 2) / 2 - 1, body)))
@@ -185,12 +217,12 @@ impl Tests<'_, '_> {
     /// Whether the side leaves out only a thin strip of the loop's range. A subscript's test is taken to be of the
     /// far boundary if it is not of the near one, although its limit may be another name for the loop's end.
     fn is_interior(&self, side: &Side, in_subscript: bool) -> bool {
-        let excess = |limit: &Poly, bound: &Expr| (limit.clone() - &Poly::of(bound)).as_constant();
+        let excess = |limit: &Limit, bound: &Expr| (limit.value.clone() - &Poly::of(bound)).as_constant();
         match side {
             Side::From(first) => excess(first, &self.inner.start).is_some_and(|width| width <= MAX_BOUNDARY),
             Side::UpTo(last) => match excess(last, &self.inner.end) {
                 Some(width) => -width <= MAX_BOUNDARY,
-                None => in_subscript && last.as_constant().is_none(),
+                None => in_subscript && last.value.as_constant().is_none(),
             },
         }
     }

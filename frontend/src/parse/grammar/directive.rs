@@ -25,10 +25,9 @@ pub fn vendor<'a>() -> Rule<'a, Piece> {
     };
     let ignore_tkr = quiet("dir$ignore_tkr").then_ignore(optional(group_words())).boxed();
     let sentinel = first(vec![quiet("gcc$"), quiet("dir$"), quiet("dec$")]);
-    // Intel's `ivdep:back` promises less than that the iterations are independent.
-    let is_plain = ahead(|text| !text.ends_with(b"back"));
     first(vec![
-        after(sentinel.clone(), after(is_plain, hint("ivdep", LoopDirectiveKind::Ivdep))),
+        // gfortran ignores `!DIR$ IVDEP`, so programs in which it is false work there.
+        after(quiet("gcc$"), hint("ivdep", LoopDirectiveKind::Ivdep)),
         after(sentinel, hint("novector", LoopDirectiveKind::NoVector)),
         to_end(unchecked(quiet("gcc$attributesno_arg_check::"), "NO_ARG_CHECK directive")),
         to_end(unchecked(ignore_tkr, "IGNORE_TKR directive")),

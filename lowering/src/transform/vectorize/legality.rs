@@ -40,7 +40,7 @@ pub struct Legal {
     limit: Option<(i64, Obstacle)>,
     /// No element is used by two iterations, if either of them stores it.
     pub is_independent: bool,
-    /// An iteration reads nothing that it stores, so it can run twice.
+    /// An iteration reads nothing that it stores, even if one array was passed twice, so it can run twice.
     pub(super) is_repeatable: bool,
     /// It calls a math function for one lane at a time.
     pub(super) calls_lanes: bool,
@@ -132,7 +132,8 @@ pub fn analyze(outer: &Loop, live_after: &Vars, cx: &Context) -> Result<Legal, O
     check_forms(outer, &sites, &objects, &uniformity, cx)?;
     sites.retain(|site| !objects.contains(&site.access.object()));
     let conflicts = conflicts_in(outer, &sites, &cx.facts)?;
-    let is_repeatable = conflicts.iter().all(|conflict| conflict.first.writes && conflict.second.writes);
+    let is_repeatable = conflicts.iter().all(|conflict| conflict.first.writes && conflict.second.writes)
+        && !reads_twin_of_store(&sites, cx);
     let (mut carried_conflicts, _): (Vec<_>, Vec<_>) =
         conflicts.into_iter().partition(|conflict| conflict.occurs_at(&[Distance::FORWARD]));
     let is_independent =
@@ -165,6 +166,11 @@ pub fn analyze(outer: &Loop, live_after: &Vars, cx: &Context) -> Result<Legal, O
         is_ragged,
         stored: Effects::of(&outer.body).stores.iter().map(Access::object).collect(),
     })
+}
+
+fn reads_twin_of_store(sites: &[Site], cx: &Context) -> bool {
+    let (stores, loads): (Vec<_>, Vec<_>) = sites.iter().partition(|site| site.writes);
+    stores.iter().any(|store| loads.iter().any(|load| cx.facts.may_be_passed_twice(store.access, load.access)))
 }
 
 fn classify(outer: &Loop, scalars: &Scalars, cx: &Context) -> Result<Vec<Carried>, Obstacle> {

@@ -1,5 +1,7 @@
 //! Which iterations may touch the same element, worked out one subscript at a time.
 
+mod overrun;
+
 use std::cmp::Ordering;
 
 use fhoist_dialects::loops::{Claim, Expr, Loop, Op, VarId};
@@ -143,13 +145,16 @@ impl<'a> Conflict<'a> {
     ) -> Option<Self> {
         let mut system = System::default();
         if first.access.view == second.access.view {
-            for pair in one.subscripts[0].iter().zip(&other.subscripts[1]) {
+            let blurred = [overrun::blurred(first, second), overrun::blurred(second, first)];
+            for (dim, pair) in one.subscripts[0].iter().zip(&other.subscripts[1]).enumerate() {
                 let (Some(left), Some(right)) = pair else { continue };
+                if blurred.iter().any(|dims| dims.contains(&dim)) {
+                    continue;
+                }
                 let difference = left.clone() - right;
                 match difference.as_constant() {
                     Some(0) => {}
                     Some(_) => return None,
-
                     None => system.zero.push(difference),
                 }
             }
@@ -225,7 +230,14 @@ impl<'a> Conflict<'a> {
 
     /// Whether the source's claim about the loop at `depth` rules this conflict out between its iterations.
     pub fn is_waived(&self, depth: usize, sites: &[Site], facts: &Facts) -> bool {
-        [self.first, self.second].iter().all(|site| !site.writes || is_waived(site, depth, sites, facts))
+        let is_covered = |site: &&Site| !site.writes || is_waived(site, depth, sites, facts);
+        !self.refutes_claim(depth) && [self.first, self.second].iter().all(is_covered)
+    }
+
+    /// Whether the subscripts show that the loop at `depth` carries this conflict, whatever the source says.
+    pub fn refutes_claim(&self, depth: usize) -> bool {
+        self.first.loops[depth].hints.claim != Claim::Disjoint
+            && self.fixed[depth].is_some_and(|distance| distance != 0)
     }
 
     /// Whether different iterations of the loop at `depth` may touch the place in any order.
