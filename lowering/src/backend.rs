@@ -106,11 +106,9 @@ fn translate(context: &Context, module: &mut ir::Module, options: &Options) -> O
 fn generate(mut module: llvm::Module, options: &Options, stage: Stage) -> Result<Output, String> {
     let machine = Machine::new(&options.target, options.level, options.position_independent);
     machine.adopt(&mut module);
-    if options.floats.trapping {
-        llvm::constrain_reals(&mut module);
-    }
     module.verify()?;
     llvm::optimize(&machine, &mut module, options)?;
+    llvm::prepare_for_code(&mut module, options);
     let strength = if stage > Stage::Llvm && options.level > Level::O0 {
         keep_addresses(&machine, &mut module, options)?
     } else {

@@ -36,7 +36,6 @@ pub enum Overflow {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RealFlags {
     Strict,
-    Contract,
     NoNans,
     /// Some of the parts of `-ffast-math`.
     Fast {
@@ -53,7 +52,6 @@ impl RealFlags {
     fn list(self) -> String {
         match self {
             Self::Strict => "none".into(),
-            Self::Contract => "contract".into(),
             Self::NoNans => "nnan".into(),
             Self::Fast { contract, reorder, approximate, finite } => {
                 let parts = [

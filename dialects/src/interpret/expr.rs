@@ -26,7 +26,7 @@ impl Frame<'_, '_> {
             ExprKind::Op(op, operands) if works_lane_by_lane(op) => {
                 let left = self.scalar(&operands[0])?;
                 let right = if operands.len() == 2 { self.scalar(&operands[1])? } else { 0 };
-                lane::apply(op, operands[0].scalar(), expr.scalar(), left, right)
+                self.apply(op, operands[0].scalar(), expr.scalar(), left, right)
             }
             ExprKind::Op(op, operands) => Ok(self.operation(op, expr.ty(), operands)?.bits()),
         }
@@ -64,10 +64,16 @@ impl Frame<'_, '_> {
         let left = self.evaluate(&operands[0])?;
         let right = if operands.len() == 2 { self.evaluate(&operands[1])? } else { Value::Scalar(0) };
         let from = operands[0].scalar();
-        Value::from_fn(self.lanes(ty), |lane| lane::apply(op, from, ty.scalar, left.lane(lane), right.lane(lane)))
+        Value::from_fn(self.lanes(ty), |lane| self.apply(op, from, ty.scalar, left.lane(lane), right.lane(lane)))
     }
 
-    fn across_lanes(&self, op: &Op, ty: Type, operands: &[Expr], values: &[Value]) -> Result<Value, Fault> {
+    fn apply(&mut self, op: &Op, from: Scalar, to: Scalar, left: u64, right: u64) -> Result<u64, Fault> {
+        let result = lane::apply(op, from, to, left, right)?;
+        self.machine.raised.record(op, from, to, [left, right], result);
+        Ok(result)
+    }
+
+    fn across_lanes(&mut self, op: &Op, ty: Type, operands: &[Expr], values: &[Value]) -> Result<Value, Fault> {
         let count = self.lanes(ty);
         let joined = || values.iter().flat_map(Value::lanes).copied().collect::<Vec<_>>();
         let each = |lane: &dyn Fn(usize) -> u64| Value::from_fn(count, |index| Ok(lane(index)));
@@ -98,7 +104,9 @@ impl Frame<'_, '_> {
             (Op::Even | Op::Odd, [vector]) => each(&|l| vector.lane(2 * l + usize::from(*op == Op::Odd))),
             (Op::Zip, _) => each(&|l| values[l % 2].lane(l / 2)),
             (Op::Reverse, [vector]) => each(&|l| vector.lane(count - 1 - l)),
-            (Op::Reduce(reduction), [start, vector]) => reduce(*reduction, ty.scalar, start.bits(), vector.lanes()),
+            (Op::Reduce(reduction), [start, vector]) => {
+                reduce(*reduction, ty.scalar, start.bits(), vector.lanes(), self)
+            }
             (Op::Bitcast, [value]) => bitcast(operands[0].scalar(), value.lanes(), ty.scalar, count),
             _ => unreachable!("the verifier refuses {op:?} on {} operands", values.len()),
         }
@@ -127,7 +135,7 @@ fn works_lane_by_lane(op: &Op) -> bool {
     )
 }
 
-fn reduce(reduction: Reduction, scalar: Scalar, start: u64, lanes: &[u64]) -> Result<Value, Fault> {
+fn reduce(reduction: Reduction, scalar: Scalar, start: u64, lanes: &[u64], frame: &mut Frame) -> Result<Value, Fault> {
     let op = match reduction {
         Reduction::Add => Op::Add,
         Reduction::Mul => Op::Mul,
@@ -141,7 +149,7 @@ fn reduce(reduction: Reduction, scalar: Scalar, start: u64, lanes: &[u64]) -> Re
         if matches!(op, Op::Min | Op::Max) && lane::is_nan(scalar, *lane) {
             return Err(Fault::BrokenRule("a minimum or maximum over lanes meets a NaN"));
         }
-        lane::apply(&op, scalar, scalar, total, *lane)
+        frame.apply(&op, scalar, scalar, total, *lane)
     };
     lanes.iter().try_fold(start, fold).map(Value::Scalar)
 }

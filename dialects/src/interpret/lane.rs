@@ -15,7 +15,7 @@ pub(super) fn from_real(scalar: Scalar, value: f64) -> u64 {
     if scalar == Scalar::F32 { (value as f32).to_bits().into() } else { value.to_bits() }
 }
 
-fn to_real(scalar: Scalar, bits: u64) -> f64 {
+pub(super) fn to_real(scalar: Scalar, bits: u64) -> f64 {
     if scalar == Scalar::F32 { f32::from_bits(bits as u32).into() } else { f64::from_bits(bits) }
 }
 

@@ -4,6 +4,7 @@
 //! storage alive, divisors not zero, exact subscripts, and the hints on loops.
 
 mod access;
+mod exceptions;
 mod expr;
 mod lane;
 mod library;
@@ -20,6 +21,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+pub use self::exceptions::Exceptions;
 pub use self::memory::Memory;
 use self::stmt::{Flow, Frame};
 pub use self::value::Value;
@@ -91,6 +93,7 @@ pub struct Settings {
 
 pub struct Machine<'a> {
     pub memory: Memory,
+    pub raised: Exceptions,
     settings: Settings,
     outside: &'a mut dyn Outside,
     /// Each with the addresses of its module's globals.
@@ -106,6 +109,7 @@ impl<'a> Machine<'a> {
         let (procedures, addresses, symbols) = Default::default();
         Self {
             memory: Memory::default(),
+            raised: Exceptions::default(),
             settings,
             outside,
             procedures,

@@ -3,6 +3,7 @@
 //! Complex numbers, characters, records, descriptors and calling conventions are gone by this point.
 
 mod access;
+mod exception;
 mod expr;
 mod fold;
 mod module;
@@ -14,6 +15,7 @@ mod verify;
 mod walk;
 
 pub use access::*;
+pub use exception::*;
 pub use expr::*;
 pub use module::*;
 pub use signature::*;

@@ -1,6 +1,6 @@
 //! What a piece of code changes.
 
-use fhoist_dialects::loops::{Access, Expr, ExprKind, ObjectId, Op, Reach, Stmt, StmtKind, visit_stmts};
+use fhoist_dialects::loops::{Access, Expr, ExprKind, Hazard, ObjectId, Op, Reach, Stmt, StmtKind, visit_stmts};
 use rustc_hash::FxHashSet;
 
 use super::alias::Facts;
@@ -98,9 +98,10 @@ pub fn assigned_in(block: &[Stmt]) -> Vars {
     assigned
 }
 
-/// Whether it is unsafe to evaluate the expression where the source does not. Real operations are left aside.
+/// Whether it is unsafe to evaluate the expression where the source does not. Signalling NaNs are left aside.
 pub fn can_trap(expr: &Expr) -> bool {
-    expr.any(&mut |part| part.as_load().is_some() || is_unsafe_division(part))
+    let can_raise = |part: &Expr| part.hazard().is_some_and(|hazard| hazard != Hazard::Signalling);
+    expr.any(&mut |part| part.as_load().is_some() || is_unsafe_division(part) || can_raise(part))
 }
 
 pub fn is_unsafe_division(expr: &Expr) -> bool {

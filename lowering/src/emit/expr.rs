@@ -17,24 +17,13 @@ impl<'c> Emitter<'_, 'c> {
             ExprKind::Procedure(symbol) => this.unit.symbols.address(symbol),
             ExprKind::Load(access) => this.load(access),
             ExprKind::Op(Op::Modulo, operands) => this.value(&operands[0].modulo_by_remainder(&operands[1])),
-            ExprKind::Op(op, operands) => this.sum_of_products(expr).unwrap_or_else(|| {
-                let operands: Vec<_> = operands.iter().map(|operand| this.value(operand)).collect();
-                this.operation(op, expr.ty(), &operands)
-            }),
-        })
-    }
-
-    /// Fuses the left product of `a*b + c*d`. LLVM may pick either, and not the same one in a vector loop and its
-    /// remainder, which would make an element's value depend on its position.
-    fn sum_of_products(&mut self, expr: &Expr) -> Option<Value<'c>> {
-        let flags = self.unit.real_flags();
-        let Some((op @ (Op::Add | Op::Sub), [left, right])) = expr.as_op() else { return None };
-        let (Some((Op::Mul, [a, b])), Some((Op::Mul, _))) = (left.as_op(), right.as_op()) else { return None };
-        let fuses = flags == RealFlags::Contract && !self.unit.options.floats.trapping;
-        (fuses && expr.scalar().is_real()).then(|| {
-            let [a, b, right] = [a, b, right].map(|operand| self.value(operand));
-            let addend = if *op == Op::Sub { self.builder.negate_real(right, flags) } else { right };
-            self.builder.intrinsic("llvm.fmuladd", &[a, b, addend], expr.ty(), flags)
+            ExprKind::Op(op, operands) => match this.respelled(expr) {
+                Some(other) => this.value(&other),
+                None => this.multiply_add(expr).unwrap_or_else(|| {
+                    let operands: Vec<_> = operands.iter().map(|operand| this.value(operand)).collect();
+                    this.operation(op, expr.ty(), &operands)
+                }),
+            },
         })
     }
 

@@ -56,8 +56,7 @@ impl<'c> Emitter<'_, 'c> {
 
     fn library_call(&self, name: &str, ty: Type, arguments: &[Value<'c>]) -> Value<'c> {
         let signature = Signature::direct(vec![ty; arguments.len()], [ty]);
-        let effects = if self.unit.options.floats.trapping { Effects::Any } else { Effects::None };
-        let callee = self.unit.symbols.callee(name, &signature, effects);
+        let callee = self.unit.symbols.callee(name, &signature, Effects::None);
         self.builder.call(callee, &signature, arguments, self.unit.real_flags())[0]
     }
 }

@@ -7,6 +7,7 @@ mod expr;
 mod graph;
 mod math;
 mod procedure;
+mod rounding;
 mod scratch;
 mod ssa;
 mod symbols;
@@ -35,13 +36,14 @@ struct Unit<'a, 'c> {
     sources: &'a Sources,
     options: &'a Options,
     symbols: Symbols<'a, 'c>,
+    fuses: bool,
 }
 
 pub(crate) fn emit<'c>(builder: &Builder<'c>, module: &Module, sources: &Sources, options: &Options) -> ir::Module<'c> {
     let output = ir::Module::new(compile_unit(builder, sources, options));
     let helpers = scratch::helpers(module);
     let symbols = Symbols::new(builder, &output, module.procedures.iter().chain(&helpers), &module.globals);
-    let unit = Unit { builder, module, sources, options, symbols };
+    let unit = Unit { builder, module, sources, options, symbols, fuses: rounding::fuses(options) };
     for procedure in &module.procedures {
         procedure::emit(&unit, procedure, Inlining::Never);
     }
@@ -78,10 +80,11 @@ impl Unit<'_, '_> {
 
     fn real_flags(&self) -> RealFlags {
         let Floats { contract, reorder, approximate, finite, .. } = self.options.floats;
-        match (reorder || approximate || finite, contract) {
-            (true, _) => RealFlags::Fast { contract, reorder, approximate, finite },
-            (false, true) => RealFlags::Contract,
-            (false, false) => RealFlags::Strict,
+        let contract = contract && rounding::is_left_to_llvm(self.options.floats);
+        if reorder || approximate || finite {
+            RealFlags::Fast { contract, reorder, approximate, finite }
+        } else {
+            RealFlags::Strict
         }
     }
 }

@@ -17,6 +17,9 @@ use crate::{Architecture, Level, Target};
 const OPTIONS: &[&CStr] = &[
     // Otherwise a loop hint lets the vectorizer reorder a sum of reals.
     c"-hints-allow-reordering=false",
+    // A masked last pass would compute with whatever its idle lanes hold. Short loops would get one too.
+    c"-prefer-predicate-over-epilogue=scalar-epilogue",
+    c"-vectorizer-min-trip-count=0",
     c"-sve-prefer-fixed-over-scalable-if-equal=false",
     // Only the smallest scalar loops gain from unrolling; the others gain spills.
     c"-unroll-partial-threshold=24",

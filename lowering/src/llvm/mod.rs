@@ -9,6 +9,7 @@ mod module;
 mod passes;
 mod probe;
 mod remark;
+mod spare;
 mod strength;
 mod strict;
 
@@ -19,11 +20,10 @@ use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMErrorRef, LLVMGetErrorMessage
 pub use jit::Jit;
 pub(crate) use machine::{FileKind, Machine, StrengthReduction, host_cpu, host_features};
 pub(crate) use module::Module;
-pub(crate) use passes::optimize;
+pub(crate) use passes::{optimize, prepare_for_code};
 pub(crate) use probe::vector_isa;
 pub use remark::{LlvmRemark, LlvmRemarkKind};
 pub(crate) use strength::{reduce_strength, seal_rows};
-pub(crate) use strict::constrain_reals;
 
 fn c_string(text: &str) -> CString {
     CString::new(text).expect("names given to LLVM hold no NUL")

@@ -4,27 +4,64 @@
 //! interprocedural pass and no tail recursion elimination, which the alias tags would not survive.
 
 use super::effort::Limit;
-use super::{Machine, Module};
-use crate::{Level, Options, Pass};
+use super::{Machine, Module, spare, strict};
+use crate::{Architecture, Level, Options, Pass};
 
 const COMBINE: &str = "instcombine<max-iterations=1;no-verify-fixpoint>";
 const TIDY_BRANCHES: &str = "simplifycfg<switch-range-to-icmp>";
 const MERGE_BRANCHES: &str = "simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-lookup;no-keep-loops;hoist-common-insts;sink-common-insts>";
+
+/// Some passes, written as for `opt -passes=`, and what they are allowed to work on.
+struct Phase {
+    limit: Limit,
+    plain: Plain,
+    passes: String,
+}
+
+/// The operations on reals that passes may take to be harmless, where exceptions matter.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Plain {
+    None,
+    InPlainLoops,
+    Scalars,
+}
 
 pub(crate) fn optimize(machine: &Machine, module: &mut Module, options: &Options) -> Result<(), String> {
     machine.run(module, "always-inline")?;
     if options.level == Level::O0 {
         return Ok(());
     }
-    for (limit, passes) in phases(options).into_iter().filter(|(_, passes)| !passes.is_empty()) {
+    let is_strict = !options.floats.ignores_exceptions;
+    if is_strict {
+        strict::constrain(module);
+    }
+    for Phase { limit, plain, passes } in phases(options).into_iter().filter(|phase| !phase.passes.is_empty()) {
+        let relaxes = is_strict && plain != Plain::None;
         limit.impose(module);
+        if relaxes {
+            strict::relax_scalars(module, plain == Plain::InPlainLoops);
+        }
         machine.run(module, &passes)?;
+        if relaxes {
+            spare::fill_unused(module);
+            strict::constrain(module);
+        }
     }
     Ok(())
 }
 
-/// Each is written as for `opt -passes=`.
-fn phases(options: &Options) -> [(Limit, String); 3] {
+/// Gives the operations on reals the forms that the code generator should see. Only clean-ups may follow.
+pub(crate) fn prepare_for_code(module: &mut Module, options: &Options) {
+    if options.level > Level::O0 && !options.floats.ignores_exceptions {
+        let architecture = options.target.architecture();
+        if architecture == Architecture::X86_64 {
+            spare::widen_pairs(module);
+        }
+        strict::relax_for_code(module, architecture);
+    }
+}
+
+fn phases(options: &Options) -> [Phase; 5] {
     let thorough = options.level >= Level::O2;
     let vectorize = thorough && options.enables(Pass::Vectorize);
     let unroll = thorough && options.enables(Pass::Unroll);
@@ -44,8 +81,6 @@ fn phases(options: &Options) -> [(Limit, String); 3] {
         ("adce", true),
         (TIDY_BRANCHES, true),
         ("loop-mssa(licm<allowspeculation>)", thorough),
-        ("loop-vectorize", vectorize),
-        (MERGE_BRANCHES, thorough),
     ];
     let late = [
         ("vector-combine", thorough),
@@ -57,10 +92,13 @@ fn phases(options: &Options) -> [(Limit, String); 3] {
         ("div-rem-pairs", true),
         (TIDY_BRANCHES, thorough),
     ];
+    let phase = |limit, plain, passes| Phase { limit, plain, passes };
     [
-        (Limit::USUAL, format!("inferattrs,function({})", chosen(&early))),
-        (Limit::SLP, chosen(&[("slp-vectorizer", vectorize)])),
-        (Limit::USUAL, format!("function({}),globaldce", chosen(&late))),
+        phase(Limit::USUAL, Plain::None, format!("inferattrs,function({})", chosen(&early))),
+        phase(Limit::USUAL, Plain::InPlainLoops, chosen(&[("loop-vectorize", vectorize)])),
+        phase(Limit::USUAL, Plain::None, chosen(&[(MERGE_BRANCHES, thorough)])),
+        phase(Limit::SLP, Plain::Scalars, chosen(&[("slp-vectorizer", vectorize)])),
+        phase(Limit::USUAL, Plain::None, format!("function({}),globaldce", chosen(&late))),
     ]
 }
 

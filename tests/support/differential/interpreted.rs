@@ -10,7 +10,7 @@ use fhoist_frontend::Coloring;
 use fhoist_lowering::{Options, Remark, pipeline};
 
 use super::case::Sizes;
-use super::outputs::Content;
+use super::outputs::{Content, Run};
 use super::{Case, Isa, Outputs};
 use crate::support::Checked;
 
@@ -86,7 +86,9 @@ impl<'a> Subject<'a> {
 
     fn check(&self, module: &Module) -> Checked {
         let vscale = |run: usize| [1, 2, 4, 1, 16, 2, 8][run % 7];
-        run(self.case, &[&self.plain, module], vscale)?.agrees_with(&self.expected, self.case)
+        let found = run(self.case, &[&self.plain, module], vscale)?;
+        found.agrees_with(&self.expected, self.case)?;
+        found.raises_no_more_than(&self.expected, self.case)
     }
 }
 
@@ -123,7 +125,7 @@ fn run(case: &Case, modules: &[&Module], vscale: fn(usize) -> u16) -> Checked<Ou
     case.sizes.iter().enumerate().map(run).collect::<Checked<_>>().map(Outputs)
 }
 
-fn run_once(modules: &[&Module], sizes: Sizes, settings: interpret::Settings) -> Result<Vec<Content>, interpret::Trap> {
+fn run_once(modules: &[&Module], sizes: Sizes, settings: interpret::Settings) -> Result<Run, interpret::Trap> {
     let [n, m, l] = sizes;
     let mut harness = Harness { state: (n + 100 * m + 10000 * l) as u64, variables: Vec::new(), reported: Vec::new() };
     let mut machine = Machine::new(settings, &mut harness);
@@ -135,7 +137,8 @@ fn run_once(modules: &[&Module], sizes: Sizes, settings: interpret::Settings) ->
         arguments.push(Value::Scalar(address));
     }
     machine.call("drive0_", &arguments)?;
-    Ok(harness.reported)
+    let raised = machine.raised;
+    Ok(Run { contents: harness.reported, raised })
 }
 
 /// Does for the interpreter what runner.c does for native code.

@@ -54,8 +54,8 @@ fn check(entries: &[Entry], builds: &[Build]) -> Checked<BTreeMap<usize, String>
                 _ => (run(*build)?, unoptimized.iter().collect()),
             };
             for (machine, outputs) in machines {
-                for (place, (case, _)) in entries.iter().enumerate() {
-                    if let Err(message) = build.compare(&outputs[place], expected[place], case) {
+                for (place, entry) in entries.iter().enumerate() {
+                    if let Err(message) = build.compare(&outputs[place], expected[place], entry) {
                         failures.entry(place).or_insert(format!("{build:?} on {machine}: {message}"));
                     }
                 }
@@ -70,11 +70,11 @@ impl Build {
         if let Self::Optimized(isa) = self { isa.platform() } else { Platform::Gfortran }
     }
 
-    fn compare(self, found: &Outputs, expected: &Outputs, case: &Case) -> Checked {
+    fn compare(self, found: &Outputs, expected: &Outputs, (case, interpreted): &Entry) -> Checked {
         match self {
             Self::Gfortran if case.like_gfortran => found.equal_where_finite_to(expected, case),
             Self::Gfortran => Ok(()),
-            _ => found.agrees_with(expected, case),
+            _ => found.agrees_with(expected, case).and_then(|()| found.raises_no_more_than(interpreted, case)),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! What the runs of a case leave in its data.
 
+use fhoist_dialects::interpret::Exceptions;
+
 use super::Case;
 use crate::support::Checked;
 
@@ -11,9 +13,15 @@ pub struct Content {
     pub bytes: Vec<u8>,
 }
 
-/// For each run, the content of each variable.
+/// The content of each variable, and the floating-point exceptions that were raised.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Run {
+    pub contents: Vec<Content>,
+    pub raised: Exceptions,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Outputs(pub Vec<Vec<Content>>);
+pub struct Outputs(pub Vec<Run>);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Number {
@@ -22,10 +30,29 @@ enum Number {
 }
 
 impl Outputs {
-    /// Reads what runner.c prints: each variable as its element, its length and its bytes, and a zero after each run.
+    /// Reads what runner.c prints: each variable as its element, its length and its bytes. A zero and the three
+    /// exceptions end each run.
     pub fn read(stream: &mut &[u8], runs: usize) -> Checked<Self> {
-        let run = |_| std::iter::from_fn(|| Content::read(stream).transpose()).collect();
+        let run = |_| {
+            let contents = std::iter::from_fn(|| Content::read(stream).transpose()).collect::<Checked<_>>()?;
+            let flags = stream.split_off(..12).ok_or("the program's output ends early")?;
+            let [invalid, division_by_zero, overflow] = [0, 4, 8].map(|start| flags[start..start + 4] != [0; 4]);
+            Ok(Run { contents, raised: Exceptions { invalid, division_by_zero, overflow } })
+        };
         (0..runs).map(run).collect::<Checked<_>>().map(Self)
+    }
+
+    /// No run may raise an exception that it does not raise in the unoptimized interpreter.
+    pub fn raises_no_more_than(&self, interpreted: &Self, case: &Case) -> Checked {
+        if case.flags.contains("-ffast-math") || case.flags.contains("-fno-trapping-math") {
+            return Ok(());
+        }
+        for ((found, allowed), sizes) in self.0.iter().zip(&interpreted.0).zip(&case.sizes) {
+            if let Some(exception) = found.raised.beyond(allowed.raised) {
+                return Err(format!("with sizes {sizes:?}, it raises {exception} and the source does not"));
+            }
+        }
+        Ok(())
     }
 
     /// Every bit must agree, but for those of a NaN. Under fast math the values must be close.
@@ -59,6 +86,7 @@ impl Outputs {
     ) -> Checked {
         assert!(self.0.len().min(expected.0.len()) >= case.sizes.len(), "a run is missing");
         for ((found, expected), sizes) in self.0.iter().zip(&expected.0).zip(case.all_sizes()) {
+            let (found, expected) = (&found.contents, &expected.contents);
             if found == expected || !counts(expected) {
                 continue;
             }

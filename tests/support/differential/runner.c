@@ -3,6 +3,7 @@
 // It is linked with --wrap, so that what the drivers and kernels allocate lies against a page that faults.
 
 #include <dlfcn.h>
+#include <fenv.h>
 #include <math.h>
 #include <omp.h>
 #include <stdint.h>
@@ -73,7 +74,8 @@ void report_(void) {
         fwrite(&variable->bytes, 4, 1, stdout);
         fwrite(variable->data, 1, variable->bytes, stdout);
     }
-    fwrite(&(int32_t){0}, 4, reporting, stdout);
+    int32_t ending[] = {0, fetestexcept(FE_INVALID), fetestexcept(FE_DIVBYZERO), fetestexcept(FE_OVERFLOW)};
+    fwrite(ending, sizeof ending, reporting, stdout);
 }
 
 int main(int count, char **words) {
@@ -82,6 +84,7 @@ int main(int count, char **words) {
         int32_t n = atoi(words[i + 1]), m = atoi(words[i + 2]), l = atoi(words[i + 3]);
         for (against_start = 0; against_start < 2; against_start++) {
             state = n + 100 * m + 10000 * l, variable_count = 0, reporting = against_start == n % 2;
+            feclearexcept(FE_ALL_EXCEPT);
             drive(&n, &m, &l);
         }
     }

@@ -55,6 +55,13 @@ fn divides_integers(expr: &Expr) -> bool {
     )
 }
 
+fn is_product(expr: &Expr) -> bool {
+    match expr.as_op() {
+        Some((Op::Neg, [value])) => is_product(value),
+        other => matches!(other, Some((Op::Mul, _))),
+    }
+}
+
 pub(super) fn reads_elements(expr: &Expr) -> bool {
     expr.any(&mut |inner| inner.as_load().is_some_and(|load| !load.subscripts.is_empty()))
 }
@@ -164,14 +171,35 @@ impl Builder<'_> {
         reads_elements(expr) || expr.any(&mut { unsafe_load })
     }
 
+    /// Whether evaluating it may raise a floating-point exception that matters, and that `earlier` has not raised.
+    fn may_raise(&self, expr: &Expr, earlier: Option<&Expr>) -> bool {
+        fn ordered(part: &Expr) -> &[Expr] {
+            match part.as_op() {
+                Some((Op::Compare(Lt | Le | Gt | Ge), operands)) => operands,
+                _ => &[],
+            }
+        }
+        let was_ordered = |value: &Expr| {
+            arithmetic::real_constant(value).is_some()
+                || earlier.is_some_and(|earlier| earlier.any(&mut |part| ordered(part).contains(value)))
+        };
+        let is_repeated = |part: &Expr| {
+            earlier.is_some_and(|earlier| earlier.any(&mut |other| other == part))
+                || !ordered(part).is_empty() && ordered(part).iter().all(was_ordered)
+        };
+        !self.file.options.floats.ignores_exceptions
+            && expr.any(&mut |part| part.hazard().is_some() && !is_repeated(part))
+    }
+
     /// The standard lets both operands be evaluated, but much code counts on the left one guarding the right.
     fn connective(&mut self, op: BinaryOp, left: &typed::Expr, right: &typed::Expr) -> Expr {
         let mut inquires = false;
         left.walk(&mut |inner| inquires |= matches!(inner.kind, typed::ExprKind::Inquiry(..)));
         let left = self.number(left);
         let (code, right) = self.detached_value(|b| b.number(right));
-        let guards =
-            self.file.options.floats.trapping || self.may_fault(&right) && (inquires || !reads_elements(&left));
+        let mut raises = self.may_raise(&right, Some(&left));
+        code.iter().for_each(|stmt| stmt.for_each_operand(&mut |operand| raises |= self.may_raise(operand, None)));
+        let guards = raises || self.may_fault(&right) && (inquires || !reads_elements(&left));
         if !guards && !is_involved(&code) && !divides_integers(&right) {
             self.append(code);
             return if op == BinaryOp::And { left.and(&right) } else { left.or(&right) };
@@ -190,14 +218,15 @@ impl Builder<'_> {
 
     /// MERGE. Both arms are evaluated if `eager` allows it and nothing else in them can trap.
     pub fn merge(&mut self, mask: &Expr, arms: [Arm; 2], ty: Type, eager: bool) -> Value {
-        let simple = |arm: &Arm| !is_involved(&arm.code) && arm.all_parts(|part| !divides_integers(part));
+        let is_harmless = |part: &Expr| !divides_integers(part) && !self.may_raise(part, None);
+        let simple = |arm: &Arm| !is_involved(&arm.code) && arm.all_parts(is_harmless);
         let [then, otherwise] = arms;
         if matches!(then.value, Value::Memory(_)) {
             let [then, otherwise] = [then, otherwise].map(|arm| self.take_arm(arm));
             let result = self.temporary(&then.element(ty), &[]);
             self.branch(mask, |b| b.store(&result, &then), |b| b.store(&result, &otherwise));
             Value::Memory(result)
-        } else if eager && !self.file.options.floats.trapping && simple(&then) && simple(&otherwise) {
+        } else if eager && simple(&then) && simple(&otherwise) {
             let [then, otherwise] = [then, otherwise].map(|arm| self.take_arm(arm));
             then.zip(&otherwise, |then, otherwise| mask.select(then, otherwise))
         } else {
@@ -226,6 +255,10 @@ impl Builder<'_> {
                 Type::Character | Type::Record(_) => Value::Memory(self.copy_of(&operands[0], ty)),
                 Type::Real(_) | Type::Complex(_) if self.file.options.floats.reorder => {
                     operands[0].map(|part| if part.as_op().is_some() { part.unary(Op::Fence) } else { part.clone() })
+                }
+                // Only a product could fuse with what is outside.
+                Type::Real(_) | Type::Complex(_) if self.file.options.floats.contract => {
+                    operands[0].map(|part| if is_product(part) { part.unary(Op::Fence) } else { part.clone() })
                 }
                 _ => operands[0].clone(),
             },

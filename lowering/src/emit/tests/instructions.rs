@@ -102,9 +102,9 @@ fn an_operation_that_may_trap_stays_behind_its_test() {
     let guarded = StmtKind::If { condition, then: vec![stmt(StmtKind::Assign(var, &x * &x))], otherwise: Vec::new() };
     let body = vec![stmt(StmtKind::Assign(var, x)), stmt(guarded), sample.store(16, sample.draft.locals.read(var))];
     let (module, mut options) = (sample.draft.finish(body), options("x86_64", "x86-64-v3"));
-    check(&module, &options, &["vblendv"], &["\tj"]);
-    options.floats.trapping = true;
     check(&module, &options, &["\tj"], &["vblendv"]);
+    options.floats.ignores_exceptions = true;
+    check(&module, &options, &["vblendv"], &["\tj"]);
 }
 
 #[test]

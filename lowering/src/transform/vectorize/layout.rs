@@ -120,7 +120,7 @@ impl Layout<'_, '_> {
     fn ending(&self, range: &Range) -> Ending {
         let (legal, body, is_scalable) = (self.legal, &self.prepared.body, self.shape.lanes.scalable);
         let is_exact = (&range.count % lane_count(self.narrow())).as_int() == Some(0);
-        let can_mask = self.cx.machine.masking != Masking::None && !self.cx.options.floats.trapping;
+        let can_mask = self.cx.machine.masking != Masking::None;
         let is_simple = legal.carried.is_empty() && !is_scalable && !has_loop(body) && !legal.calls_lanes;
         let lacks_masked_ending =
             if is_scalable { !can_mask } else { (1..LEAST_MASKED_SUMS).contains(&legal.ordered_sums().count()) };

@@ -89,9 +89,6 @@ impl Legal {
             {
                 Err(Obstacle::Form("appending takes one register at a time"))
             }
-            _ if (self.uniformity.diverges || lanes.scalable) && cx.options.floats.trapping => {
-                Err(Obstacle::Form("an inactive lane could trap"))
-            }
             _ if lanes.scalable
                 && self.carried.iter().any(|carried| matches!(carried, Carried::Partial(_, Reduction::Mul))) =>
             {

@@ -8,6 +8,7 @@ mod calls;
 mod control;
 mod cursor;
 mod exits;
+mod idle;
 mod layout;
 mod legality;
 mod load;

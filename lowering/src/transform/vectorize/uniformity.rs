@@ -13,8 +13,6 @@ pub struct Uniformity {
     lane_arrays: Vec<ObjectId>,
     /// How often the whole body reads each variable that does not outlive an iteration.
     private_reads: FxHashMap<VarId, usize>,
-    /// Whether the lanes may take different paths.
-    pub diverges: bool,
 }
 
 fn count_all_reads(block: &[Stmt]) -> FxHashMap<VarId, usize> {
@@ -28,7 +26,7 @@ impl Uniformity {
     pub fn of(outer: &Loop, private: &[VarId], varying: Vars, lane_arrays: Vec<ObjectId>) -> Self {
         let reads = count_all_reads(&outer.body);
         let private_reads = private.iter().map(|var| (*var, reads.get(var).copied().unwrap_or(0))).collect();
-        let mut uniformity = Self { counter: outer.counter, varying, lane_arrays, private_reads, diverges: false };
+        let mut uniformity = Self { counter: outer.counter, varying, lane_arrays, private_reads };
         loop {
             let known = uniformity.varying.len();
             uniformity.spread(&outer.body, None);
@@ -81,7 +79,6 @@ impl Uniformity {
                     self.varying.insert(*var);
                 }
             } else if self.splits_lanes(stmt) {
-                self.diverges = true;
                 if let Some(inner) = stmt.as_loop().filter(|inner| self.varies(&inner.start) && self.varies(&inner.end))
                 {
                     self.varying.insert(inner.counter);

@@ -6,6 +6,7 @@ use fhoist_dialects::loops::{Expr, ExprKind, Lanes, Loop, Op, Reduction, Scalar,
 use fhoist_frontend::Span;
 
 use super::access::Memory;
+use super::idle::{Idle, IdleVars};
 use super::legality::Legal;
 use super::registers::Registers;
 use crate::analysis::effects::is_unsafe_division;
@@ -41,6 +42,7 @@ pub(super) struct Widener<'a, 'b> {
     pub iterations: Option<Expr>,
     pub mask: Mask,
     pub memory: Memory,
+    pub idle_vars: IdleVars,
     pub out: Vec<Stmt>,
     pub span: Span,
 }
@@ -74,6 +76,7 @@ pub(super) fn body(
         iterations,
         mask: mask.clone(),
         memory: Memory::default(),
+        idle_vars: IdleVars::default(),
         out: Vec::new(),
         span,
     };
@@ -114,7 +117,9 @@ impl Widener<'_, '_> {
         let outer_mask = std::mem::replace(&mut self.mask, mask);
         let (outer_out, outer_span) = (std::mem::take(&mut self.out), self.span);
         let outer_memory = self.enter(block);
+        self.idle_vars.clear();
         block.iter().for_each(|stmt| self.stmt(stmt));
+        self.idle_vars.clear();
         self.flush_stores();
         self.advance_cursors(block);
         (self.mask, self.span, self.memory) = (outer_mask, outer_span, outer_memory);
@@ -147,10 +152,14 @@ impl Widener<'_, '_> {
             return;
         }
         let value = self.expr(value);
-        let Some(&vector) = self.registers.vectors.get(&var) else { return self.emit(StmtKind::Assign(var, value)) };
+        let Some(&vector) = self.registers.vectors.get(&var) else {
+            self.idle_vars.insert(var, self.idle(&value));
+            return self.emit(StmtKind::Assign(var, value));
+        };
         let outlives = self.legal.carried.iter().any(|carried| carried.vectors().contains(&var));
         let is_partial = outlives || self.mask.local.as_ref().is_some_and(|local| !local.contains(&var));
         let value = if is_partial { self.blend(&value, &self.cx.read(vector)) } else { value.splat(self.lanes()) };
+        self.idle_vars.insert(vector, if is_partial { Idle::Anything } else { self.idle(&value) });
         self.emit(StmtKind::Assign(vector, value));
         self.stamp(var);
     }
@@ -179,6 +188,7 @@ impl Widener<'_, '_> {
     fn operation(&mut self, original: &Expr, op: &Op, mut operands: Vec<Expr>) -> Expr {
         let scalar = original.scalar();
         if !operands.iter().any(|operand| operand.ty().is_vector()) {
+            self.make_harmless(op, scalar, &mut operands);
             let value = Expr::op(op.clone(), scalar, operands);
             return if is_unsafe_division(original) || matches!(op, Op::Math(_)) {
                 self.if_any_lane(value)
@@ -188,6 +198,7 @@ impl Widener<'_, '_> {
         }
         let lanes = self.lanes();
         operands.iter_mut().skip(usize::from(*op == Op::Select)).for_each(|operand| *operand = operand.splat(lanes));
+        self.make_harmless(op, scalar, &mut operands);
         if is_unsafe_division(original) {
             operands[1] = self.blend(&operands[1], &Expr::int(scalar, 1));
         }

@@ -2,13 +2,15 @@
 //!
 //! Nothing is freed while an `Editor` lives, so no handle can dangle.
 
+mod reals;
+
 use std::cell::RefCell;
 use std::iter::successors;
 use std::marker::PhantomData;
 
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
-use llvm_sys::{LLVMAttributeFunctionIndex, LLVMIntPredicate, LLVMOpcode, LLVMRealPredicate, LLVMTypeKind};
+use llvm_sys::{LLVMAttributeFunctionIndex, LLVMIntPredicate, LLVMOpcode, LLVMTypeKind};
 
 use super::Module;
 
@@ -94,17 +96,10 @@ impl<'m> Value<'m> {
     pub fn integer_predicate(self) -> Option<LLVMIntPredicate> {
         self.is(LLVMOpcode::LLVMICmp).then(|| unsafe { LLVMGetICmpPredicate(self.0) })
     }
+}
 
-    pub fn real_predicate(self) -> Option<LLVMRealPredicate> {
-        self.is(LLVMOpcode::LLVMFCmp).then(|| unsafe { LLVMGetFCmpPredicate(self.0) })
-    }
-
-    pub fn calls(self, intrinsic: &str) -> bool {
-        unsafe {
-            !LLVMIsAIntrinsicInst(self.0).is_null()
-                && LLVMGetIntrinsicID(LLVMGetCalledValue(self.0)) == intrinsic_id(intrinsic)
-        }
-    }
+fn attribute_kind(name: &str) -> u32 {
+    unsafe { LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()) }
 }
 
 fn intrinsic_id(name: &str) -> u32 {
@@ -148,17 +143,6 @@ impl<'m> Editor<'m> {
         }
     }
 
-    /// Marks the block's function, and the calls in the block, as caring about floating-point exceptions.
-    pub fn mark_strict(&self, block: Block) {
-        unsafe {
-            let strict = self.attribute("strictfp");
-            LLVMAddAttributeAtIndex(LLVMGetBasicBlockParent(block.0), LLVMAttributeFunctionIndex, strict);
-            for call in block.instructions().into_iter().filter(|instruction| instruction.is(LLVMOpcode::LLVMCall)) {
-                LLVMAddCallSiteAttribute(call.0, LLVMAttributeFunctionIndex, strict);
-            }
-        }
-    }
-
     /// Says whether passes may change the block's function.
     pub fn allow_optimization(&self, block: Block, is_allowed: bool) {
         for attribute in ["optnone", "noinline"].map(|name| self.attribute(name)) {
@@ -173,11 +157,9 @@ impl<'m> Editor<'m> {
         }
     }
 
+    /// One whose value, if it takes one, is zero.
     fn attribute(&self, name: &str) -> LLVMAttributeRef {
-        unsafe {
-            let kind = LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len());
-            LLVMCreateEnumAttribute(LLVMGetModuleContext(self.module), kind, 0)
-        }
+        unsafe { LLVMCreateEnumAttribute(LLVMGetModuleContext(self.module), attribute_kind(name), 0) }
     }
 
     /// New instructions go before this one.

@@ -1,0 +1,93 @@
+//! The operations on reals whose rounding is not left to LLVM.
+
+use fhoist_dialects::fir::Value;
+use fhoist_dialects::loops::{Comparison, Expr, ExprKind, Op, Scalar};
+
+use super::procedure::Emitter;
+use crate::cost::Machine;
+use crate::{Architecture, Floats, Options};
+
+impl<'c> Emitter<'_, 'c> {
+    /// A product fuses with the sum that it is an operand of, the left one if there are two. LLVM would choose by how
+    /// often a product is used, which differs between a vector loop and its remainder, so that an element's value
+    /// would depend on its position.
+    pub(super) fn multiply_add(&mut self, expr: &Expr) -> Option<Value<'c>> {
+        let (op @ (Op::Add | Op::Sub), [left, right]) = expr.as_op().filter(|_| self.unit.fuses)? else { return None };
+        let right = if *op == Op::Sub { right.unary(Op::Neg) } else { right.clone() };
+        let ([first, second], addend) = match factors(left) {
+            Some(factors) => (factors, &right),
+            None => (factors(&right)?, left),
+        };
+        let operands = [&first, &second, addend].map(|operand| self.value(operand));
+        Some(self.builder.intrinsic("llvm.fma", &operands, expr.ty(), self.unit.real_flags()))
+    }
+
+    /// The same value by other operations, where LLVM's own choice would be wrong or slow.
+    pub(super) fn respelled(&self, expr: &Expr) -> Option<Expr> {
+        let options = self.unit.options;
+        // For x86, LLVM adds almost a half and truncates, which is right in only one rounding mode.
+        let spells_out_round = options.target.architecture() == Architecture::X86_64 && !options.floats.approximate;
+        match expr.as_op()? {
+            (Op::Div, [dividend, divisor]) => Some(dividend * exact_reciprocal(divisor)?),
+            (Op::Round, [value]) if spells_out_round => Some(nearest_whole(&value.unary(Op::Fence))),
+            (Op::Convert, [rounded]) if spells_out_round && expr.scalar().is_integer() => match rounded.as_op()? {
+                (Op::Round, [value]) => Some(nearest_integer(&value.unary(Op::Fence), expr.scalar())),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+}
+
+/// Whether LLVM chooses what to fuse, as it can where it may reorder operations too.
+pub(super) fn is_left_to_llvm(floats: Floats) -> bool {
+    floats.reorder && floats.ignores_exceptions
+}
+
+/// Whether `multiply_add` fuses.
+pub(super) fn fuses(options: &Options) -> bool {
+    options.floats.contract && !is_left_to_llvm(options.floats) && Machine::of(&options.target).has_fma
+}
+
+fn factors(product: &Expr) -> Option<[Expr; 2]> {
+    match product.as_op().filter(|_| product.scalar().is_real())? {
+        (Op::Mul, [first, second]) => Some([first.clone(), second.clone()]),
+        (Op::Neg, [inner]) => factors(inner).map(|[first, second]| [first.unary(Op::Neg), second]),
+        (Op::Splat, [inner]) => factors(inner).map(|both| both.map(|factor| factor.splat(product.ty().lanes))),
+        _ => None,
+    }
+}
+
+/// That of a constant power of two.
+fn exact_reciprocal(divisor: &Expr) -> Option<Expr> {
+    match divisor.kind() {
+        ExprKind::Op(Op::Splat, scalar) => Some(exact_reciprocal(&scalar[0])?.splat(divisor.ty().lanes)),
+        ExprKind::Real(bits) => {
+            let reciprocal = f64::from_bits(*bits).recip();
+            let has_no_fraction = bits.trailing_zeros() >= f64::MANTISSA_DIGITS - 1;
+            (has_no_fraction && (reciprocal as f32).is_normal()).then(|| Expr::real(divisor.scalar(), reciprocal))
+        }
+        _ => None,
+    }
+}
+
+/// Twice the fraction truncates to one from a half on. Each step is exact, so the rounding mode does not matter.
+fn nearest_integer(value: &Expr, scalar: Scalar) -> Expr {
+    let whole = value.convert(scalar);
+    let fraction = value - whole.convert(value.scalar());
+    whole + (&fraction + &fraction).convert(scalar)
+}
+
+/// As `nearest_integer`. What has no fraction is kept out by a test on its bits, which no NaN makes signal.
+fn nearest_whole(value: &Expr) -> Expr {
+    let (word, digits) = match value.scalar() {
+        Scalar::F32 => (Scalar::I32, f32::MANTISSA_DIGITS),
+        _ => (Scalar::I64, f64::MANTISSA_DIGITS),
+    };
+    let bits = |real: Expr| Expr::op(Op::Bitcast, word.with(value.ty().lanes), [real]);
+    let limit = Expr::number(value.ty(), 1 << (digits - 1));
+    let has_fraction = bits(value.unary(Op::Abs)).compare(Comparison::Lt, &bits(limit));
+    let small = has_fraction.select(value, &Expr::number(value.ty(), 0));
+    let rounded = (&small + &small).unary(Op::Trunc) - small.unary(Op::Trunc);
+    has_fraction.select(&rounded.binary(Op::CopySign, value), value)
+}
