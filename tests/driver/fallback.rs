@@ -51,7 +51,7 @@ fn programs_on_sve() {
 const WRITE_AND_NEST: &str = "\
 subroutine scale(a, b, n, m)
   integer :: n, m, i, j
-  real(8) :: a(n, m), b(n, m), t
+  real(8) :: a(n, m), b(n, m), t; namelist /for_the_host/ x
   write (*, *) 'scaling', (a(i, 1), i = 1, 2)
   do i = 1, n
     do j = 1, m
@@ -64,11 +64,11 @@ end
 ";
 
 #[test]
-fn a_nest_beside_a_write_is_still_interchanged() {
+fn a_nest_in_a_procedure_of_the_hosts_is_still_interchanged() {
     let sandbox = Sandbox::new();
     let report = sandbox.write("k.f90", WRITE_AND_NEST).fhoist("explain -O3 k.f90").unwrap();
     assert_holds(&report, "interchange");
-    assert_holds(&report, "left to the host: not supported: WRITE");
+    assert_holds(&report, "left to the host: not supported: NAMELIST");
 }
 
 #[test]

@@ -2,3 +2,4 @@
 
 mod folding;
 mod subset;
+mod whole_programs;

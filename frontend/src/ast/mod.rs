@@ -3,6 +3,7 @@
 mod declaration;
 mod directive;
 mod expression;
+mod io;
 mod names;
 mod statement;
 mod unit;
@@ -11,6 +12,7 @@ mod walk;
 pub use declaration::*;
 pub use directive::*;
 pub use expression::*;
+pub use io::*;
 pub use statement::*;
 pub use unit::*;
 

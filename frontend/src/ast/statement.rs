@@ -1,6 +1,6 @@
 //! Statements, nested into constructs.
 
-use super::{Argument, Counter, Declaration, Expr, Label, LoopDirective, Name, OpenMp, TypeSpec};
+use super::{Argument, Counter, Declaration, Expr, Io, Label, LoopDirective, Name, OpenMp, TypeSpec};
 use crate::Span;
 
 pub type Block = Vec<Statement>;
@@ -83,6 +83,13 @@ pub enum StatementKind {
         negative: Label,
         zero: Label,
         positive: Label,
+    },
+    Io(Box<Io>),
+    /// Its text from parenthesis to parenthesis, if the reader has kept that.
+    Format(Option<Vec<u8>>),
+    Stop {
+        is_error: bool,
+        operands: Vec<Argument>,
     },
     OpenMp(Box<OpenMp>),
     Unsupported(Box<Unsupported>),
@@ -205,7 +212,7 @@ pub struct Association {
 /// A valid statement or construct that only the host compiles, with what the code around it must know.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Unsupported {
-    /// Completes "not supported: ", as in "WRITE statement".
+    /// Completes "not supported: ", as in "PAUSE statement".
     pub construct: &'static str,
     pub role: Role,
     /// The name of the construct, which an EXIT inside may use.
@@ -249,8 +256,6 @@ pub enum Role {
     Executable,
     /// NAMELIST, Cray pointers, type-bound procedures, declarative OpenMP directives.
     Specification,
-    /// May stand in either part, and does nothing by itself.
-    Format,
     /// May stand in either part.
     Entry,
 }

@@ -148,6 +148,9 @@ impl<'a> Flow<'a> {
             StmtKind::Call { alternate_returns: labels, .. } | StmtKind::Unsupported { jumps: labels, .. } => {
                 self.jumps.extend(labels.iter().map(|&label| (node, Target::Label(label))));
             }
+            StmtKind::Runtime(runtime) => {
+                self.jumps.extend(runtime.jumps().into_iter().map(|label| (node, Target::Label(label))));
+            }
             _ => {}
         }
         let blocks = statement.blocks();
@@ -217,6 +220,7 @@ impl<'a> Flow<'a> {
                 self.associated.extend(names.iter().filter_map(|(_, selector)| Some(selector.as_designator()?.base)));
             }
             StmtKind::Call { call, .. } => self.add_escapes(call),
+            StmtKind::Runtime(runtime) => runtime.counters().into_iter().for_each(|counter| self.read(counter, node)),
             StmtKind::Unsupported { mentions, bodies, .. } => {
                 mentions.iter().for_each(|&variable| self.read(variable, node));
                 if bodies.is_empty() {

@@ -76,7 +76,7 @@ impl<'a> Landmarks<'a> {
             }
             StatementKind::Unsupported(other) if other.role == Role::Entry => self.entries.push(other),
             StatementKind::Block { body, .. } => self.block_uses.extend(uses_in(body)),
-            StatementKind::Unsupported(other) if other.role == Role::Format => self.pinned.push(statement.span),
+            StatementKind::Format(_) => self.pinned.push(statement.span),
             StatementKind::Do(looped) if looped.terminal.is_some() => {
                 let terminal = terminal_label(looped).map(|label| Terminal { loop_start: statement.span.start, label });
                 self.terminals.entry((statement.span.file, statement.span.end)).or_default().extend(terminal);

@@ -153,6 +153,10 @@ impl<'a> Collector<'a> {
             }
             StmtKind::Unsupported { what, .. } => self.refuse(what.span, format!("not supported: {}", what.construct)),
             StmtKind::PointerAssign { pointer, .. } | StmtKind::PointAt { pointer, .. } => return vec![pointer],
+            StmtKind::Runtime(runtime) => {
+                self.refuse(statement.span, "it calls the host's run-time library");
+                return runtime.written();
+            }
             StmtKind::MoveAlloc { from, to } => return vec![from, to],
             StmtKind::Allocate(allocate) => {
                 let objects = allocate.objects.iter().map(|(object, _)| object);

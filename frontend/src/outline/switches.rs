@@ -50,7 +50,7 @@ pub fn prune(program: &Program, original: &Stmt) -> Option<Pruned> {
 
 fn needs_host(statement: &Stmt) -> bool {
     let mut found = false;
-    statement.walk(&mut |inner| found |= matches!(inner.kind, StmtKind::Unsupported { .. }));
+    statement.walk(&mut |inner| found |= matches!(inner.kind, StmtKind::Unsupported { .. } | StmtKind::Runtime(_)));
     found
 }
 
@@ -72,7 +72,7 @@ impl Pruner<'_> {
         }
         let mut pruned = original.clone();
         match &mut pruned.kind {
-            StmtKind::Unsupported { .. } => return None,
+            StmtKind::Unsupported { .. } | StmtKind::Runtime(_) => return None,
             StmtKind::If { arms, otherwise } => {
                 arms.retain(|(condition, body)| !(body.iter().any(needs_host) && self.take_switch(condition)));
                 if arms.is_empty() {

@@ -12,6 +12,7 @@ mod expr;
 mod intrinsic;
 mod openmp;
 mod procedure;
+mod runtime;
 mod stmt;
 mod value;
 mod walk;
@@ -21,6 +22,7 @@ pub use expr::*;
 pub use intrinsic::*;
 pub use openmp::*;
 pub use procedure::*;
+pub use runtime::*;
 pub use stmt::*;
 pub use value::*;
 

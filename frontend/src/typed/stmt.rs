@@ -87,6 +87,7 @@ pub enum StmtKind {
         address: Box<Expr>,
         extents: Vec<Expr>,
     },
+    Runtime(super::Runtime),
     OpenMp(Box<super::OpenMp>),
     /// Outside the subset. `bodies` are the blocks nested in it, `jumps` the labels that it may jump to,
     /// and `mentions` the variables that it names outside `bodies`.

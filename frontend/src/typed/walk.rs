@@ -144,12 +144,37 @@ macro_rules! accessors {
             }
         }
 
+        impl Runtime {
+            fn $named(&$($mut)? self) -> Vec<&$($mut)? VarId> {
+                let Runtime::Io(io) = self else { return Vec::new() };
+                io.items.$iter().flat_map(ArrayItem::$named).collect()
+            }
+
+            fn $expressions(&$($mut)? self) -> Vec<&$($mut)? Expr> {
+                match self {
+                    Runtime::Stop(stop) => stop.code.$iter().chain(stop.quiet.$iter()).collect(),
+                    Runtime::Io(io) => {
+                        let Io { unit, format, settings, answers, status: Status { stat, message }, items, .. } =
+                            &$($mut)? **io;
+                        let mut found: Vec<_> = [unit, stat, message].into_iter().flatten().collect();
+                        if let IoFormat::Text(text) = format {
+                            found.push(text);
+                        }
+                        found.extend(settings.$iter().chain(answers).map(|Specifier { value, .. }| value));
+                        found.extend(items.$iter().flat_map(ArrayItem::$expressions));
+                        found
+                    }
+                }
+            }
+        }
+
         impl Stmt {
             /// The variables that it names outside its expressions, but does not declare.
             pub fn $named(&$($mut)? self) -> Vec<&$($mut)? VarId> {
                 match &$($mut)? self.kind {
                     StmtKind::Call { call, .. } => call.$named(),
                     StmtKind::Forall { space, .. } => space.$named().collect(),
+                    StmtKind::Runtime(runtime) => runtime.$named(),
                     StmtKind::Unsupported { mentions, .. } => mentions.$iter().collect(),
                     StmtKind::Loop(looped) => match &$($mut)? looped.control {
                         LoopControl::Counted(LoopRange { counter, .. }) => vec![counter],
@@ -219,6 +244,7 @@ macro_rules! accessors {
                     StmtKind::Deallocate { objects, status } => {
                         objects.$iter().chain(status.stat.$iter()).chain(status.message.$iter()).collect()
                     }
+                    StmtKind::Runtime(runtime) => runtime.$expressions(),
                     StmtKind::MoveAlloc { from, to } => vec![from, to],
                     StmtKind::PointAt { pointer, address, extents } => {
                         extents.$iter().chain([&$($mut)? **pointer, &$($mut)? **address]).collect()

@@ -85,9 +85,8 @@ fn spellings_of_one_declaration_agree() {
 #[test]
 fn unsupported_statements_keep_their_names_and_jumps() {
     let cases = [
-        ("read (u, fmt=f, err=10, end=20) n, (a(i)%b, i = 1, m)", "READ statement", "", "u f n m a", &[10, 20][..]),
-        ("print '(a)' // f, x", "PRINT statement", "", "f x", &[]),
-        ("error stop code, quiet=q", "ERROR STOP statement", "", "code q", &[]),
+        ("wait (u, id=f(n), err=10, end=20)", "WAIT statement", "", "u f n", &[10, 20][..]),
+        ("pause code", "PAUSE statement", "", "code", &[]),
         ("end file u", "ENDFILE statement", "", "u", &[]),
         ("sync images (*, stat=s)", "SYNC IMAGES statement", "", "s", &[]),
         ("1 format (3(a, ')'), /)", "FORMAT statement", "", "", &[]),

@@ -21,6 +21,7 @@ const CONVENTIONS: Conventions = Conventions {
     element_strides: false,
     pointer_footer: true,
     uses_libomp: true,
+    library: super::Abi::Flang,
     alternate_return: Scalar::I64,
     status: StatusCodes { already_allocated: 12, not_allocated: 11, out_of_memory: 19 },
 };

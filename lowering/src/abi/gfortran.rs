@@ -21,6 +21,7 @@ const CONVENTIONS: Conventions = Conventions {
     element_strides: true,
     pointer_footer: false,
     uses_libomp: false,
+    library: super::Abi::Gfortran,
     alternate_return: Scalar::I32,
     status: StatusCodes { already_allocated: 5014, not_allocated: 1, out_of_memory: 5014 },
 };

@@ -56,6 +56,8 @@ pub struct Conventions {
     pub pointer_footer: bool,
     /// OpenMP runs on libomp, whose critical sections have other locks than libgomp's.
     pub uses_libomp: bool,
+    /// Whose run-time library carries out input, output and STOP.
+    pub library: super::Abi,
     pub alternate_return: Scalar,
     pub status: StatusCodes,
 }

@@ -5,6 +5,7 @@ mod c_descriptor;
 mod flang;
 mod gfortran;
 mod interface;
+pub mod libgfortran;
 #[cfg(test)]
 mod tests;
 mod x86_64;

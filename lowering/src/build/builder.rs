@@ -6,6 +6,7 @@ use fhoist_dialects::loops::{Claim, Locals, Loop, VarId};
 
 use super::call::HostLink;
 use super::openmp::Threads;
+use super::runtime::RuntimeState;
 use super::stmt::{Jumps, OpenLoops};
 use super::*;
 
@@ -42,6 +43,7 @@ pub(super) struct Builder<'a> {
     pub host: HostLink,
     pub jumps: Jumps,
     pub threads: Threads,
+    pub runtime: RuntimeState,
     pub loops: OpenLoops,
     pub cleanups: Vec<Cleanup>,
     /// The place in the source that new statements get.
@@ -69,6 +71,7 @@ impl<'a> Builder<'a> {
             host: HostLink::default(),
             jumps: Jumps::default(),
             threads: Threads::default(),
+            runtime: RuntimeState::default(),
             loops: OpenLoops::default(),
             cleanups: Vec::new(),
             span: Span::default(),

@@ -5,6 +5,7 @@
 //! - `array`: array expressions, as recipes for one element, and the assignments that turn them into loops.
 //! - `stmt`: the other statements.
 //! - `call`: both sides of a call, and inlining.
+//! - `runtime`: input, output and the other statements that the host's run-time library carries out.
 //! - `openmp`: threads.
 
 mod array;
@@ -14,6 +15,7 @@ mod data;
 mod expr;
 mod openmp;
 mod options;
+mod runtime;
 mod stmt;
 mod survey;
 

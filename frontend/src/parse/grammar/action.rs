@@ -4,7 +4,7 @@ use chumsky::prelude::*;
 
 use super::expression::{Parts, keyword_prefix};
 use super::token::*;
-use super::unsupported;
+use super::{io, unsupported};
 use crate::ast::*;
 
 pub fn assignment<'a>(parts: &Parts<'a>) -> Rule<'a, StatementKind> {
@@ -31,6 +31,7 @@ pub fn keyword_statement<'a>(parts: &Parts<'a>) -> Rule<'a, StatementKind> {
         ("deallocate", deallocate(parts)),
         ("nullify", parenthesized(list(parts.designator.clone())).map(StatementKind::Nullify).boxed()),
     ];
+    rules.extend(io::actions(parts));
     rules.extend(unsupported::actions(parts));
     statements(rules)
 }

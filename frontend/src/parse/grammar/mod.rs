@@ -7,6 +7,7 @@ mod directive;
 mod entity;
 mod expression;
 mod header;
+mod io;
 mod literal;
 mod token;
 mod types;

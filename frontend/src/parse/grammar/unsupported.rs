@@ -11,16 +11,7 @@ use crate::ast::*;
 use crate::parse::piece::{EndKind, Opener, Piece};
 
 /// Those that take a control list in parentheses, a list of items, or both.
-const CONTROLLED: [(&str, &str); 19] = [
-    ("write", "WRITE statement"),
-    ("read", "READ statement"),
-    ("open", "OPEN statement"),
-    ("close", "CLOSE statement"),
-    ("inquire", "INQUIRE statement"),
-    ("rewind", "REWIND statement"),
-    ("backspace", "BACKSPACE statement"),
-    ("end file", "ENDFILE statement"),
-    ("flush", "FLUSH statement"),
+const CONTROLLED: [(&str, &str); 10] = [
     ("wait", "WAIT statement"),
     ("sync all", "SYNC ALL statement"),
     ("sync images", "SYNC IMAGES statement"),
@@ -34,13 +25,7 @@ const CONTROLLED: [(&str, &str); 19] = [
 ];
 
 /// Those that take only a list of items.
-const LISTING: [(&str, &str); 5] = [
-    ("print", "PRINT statement"),
-    ("stop", "STOP statement"),
-    ("error stop", "ERROR STOP statement"),
-    ("pause", "PAUSE statement"),
-    ("fail image", "FAIL IMAGE statement"),
-];
+const LISTING: [(&str, &str); 2] = [("pause", "PAUSE statement"), ("fail image", "FAIL IMAGE statement")];
 
 pub fn actions<'a>(parts: &Parts<'a>) -> Vec<(&'static str, Rule<'a, StatementKind>)> {
     let items = after_optional(",", optional_list(parts.argument.clone()));
@@ -57,18 +42,9 @@ fn executable(construct: &'static str, operands: &[Argument]) -> Unsupported {
     let mut statement = Unsupported::new(construct, Role::Executable);
     for operand in operands {
         operand.for_each_name(&mut |name| statement.mentions.push(name.clone()));
-        statement.jumps.extend(jump(operand));
+        statement.jumps.extend(operand.as_handler());
     }
     statement
-}
-
-fn jump(operand: &Argument) -> Option<Label> {
-    match (operand.keyword.as_ref()?.text.as_str(), &operand.value) {
-        ("err" | "end" | "eor", ArgumentValue::Expr(Expr { kind: ExprKind::Integer { digits, .. }, span })) => {
-            Some(Label { value: digits.parse().ok()?, span: *span })
-        }
-        _ => None,
-    }
 }
 
 pub fn openers<'a>(parts: &Parts<'a>) -> Vec<(&'static str, Rule<'a, Opener>)> {
@@ -109,7 +85,6 @@ fn declaring(construct: &'static str, role: Role, declares: Vec<Name>, mentions:
 }
 
 pub fn specification<'a>(parts: &Parts<'a>) -> Rule<'a, Piece> {
-    let format = scan(|text| (text.starts_with(b"(") && text.ends_with(b")")).then_some((text.len(), ())));
     let namelist = loose_list(between("/", name(), "/").then(names()).boxed()).map(|groups| {
         let (groups, members): (_, Vec<_>) = groups.into_iter().unzip();
         declaring("NAMELIST statement", Role::Specification, groups, members.concat())
@@ -125,7 +100,6 @@ pub fn specification<'a>(parts: &Parts<'a>) -> Rule<'a, Piece> {
     });
     let generic = after(quiet(","), words(&[("public", ()), ("private", ())])).ignore_then(remaining_words());
     let rules = statements(vec![
-        ("format", format.map(|()| Unsupported::new("FORMAT statement", Role::Format)).boxed()),
         ("entry", entry(parts)),
         ("namelist", namelist.boxed()),
         ("pointer", cray_pointers.boxed()),

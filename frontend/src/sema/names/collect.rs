@@ -88,9 +88,6 @@ impl<'a> Analyzer<'a> {
     }
 
     fn collect_unsupported(&mut self, statement: &'a ast::Unsupported) {
-        if statement.role == ast::Role::Format {
-            return;
-        }
         let what = Unsupported { construct: statement.construct.to_owned(), span: statement.header };
         self.current_mut().unsupported.push(what);
         for (position, name) in statement.declares.iter().enumerate() {

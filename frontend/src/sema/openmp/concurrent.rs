@@ -56,6 +56,7 @@ impl<'a> Uses<'a> {
             | StmtKind::Allocate(_)
             | StmtKind::Deallocate { .. }
             | StmtKind::MoveAlloc { .. }
+            | StmtKind::Runtime(_)
             | StmtKind::OpenMp(_) => {
                 self.allocates = true;
                 Vec::new()

@@ -53,6 +53,10 @@ impl<'a> Region<'a> {
                     self.counters.insert(range.counter);
                 }
             }
+            StmtKind::Runtime(runtime) => {
+                self.counters.extend(runtime.counters());
+                self.jumps.push(statement);
+            }
             StmtKind::Unsupported { .. } => self.has_unsupported = true,
             StmtKind::Label(label) => _ = self.labels.insert(*label),
             StmtKind::Goto(_)
@@ -85,6 +89,7 @@ impl<'a> Region<'a> {
             StmtKind::Call { alternate_returns, .. } => {
                 alternate_returns.iter().any(|label| !self.labels.contains(label))
             }
+            StmtKind::Runtime(runtime) => runtime.jumps().iter().any(|label| !self.labels.contains(label)),
             _ => true,
         };
         match self.jumps.iter().find(leaves) {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::Span;
 use crate::ast::{self, ArgumentValue, StatementKind};
@@ -17,10 +18,16 @@ pub(super) struct Labels {
     targets: HashSet<u32>,
     /// Those that ASSIGN statements name, without the labels of FORMATs.
     assigned: BTreeMap<u32, ast::Label>,
+    formats: HashMap<u32, Option<Arc<[u8]>>>,
     made: u32,
 }
 
 impl Labels {
+    /// The text of a FORMAT statement, as the syntax tree has it.
+    pub(super) fn format(&self, label: u32) -> Option<Option<Arc<[u8]>>> {
+        self.formats.get(&label).cloned()
+    }
+
     pub(super) fn is_target(&self, label: u32) -> bool {
         self.targets.contains(&label)
     }
@@ -61,7 +68,7 @@ fn nested_blocks(kind: &StatementKind) -> Vec<&ast::Block> {
 }
 
 fn is_format(statement: &ast::Statement) -> bool {
-    matches!(&statement.kind, StatementKind::Unsupported(format) if format.role == ast::Role::Format)
+    matches!(statement.kind, StatementKind::Format(_))
 }
 
 fn goto(label: ast::Label) -> Block {
@@ -90,6 +97,9 @@ impl<'a> Analyzer<'a> {
             }
         }
         for (statement, _) in &all {
+            if let (Some(label), StatementKind::Format(text)) = (statement.label, &statement.kind) {
+                self.body.labels.formats.insert(label.value, text.as_deref().map(Arc::from));
+            }
             if let StatementKind::AssignLabel { label, .. } = statement.kind
                 && defined.get(&label.value) != Some(&None)
             {
@@ -117,6 +127,7 @@ impl<'a> Analyzer<'a> {
             }
             StatementKind::ComputedGoTo { labels, .. } | StatementKind::AssignedGoTo { labels, .. } => labels.clone(),
             StatementKind::ArithmeticIf { negative, zero, positive, .. } => vec![*negative, *zero, *positive],
+            StatementKind::Io(io) => io.jumps(),
             StatementKind::Unsupported(statement) => statement.jumps.clone(),
             StatementKind::Call { arguments, .. } => {
                 (arguments.iter())

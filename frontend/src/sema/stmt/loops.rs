@@ -35,7 +35,7 @@ impl<'a> Analyzer<'a> {
     }
 
     /// Forgets afterwards the counters and names that `work` brings in.
-    fn in_loop_scope<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn in_loop_scope<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let (counters, pure, in_region) = (self.body.counters.len(), self.body.pure, self.body.in_region);
         let result = self.in_new_scope(ScopeKind::Construct, work);
         self.body.counters.truncate(counters);
@@ -48,14 +48,7 @@ impl<'a> Analyzer<'a> {
         Ok(match control {
             DoControl::Forever => LoopControl::Forever,
             DoControl::While(condition) => LoopControl::While(self.condition(condition)?),
-            DoControl::Counted(control) => {
-                let (counter, expr) = self.named_variable(&control.variable)?;
-                self.require_scalar(&expr)?;
-                self.require_definable(&expr, false)?;
-                self.body.counters.push(counter);
-                let [start, end, step] = self.range_values(control, expr.ty)?;
-                LoopControl::Counted(LoopRange { counter, start, end, step })
-            }
+            DoControl::Counted(control) => LoopControl::Counted(self.counted_range(control)?),
             DoControl::Concurrent(header, specs) => {
                 let space = self.index_space(header);
                 let mut locality = Locality::default();
@@ -63,6 +56,16 @@ impl<'a> Analyzer<'a> {
                 LoopControl::Concurrent { space: space?, locality }
             }
         })
+    }
+
+    /// A range whose counter is the user's variable, which nothing may change until the loop's scope ends.
+    pub(super) fn counted_range(&mut self, control: &'a ast::Counter) -> Result<LoopRange> {
+        let (counter, expr) = self.named_variable(&control.variable)?;
+        self.require_scalar(&expr)?;
+        self.require_definable(&expr, false)?;
+        self.body.counters.push(counter);
+        let [start, end, step] = self.range_values(control, expr.ty)?;
+        Ok(LoopRange { counter, start, end, step })
     }
 
     fn range_values(&mut self, control: &'a ast::Counter, ty: Type) -> Result<[Expr; 3]> {

@@ -76,6 +76,10 @@ impl<'a> Names<'a> {
 
     fn call(&mut self, base: &'a ast::Expr, arguments: &'a [ast::Argument]) {
         self.expr(base);
+        self.arguments(arguments);
+    }
+
+    fn arguments(&mut self, arguments: &'a [ast::Argument]) {
         for argument in arguments {
             match &argument.value {
                 ArgumentValue::Expr(value) => self.expr(value),
@@ -152,6 +156,8 @@ impl<'a> Names<'a> {
             StatementKind::Deallocate { objects, options } => {
                 self.exprs(objects.iter().chain(options.iter().map(|(_, value)| value)))
             }
+            StatementKind::Io(io) => [&io.controls, &io.items].into_iter().for_each(|list| self.arguments(list)),
+            StatementKind::Stop { operands, .. } => self.arguments(operands),
             StatementKind::Nullify(pointers) => self.exprs(pointers),
             StatementKind::Return(number) => self.exprs(number),
             StatementKind::ComputedGoTo { selector: value, .. } | StatementKind::ArithmeticIf { value, .. } => {

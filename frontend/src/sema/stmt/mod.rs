@@ -3,6 +3,7 @@
 mod allocate;
 mod assign;
 mod construct;
+mod io;
 mod jump;
 mod loops;
 mod mentions;
@@ -84,7 +85,7 @@ fn with_body<H>(header: Result<H>, body: Block, make: impl FnOnce(H, Block) -> S
 
 fn is_specification(statement: &ast::Statement) -> bool {
     match &statement.kind {
-        StatementKind::Declaration(_) => true,
+        StatementKind::Declaration(_) | StatementKind::Format(_) => true,
         StatementKind::Unsupported(refused) => refused.role != ast::Role::Executable,
         _ => false,
     }
@@ -147,7 +148,7 @@ impl<'a> Analyzer<'a> {
         let span = statement.span;
         let kind = match &statement.kind {
             StatementKind::Declaration(declaration) => return Ok(self.data_statement(declaration)),
-            StatementKind::Continue | StatementKind::EndLabel => return Ok(Vec::new()),
+            StatementKind::Continue | StatementKind::EndLabel | StatementKind::Format(_) => return Ok(Vec::new()),
             StatementKind::Nullify(pointers) => {
                 return Ok(pointers.iter().map(|pointer| self.nullify(pointer)).collect::<Result<_>>()?);
             }
@@ -176,6 +177,8 @@ impl<'a> Analyzer<'a> {
             StatementKind::ComputedGoTo { labels, selector } => self.computed_goto(labels, selector)?,
             StatementKind::AssignedGoTo { variable, .. } => self.assigned_goto(variable, &statement.kind)?,
             StatementKind::AssignLabel { label, variable } => self.assign_label(*label, variable)?,
+            StatementKind::Io(io) => self.io_statement(io, span)?,
+            StatementKind::Stop { is_error, operands } => self.stop_statement(*is_error, operands)?,
             StatementKind::OpenMp(construct) => self.openmp(construct)?,
         };
         Ok(vec![kind])
@@ -197,7 +200,6 @@ impl<'a> Analyzer<'a> {
         statement: &'a ast::Unsupported,
     ) -> std::result::Result<Vec<StmtKind>, Refusal> {
         match statement.role {
-            ast::Role::Format => return Ok(Vec::new()),
             ast::Role::Specification => {
                 // Statements that never name them can reach these variables, as through a namelist group.
                 for variable in self.variables_named(&statement.mentions) {

@@ -1,4 +1,4 @@
-//! Calls to the C library, the only one that compiled code needs.
+//! Calls to the C library.
 
 use fhoist_dialects::loops::{Parameter, Passing, Reach, Signature};
 

@@ -104,8 +104,11 @@ impl Builder<'_> {
 
     fn region_code(&mut self, body: &[typed::Stmt]) -> Vec<Stmt> {
         let outer = self.bindings.clone();
+        // Each thread needs parameter blocks of its own.
+        let blocks = std::mem::take(&mut self.runtime.spare_blocks);
         self.threads.depth += 1;
         let code = self.detached(|b| b.block(body)).0;
+        self.runtime.spare_blocks = blocks;
         self.threads.depth -= 1;
         self.bindings = outer;
         code

@@ -101,7 +101,7 @@ impl Builder<'_> {
         self.emit(StmtKind::Loop(Loop { hints: Hints { claim, source_type, ..Hints::default() }, ..looped }));
     }
 
-    fn counted_loop(&mut self, range: &LoopRange, claim: Claim, body: impl FnOnce(&mut Self)) {
+    pub fn counted_loop(&mut self, range: &LoopRange, claim: Claim, body: impl FnOnce(&mut Self)) {
         let bounds = self.range_bounds(std::slice::from_ref(range));
         let (counting, variable) = (self.counting(range, &bounds[0]), self.binding(range.counter).place);
         let assign = |b: &mut Self, value: &Expr| b.write(&variable, &value.convert(scalar_of(range.start.ty)).into());

@@ -62,6 +62,7 @@ impl Builder<'_> {
             Deallocate { objects, status } => self.deallocate_statement(objects, status),
             MoveAlloc { from, to } => self.move_allocation(from, to),
             PointAt { pointer, address, extents } => self.point_at(pointer, address, extents),
+            Runtime(statement) => self.runtime_statement(statement),
             OpenMp(directive) => self.openmp(directive),
             Unsupported { what, .. } => self.unsupported(&what.construct),
         }
