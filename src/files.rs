@@ -5,9 +5,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 
-use tempfile::TempDir;
-
-use crate::Error;
+use crate::{Error, scratch};
 
 /// Writes to `path`, or to standard output for `-`.
 pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Error> {
@@ -30,6 +28,7 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         return fs::write(path, bytes);
     }
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let _whole_or_nothing = scratch::hold_signals();
     let permissions = Permissions::from_mode(0o666);
     let mut file = tempfile::Builder::new().prefix(".fhoist").permissions(permissions).tempfile_in(folder_of(&path))?;
     file.write_all(bytes)?;
@@ -52,9 +51,4 @@ pub fn protect<'a>(inputs: impl IntoIterator<Item = &'a Path>, output: &Path) ->
         Some(input) => Err(Error::Usage(format!("the output would overwrite the input {}", input.display()))),
         None => Ok(()),
     }
-}
-
-/// A folder of this run's own, which goes when it is dropped.
-pub fn scratch_folder() -> Result<TempDir, Error> {
-    TempDir::with_prefix("fhoist-").map_err(|cause| Error::cannot("write to", &std::env::temp_dir(), cause))
 }

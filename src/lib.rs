@@ -12,6 +12,7 @@ mod files;
 mod header;
 pub mod host;
 mod peer;
+mod scratch;
 pub mod settings;
 mod source_loops;
 mod summary;

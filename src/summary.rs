@@ -73,6 +73,10 @@ impl Record {
         }
     }
 
+    pub fn nests(&self) -> usize {
+        self.compiled_nests + self.host_nests.len()
+    }
+
     /// The record of a file that the host compiled whole after all.
     pub fn given_up(mut self, reason: &str) -> Self {
         let finding = Finding { place: self.file.clone(), reason: reason.into() };
@@ -81,7 +85,8 @@ impl Record {
     }
 
     /// A single appending write, so that the compilations of a parallel build do not mix their lines.
-    pub fn append_to(&self, log: &Path) -> Result<(), Error> {
+    pub fn append_to(&self, log: Option<&Path>) -> Result<(), Error> {
+        let Some(log) = log.filter(|log| !log.as_os_str().is_empty()) else { return Ok(()) };
         let line = serde_json::to_string(self).expect("a record is plain data") + "\n";
         let file = OpenOptions::new().create(true).append(true).open(log);
         file.and_then(|mut file| file.write_all(line.as_bytes())).map_err(|cause| Error::cannot("write", log, cause))
@@ -113,7 +118,7 @@ fn totals(records: &[Record]) -> String {
     let [whole, nests, nothing] =
         [Share::Whole, Share::Nests, Share::Nothing].map(|share| records.iter().filter(|r| r.share == share).count());
     let compiled: usize = records.iter().map(|record| record.compiled_nests).sum();
-    let all = compiled + records.iter().map(|record| record.host_nests.len()).sum::<usize>();
+    let all = records.iter().map(Record::nests).sum::<usize>();
     let share = (100 * compiled).checked_div(all).map(|percent| format!(" ({percent}%)")).unwrap_or_default();
     format!(
         "files: {whole} compiled by fhoist, {nests} shared with the host, {nothing} left to the host\n\

@@ -1,6 +1,7 @@
 //! What the command line asks of optimization and code generation.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use crate::{Pass, Target};
 
@@ -16,6 +17,43 @@ pub struct Options {
     pub long_procedure: usize,
     pub line_tables: bool,
     pub position_independent: bool,
+    pub object: ObjectOptions,
+}
+
+/// What is asked of the object file beyond what its code computes.
+#[derive(Clone, Debug, Default)]
+pub struct ObjectOptions {
+    pub stack_guard: Option<StackGuard>,
+    /// A large frame touches each of its pages in turn.
+    pub probes_stack: bool,
+    /// Indirect branch tracking, or Arm's branch target identification.
+    pub guards_branches: bool,
+    /// The shadow stack, or Arm's signed return addresses.
+    pub guards_returns: bool,
+    /// The value of `-fzero-call-used-regs=`, which LLVM spells alike.
+    pub cleared_registers: Option<String>,
+    pub frame_pointers: bool,
+    pub function_sections: bool,
+    pub hides_symbols: bool,
+    /// The starts of paths that debugging information replaces, each with its replacement.
+    pub prefix_maps: Vec<(String, String)>,
+}
+
+/// Which frames get a canary.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StackGuard {
+    Buffers,
+    Strong,
+    All,
+}
+
+impl ObjectOptions {
+    /// A path as debugging information has it. As in GCC, the last map that fits is used.
+    pub fn debug_path(&self, path: &Path) -> String {
+        let path = path.to_string_lossy();
+        let map = |(old, new): &(String, String)| Some(format!("{new}{}", path.strip_prefix(old)?));
+        self.prefix_maps.iter().rev().find_map(map).unwrap_or_else(|| path.to_string())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

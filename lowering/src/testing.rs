@@ -65,6 +65,7 @@ pub(crate) fn options(triple: &str, cpu: &str) -> Options {
         disabled: Default::default(),
         line_tables: false,
         position_independent: true,
+        object: Default::default(),
         long_procedure: usize::MAX,
     }
 }

@@ -16,7 +16,7 @@ use fhoist_lowering::Architecture;
 use crate::cli::{self, Flags, Word};
 use crate::settings::{Settings, is_fortran};
 use crate::tool::{self, Format};
-use crate::{Error, files};
+use crate::{Error, files, scratch};
 use kernel::Kernel;
 use measure::Trial;
 use results::{Failure, Results, Row};
@@ -146,7 +146,7 @@ impl Benchmark {
 
     fn time(&self, toolchain: &Toolchain, args: &Args, progress: impl Fn(&str)) -> Result<Vec<Row>, Error> {
         progress("compiling");
-        let scratch = files::scratch_folder()?;
+        let scratch = scratch::folder()?;
         let programs = toolchain.build(&self.source, &self.driver, scratch.path())?;
         let trial = Trial { kernel: &self.kernel, programs: &programs, rounds: args.rounds, threads: args.threads };
         let row = |&size: &u32| {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{OsStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, ValueEnum};
 use fhoist_lowering::Pass;
 use strum::IntoEnumIterator;
@@ -64,7 +64,7 @@ pub struct Request {
     #[arg(short = 'o', value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// Append what went to the host to this file, for `fhoist summary`
-    #[arg(long, env = "FHOIST_LOG", value_name = "FILE")]
+    #[arg(long, env = "FHOIST_LOG", value_name = "FILE", value_parser = OsStringValueParser::new().map(PathBuf::from))]
     pub log: Option<PathBuf>,
     /// Print the versions of fhoist and of the host
     #[arg(long)]

@@ -15,10 +15,11 @@ pub use args::{Emit, Fallback, Flags, HostKind};
 pub(crate) use words::{Reader, Word};
 
 use crate::settings::Settings;
-use crate::{Error, compile, driver, files};
+use crate::{Error, compile, driver, files, scratch};
 
 pub fn main() -> ExitCode {
     compile::keep_panics_quiet();
+    scratch::remove_at_signals();
     let outcome =
         compile::on_large_stack(|| compile::guarded(|| run(std::env::args_os().skip(1)), || "fhoist".into())?);
     ExitCode::from(outcome.err().map_or(0, |error| {

@@ -6,9 +6,9 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 
 use clap::CommandFactory;
+use fhoist_frontend::source::{Form, SourceOptions};
 
 use super::Cli;
-use crate::settings::is_fortran;
 use crate::{Error, files};
 
 /// An input, or a flag with its value.
@@ -33,7 +33,23 @@ pub enum Reader {
 /// The hosts' flags that take the next argument as their value.
 const TAKE_A_VALUE: &str = "-o -I -J -D -U -L -l -x -u -z -T -B -e -MF -MT -MQ -include -imacros -isystem -iquote \
     -idirafter -isysroot -Xlinker -Xassembler -Xpreprocessor -Xflang -mllvm -mmlir --param --sysroot -rpath -dumpbase \
-    -dumpdir -dumpbase-ext -fintrinsic-modules-path -module-dir -module -target";
+    -dumpdir -dumpbase-ext -fintrinsic-modules-path -module-dir -module -target -imultilib -iprefix -resource-dir \
+    -specs --output --define-macro --undefine-macro --include-directory";
+
+/// Other spellings of flags that take a value. `-module-dir` may have it attached, as CMake writes it.
+const SPELLINGS: [(&str, &str, Reader); 11] = [
+    ("-module-dir", "-J", Reader::Both),
+    ("-module", "-J", Reader::Both),
+    ("-target", "--target", Reader::Fhoist),
+    ("--output", "-o", Reader::Fhoist),
+    ("--output=", "-o", Reader::Fhoist),
+    ("--define-macro", "-D", Reader::Both),
+    ("--define-macro=", "-D", Reader::Both),
+    ("--undefine-macro", "-U", Reader::Host),
+    ("--undefine-macro=", "-U", Reader::Host),
+    ("--include-directory", "-I", Reader::Both),
+    ("--include-directory=", "-I", Reader::Both),
+];
 
 /// A response file that names itself would otherwise be read for ever.
 const MOST_RESPONSE_FILES: usize = 2000;
@@ -66,16 +82,26 @@ pub fn split(arguments: impl IntoIterator<Item = OsString>) -> Result<Vec<Word>,
     Ok(words)
 }
 
-/// `-x f95-cpp-input` before inputs that are all named as Fortran is `-cpp`. Any other `-x` is left to the host.
-fn respell_language(words: &mut [Word]) {
+/// One `-x` before inputs that are all named as Fortran may only repeat what their names say, or add `-cpp`. Any other
+/// `-x` is left to the host.
+fn respell_language(words: &mut Vec<Word>) {
     let is_input = |word: &Word| word.reader == Reader::Input;
-    let mut languages = (0..words.len()).filter(|&index| words[index].value_of("-x").is_some());
-    if let (Some(index), None) = (languages.next(), languages.next())
-        && words[index].value_of("-x") == Some(OsStr::new("f95-cpp-input"))
-        && !words[..index].iter().any(is_input)
-        && words.iter().filter(|word| is_input(word)).all(|word| is_fortran(Path::new(&word.text)))
+    let mut languages =
+        words.iter().enumerate().filter_map(|(index, word)| Some((index, word.value_of("-x")?.to_str()?)));
+    let (Some((index, language)), None) = (languages.next(), languages.next()) else { return };
+    let (dialect, preprocesses) = language.strip_suffix("-cpp-input").map_or((language, false), |name| (name, true));
+    let agrees = |word: &Word| {
+        SourceOptions::for_path(Path::new(&word.text)).is_some_and(|named| {
+            (dialect == "f95" || (dialect == "f77" && named.form == Form::Fixed)) && (preprocesses || !named.preprocess)
+        })
+    };
+    if language == "none"
+        || (!words[..index].iter().any(is_input) && words.iter().filter(|word| is_input(word)).all(agrees))
     {
-        words[index] = Word { text: "-cpp".into(), value: None, reader: Reader::Host };
+        words.splice(
+            index..=index,
+            preprocesses.then(|| Word { text: "-cpp".into(), value: None, reader: Reader::Host }),
+        );
     }
 }
 
@@ -96,13 +122,18 @@ fn reader(name: &str) -> Reader {
 impl Word {
     /// Gives flags with several spellings the one that clap knows.
     fn respelled(self) -> Self {
-        let (text, reader) = match self.text.to_str() {
-            Some("-O") => ("-O1", self.reader),
-            Some("-module-dir" | "-module") => ("-J", self.reader),
-            Some("-target") => ("--target", Reader::Fhoist),
-            _ => return self,
+        if self.text == "-O" {
+            return Self { text: "-O1".into(), ..self };
+        }
+        let respell = |&(name, usual, reader): &(&str, &str, Reader)| {
+            let value = if name.ends_with('=') || name == "-module-dir" || self.text == name {
+                self.value_of(name)
+            } else {
+                None
+            };
+            Some(Self { text: usual.into(), value: Some(value?.into()), reader })
         };
-        Self { text: text.into(), reader, ..self }
+        SPELLINGS.iter().find_map(respell).unwrap_or(self)
     }
 
     pub fn arguments(&self) -> impl Iterator<Item = &OsStr> {

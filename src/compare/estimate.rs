@@ -9,6 +9,7 @@ use fhoist_lowering::Target;
 use super::report::Line;
 use crate::files;
 use crate::host::{find_program, run_quietly};
+use crate::scratch;
 
 const NAMES: [&str; 2] = ["llvm-mca-22", "llvm-mca"];
 const ITERATIONS: u32 = 100;
@@ -39,7 +40,7 @@ impl Estimator {
     }
 
     fn summarize(&self, regions: &str) -> Option<String> {
-        let scratch = files::scratch_folder().ok()?;
+        let scratch = scratch::folder().ok()?;
         let input = scratch.path().join("loops.s");
         files::write_whole(&input, regions.as_bytes()).ok()?;
         let Target { triple, cpu, features, .. } = &self.target;

@@ -10,7 +10,7 @@ use super::report::Stage;
 use crate::host::{capture, run_quietly};
 use crate::peer::{Peer, absolute};
 use crate::settings::Settings;
-use crate::{Error, files};
+use crate::{Error, scratch};
 
 /// flang cannot print after one named pass, so it prints after all.
 const PRINT_FIR: [&str; 4] =
@@ -35,7 +35,7 @@ pub fn matching_flags(settings: &Settings) -> Vec<String> {
 }
 
 pub fn listings(flang: &Peer, source: &Path, stage: Stage) -> Result<Listings, Error> {
-    let scratch = files::scratch_folder()?;
+    let scratch = scratch::folder()?;
     let command = |flag: &str| {
         let mut command = flang.command(source, scratch.path());
         command.args(matching_flags(&flang.settings)).args(["-gline-tables-only", "-S", flag, "-o", "-"]);

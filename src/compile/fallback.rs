@@ -5,7 +5,7 @@ use std::path::Path;
 use fhoist_dialects::loops::{Linkage, Module};
 use fhoist_frontend::outline::{self, HostSource, Locals, Obstacle};
 use fhoist_frontend::source::{OpenMpMode, Sources};
-use fhoist_frontend::{Diagnostic, Span, ast};
+use fhoist_frontend::{Diagnostic, DiagnosticKind, Span, ast};
 use fhoist_lowering::Level;
 
 use super::{Analyzed, Modules, Parsed, Unit, build_loops, file_name, guarded};
@@ -28,7 +28,7 @@ pub enum Remainder {
 const MOST_ROUNDS: usize = 4;
 
 /// Flags under which local variables have values when their procedure starts.
-const FIRST_VALUE_FLAGS: &str = "-finit-* -fno-automatic";
+const FIRST_VALUE_FLAGS: &str = "-finit-* -ftrivial-auto-var-init=* -fno-automatic";
 
 impl Unit {
     /// The loop IR of what `-c` compiles of a file itself, which may be nothing.
@@ -36,22 +36,19 @@ impl Unit {
         if settings.fallback == Fallback::Never {
             return Self::read(path, settings);
         }
-        let parsed = match Parsed::read_ignoring_host_flags(path, files::read(path)?, settings) {
-            Err(Error::Rejected(rejection)) if !rejection.has_errors() => return Ok(Self::unread(rejection)),
-            parsed => parsed?,
-        };
+        let parsed = Parsed::read_despite_faults(path, files::read(path)?, settings)?;
         let start = Span { file: parsed.file, ..Span::default() };
-        if let Some(flag) = settings.host_only.iter().find(|flag| !allows_outlining(flag, settings)) {
-            let cause = Obstacle::new(start, format!("not supported: `{flag}`"));
-            return Ok(Self::for_host(
-                parsed.sources,
-                &parsed.syntax,
-                Coverage::of_nothing(&parsed.syntax, vec![cause]),
-            ));
+        let flags = settings.host_only_in(&parsed.sources, parsed.file);
+        let for_host = flags.iter().find(|flag| !allows_outlining(flag, settings));
+        let mut causes = Vec::from_iter(for_host.map(|flag| Obstacle::new(start, format!("not supported: `{flag}`"))));
+        if !parsed.warnings.iter().any(|fault| fault.kind == DiagnosticKind::Error || fault.past_limit) {
+            causes.extend(Obstacle::all_in(&parsed.warnings));
         }
-        let mut file = parsed.analyze(settings)?;
-        file.diagnostics
-            .extend(settings.host_only.iter().map(|flag| Diagnostic::unsupported(start, format!("`{flag}`"))));
+        if !causes.is_empty() {
+            return Ok(Self::for_host(parsed.sources, &parsed.syntax, Coverage::of_nothing(&parsed.syntax, causes)));
+        }
+        let mut file = parsed.accept()?.analyze(settings)?;
+        file.diagnostics.extend(flags.iter().map(|flag| Diagnostic::unsupported(start, format!("`{flag}`"))));
         if file.diagnostics.iter().any(Diagnostic::is_fatal) {
             return Self::outline(file, Vec::new(), settings);
         }
@@ -90,12 +87,11 @@ impl Unit {
         Ok(Self::for_host(file.sources, &file.syntax, Coverage::of_nothing(&file.syntax, refused)))
     }
 
-    fn unread(Rejection { sources, diagnostics }: Rejection) -> Self {
-        Self::for_host(
-            sources,
-            &ast::File::default(),
-            Coverage { causes: Obstacle::all_in(&diagnostics), ..Coverage::default() },
-        )
+    /// What is known of a file that the host compiles for this reason, however faulty fhoist finds it.
+    pub(crate) fn left_to_host(path: &Path, settings: &Settings, reason: &str) -> Result<Self, Error> {
+        let Parsed { sources, file, syntax, .. } = Parsed::read_despite_faults(path, files::read(path)?, settings)?;
+        let cause = Obstacle::new(Span { file, ..Span::default() }, reason);
+        Ok(Self::for_host(sources, &syntax, Coverage::of_nothing(&syntax, vec![cause])))
     }
 
     fn for_host(sources: Sources, syntax: &ast::File, coverage: Coverage) -> Self {

@@ -23,22 +23,28 @@ impl Parsed {
     }
 
     pub fn from_text(path: &Path, text: Vec<u8>, settings: &Settings) -> Result<Self, Error> {
-        if let Some(flag) = settings.host_only.first() {
+        let parsed = Self::read_despite_faults(path, text, settings)?;
+        if let Some(flag) = settings.host_only_in(&parsed.sources, parsed.file).first() {
             return Err(Error::Usage(format!("not supported: `{flag}`; only the host compiles with this flag")));
         }
-        Self::read_ignoring_host_flags(path, text, settings)
+        parsed.accept()
     }
 
-    pub(super) fn read_ignoring_host_flags(path: &Path, text: Vec<u8>, settings: &Settings) -> Result<Self, Error> {
+    /// The tree leaves out the statements that are at fault, and `warnings` holds the faults too.
+    pub(super) fn read_despite_faults(path: &Path, text: Vec<u8>, settings: &Settings) -> Result<Self, Error> {
         let options = settings.source_options(path);
         let mut sources = Sources::default();
         let file = sources.add(path, text);
         let parse::Parsed { file: syntax, diagnostics } =
             guarded(|| parse::parse(&mut sources, file, &options), || path.display().to_string())?;
-        if diagnostics.iter().any(Diagnostic::is_fatal) {
-            return Err(Error::Rejected(Rejection { sources, diagnostics }));
-        }
         Ok(Self { sources, file, form: options.form, syntax, warnings: diagnostics })
+    }
+
+    pub(super) fn accept(self) -> Result<Self, Error> {
+        if self.warnings.iter().any(Diagnostic::is_fatal) {
+            return Err(Error::Rejected(Rejection { sources: self.sources, diagnostics: self.warnings }));
+        }
+        Ok(self)
     }
 
     pub fn analyze(self, settings: &Settings) -> Result<Analyzed, Error> {
@@ -49,6 +55,7 @@ impl Parsed {
             default_real_8: language.default_real_8,
             default_double_8: language.default_double_8,
             implicit_none: language.implicit_none,
+            keeps_allocations: language.reallocates == Some(false),
             threaded_do_concurrent: language.threaded_do_concurrent,
             module_dirs: settings.module_dirs(sources.path(file)),
         };

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 
 use fhoist_lowering::pipeline::CompilerBug;
+use rustix::process::{Resource, getrlimit};
 
 /// The stages recurse on nested source, up to the front end's limits. Pages are only touched as needed.
 const STACK_BYTES: usize = 512 << 20;
@@ -16,9 +17,15 @@ thread_local! {
 /// Runs `work` on a stack that holds the deepest source that the front end accepts.
 pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let thread = std::thread::Builder::new().stack_size(stack_bytes()).spawn_scoped(scope, work);
         thread.expect("a thread can be started").join().unwrap_or_else(|payload| panic::resume_unwind(payload))
     })
+}
+
+/// Untouched pages count against `ulimit -v` and `-d`, and most of such a limit is needed for LLVM and the heap.
+fn stack_bytes() -> usize {
+    let limits = [Resource::As, Resource::Data].into_iter().filter_map(|resource| getrlimit(resource).current);
+    limits.fold(STACK_BYTES, |bytes, limit| bytes.min((limit / 16) as usize))
 }
 
 /// Stops a panic in a stage from printing, since it becomes an internal error. `RUST_BACKTRACE` lets it print.

@@ -5,6 +5,7 @@ use std::path::Path;
 use fhoist_frontend::source::Sources;
 use fhoist_lowering::backend::Stage;
 
+use super::notice;
 use super::objects::{HostShare, Workshop};
 use crate::cli::{self, Emit, Fallback, HostKind, Request};
 use crate::compile::{Parsed, Remainder, Unit};
@@ -96,7 +97,12 @@ impl Job<'_> {
         files::protect(unit.sources.paths(), self.output)?;
         let record = Record::of(self.source, &unit);
         match (&unit.remainder, stage) {
-            (Remainder::Everything, _) => self.give_to_host(&unit.sources, &unit.modules.names)?,
+            (Remainder::Everything, _) => {
+                self.give_to_host(&unit.sources, &unit.modules.names)?;
+                if let Some(cause) = notice::outside_cause(&unit.coverage) {
+                    notice::show(self.source, record.nests(), cause, self.settings);
+                }
+            }
             (Remainder::Source(_), Stage::Asm) => {
                 self.give_to_host(&unit.sources, &unit.modules.names)?;
                 return self.log(record.given_up("-S takes a file whole"));
@@ -129,16 +135,22 @@ impl Job<'_> {
         if !self.may_fall_back() || !self.source.is_file() {
             return Err(error);
         }
+        let reason = error.headline();
+        let reread = unit.is_none().then(|| Unit::left_to_host(self.source, self.settings, &reason).ok()).flatten();
+        let unit = unit.or(reread.as_ref());
         match (unit, &error) {
+            // These include the module files that were read.
+            (Some(unit), Error::Rejected(rejection)) => self.give_to_host(&rejection.sources, &unit.modules.names)?,
             (Some(unit), _) => self.give_to_host(&unit.sources, &unit.modules.names)?,
-            (None, Error::Rejected(rejection)) => self.give_to_host(&rejection.sources, &[])?,
             (None, _) => self.run_host(Purpose::Whole)?,
         }
+        let record = unit.map_or_else(|| Record::unread(self.source), |unit| Record::of(self.source, unit));
         if matches!(error, Error::Internal(_)) {
             cli::show(&format!("{error}\nfhoist: warning: the host compiled {} instead\n", self.source.display()));
+        } else {
+            notice::show(self.source, record.nests(), &reason, self.settings);
         }
-        let record = unit.map_or_else(|| Record::unread(self.source), |unit| Record::of(self.source, unit));
-        self.log(record.given_up(&error.headline()))
+        self.log(record.given_up(&reason))
     }
 
     /// fhoist's code, joined with what the host adds to it.
@@ -171,7 +183,7 @@ impl Job<'_> {
     }
 
     fn write_rule(&self, sources: &Sources, modules: &[String]) -> Result<(), Error> {
-        let folder = self.settings.language.module_dir.as_deref().unwrap_or(Path::new("."));
+        let folder = self.settings.language.folders.modules.as_deref().unwrap_or(Path::new("."));
         let modules: Vec<_> = modules.iter().map(|name| folder.join(format!("{name}.mod"))).collect();
         self.settings.dependencies.write(self.rule_target, &modules, sources)
     }
@@ -193,6 +205,6 @@ impl Job<'_> {
     }
 
     fn log(&self, record: Record) -> Result<(), Error> {
-        self.request.log.as_deref().map_or(Ok(()), |log| record.append_to(log))
+        record.append_to(self.request.log.as_deref())
     }
 }

@@ -2,16 +2,19 @@
 
 pub mod dependencies;
 mod job;
+mod notice;
 mod objects;
 
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use crate::cli::{self, Emit, Fallback, HostKind, Request};
+use crate::cli::{self, Emit, Fallback, HostKind, Reader, Request};
+use crate::compile::Unit;
 use crate::host::{Purpose, run_quietly};
 use crate::settings::{Settings, is_fortran, listed};
-use crate::{Error, files};
+use crate::summary::Record;
+use crate::{Error, files, scratch};
 use job::Job;
 
 pub fn run(request: &Request, settings: &Settings) -> Result<(), Error> {
@@ -21,18 +24,19 @@ pub fn run(request: &Request, settings: &Settings) -> Result<(), Error> {
     if let Some(output) = &request.output {
         files::protect(settings.inputs.iter().map(PathBuf::as_path), output)?;
     }
-    let has_flag = |list| settings.words.iter().any(|word| listed(list, &word.text.to_string_lossy()));
-    if settings.inputs.is_empty() && !has_flag("-v -dump* -print-* --print-* -Wl,* -Xlinker -l* --help=*") {
+    if settings.inputs.is_empty() && !settings.has_flag("-v -dump* -print-* --print-* -Wl,* -Xlinker -l* --help=*") {
         return Err(Error::Usage("no input files; see `fhoist --help`".into()));
     }
     let emit = request.emit.or(request.assembly.then_some(Emit::Asm)).or(request.compile_only.then_some(Emit::Obj));
-    let only_checks = has_flag("-fsyntax-only");
+    let only_checks = settings.has_flag("-fsyntax-only");
     let may_fall_back = settings.fallback == Fallback::Auto && request.emit.is_none();
     let is_for_the_host = request.preprocess_only
-        || has_flag("-M -MM -###")
-        || (may_fall_back && (only_checks || has_flag("-x*")))
+        || settings.has_flag("-M -MM -###")
+        || (may_fall_back && only_checks)
         || (request.emit.is_none() && !settings.inputs.iter().any(|input| is_fortran(input)));
+    let names_language = may_fall_back && settings.has_flag("-x*");
     let outcome = match emit {
+        _ if names_language && !(request.preprocess_only || only_checks) => pass_on_for_language(request, settings),
         _ if is_for_the_host => pass_on(request, settings),
         _ if only_checks => each(&settings.inputs, |source| job::check(source, settings)),
         Some(emit) => compile_only(request, settings, emit),
@@ -67,6 +71,29 @@ fn pass_on(request: &Request, settings: &Settings) -> Result<(), Error> {
     settings.host.run(&mut command)
 }
 
+/// fhoist knows a file's language by its name alone.
+fn pass_on_for_language(request: &Request, settings: &Settings) -> Result<(), Error> {
+    const CAUSE: &str = "not supported: `-x`";
+    pass_on(request, settings)?;
+    let mut is_source = false;
+    for word in &settings.words {
+        if let Some(language) = word.value_of("-x") {
+            is_source = language.to_string_lossy().starts_with('f');
+        }
+        let source = Path::new(&word.text);
+        if word.reader == Reader::Input
+            && (is_source || is_fortran(source))
+            && source.is_file()
+            && let Ok(unit) = Unit::left_to_host(source, settings, CAUSE)
+        {
+            let record = Record::of(source, &unit);
+            notice::show(source, record.nests(), CAUSE, settings);
+            record.append_to(request.log.as_deref())?;
+        }
+    }
+    Ok(())
+}
+
 fn compile_only(request: &Request, settings: &Settings, emit: Emit) -> Result<(), Error> {
     let is_compiled = |input: &PathBuf| request.emit.is_some() || is_fortran(input) || is_other_source(input);
     let (sources, unused): (Vec<_>, Vec<_>) = settings.inputs.iter().cloned().partition(is_compiled);
@@ -97,7 +124,7 @@ fn default_output(source: &Path, emit: Emit) -> PathBuf {
 }
 
 fn compile_and_link(request: &Request, settings: &Settings) -> Result<(), Error> {
-    let scratch = files::scratch_folder()?;
+    let scratch = scratch::folder()?;
     let sources: Vec<_> = settings.inputs.iter().filter(|input| is_fortran(input)).cloned().collect();
     let program = request.output.as_deref().unwrap_or(Path::new("a.out"));
     let mut objects = HashMap::new();

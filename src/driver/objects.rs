@@ -9,8 +9,12 @@ use tempfile::TempDir;
 
 use crate::cli::{Fallback, HostKind};
 use crate::host::{Purpose, capture, run_quietly};
-use crate::settings::Settings;
-use crate::{Error, files};
+use crate::settings::{Settings, listed};
+use crate::{Error, files, scratch};
+
+/// The warnings that gfortran gives only while it generates code.
+const LATE_WARNINGS: &str = "all extra uninitialized maybe-uninitialized unused unused-function array-bounds* \
+    aggressive-loop-optimizations null-dereference strict-overflow* stringop-overflow*";
 
 /// What the host does for a file that fhoist compiles all or some of. Each includes the one before.
 pub enum HostShare {
@@ -45,7 +49,7 @@ impl<'a> Workshop<'a> {
         if let Some(folder) = self.folder.get() {
             return Ok(folder.path());
         }
-        let folder = files::scratch_folder()?;
+        let folder = scratch::folder()?;
         Ok(self.folder.get_or_init(|| folder).path())
     }
 
@@ -74,9 +78,20 @@ impl<'a> Workshop<'a> {
             // Under -std=, the name of a later intrinsic means the user's procedure, which only the host knows.
             command.arg("-Werror=intrinsics-std");
         }
-        let check = capture(command.arg("-fsyntax-only").arg(self.source))?;
+        if self.settings.host.kind == HostKind::Gfortran && self.wants_late_warnings() {
+            command.args(["-g0", "-S", "-o"]).arg(self.folder()?.join("check.s"));
+        } else {
+            command.arg("-fsyntax-only");
+        }
+        let check = capture(command.arg(self.source))?;
         let messages = String::from_utf8_lossy(&check.stderr).into_owned();
         if check.status.success() { Ok(messages) } else { Err(Error::Input(messages)) }
+    }
+
+    fn wants_late_warnings(&self) -> bool {
+        let warnings = self.settings.words.iter().filter_map(|word| word.text.to_str()?.strip_prefix("-W"));
+        let is_asked = warnings.into_iter().any(|name| listed(LATE_WARNINGS, name.trim_start_matches("error=")));
+        is_asked && !self.settings.has_flag("-w")
     }
 
     /// Compiles quietly, and leaves alone the module files that the host has written from the user's text.
@@ -88,12 +103,13 @@ impl<'a> Workshop<'a> {
         if purpose == Purpose::Support {
             command.args(["-ffunction-sections", "-fdata-sections"]);
         }
-        if let Some(modules) = &self.settings.language.module_dir {
+        if let Some(modules) = &self.settings.language.folders.modules {
             command.arg("-I").arg(modules);
         }
         if self.settings.host.kind == HostKind::Gfortran {
             // The scratch folder's name must not reach the object, or no two builds would be alike.
-            let rename = format!("-fdebug-prefix-map={}={}", folder.display(), home.display());
+            let rename =
+                format!("-fdebug-prefix-map={}={}", folder.display(), self.settings.options.object.debug_path(home));
             command.args([&rename, "-gno-record-gcc-switches"]);
         }
         run_quietly(command.arg("-J").arg(folder).args(["-w", "-c"]).arg(source).arg("-o").arg(&object))?;

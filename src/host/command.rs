@@ -8,6 +8,7 @@ use std::process::{Command, Output};
 use super::{capture, run_quietly};
 use crate::cli::{HostKind, Reader, Word};
 use crate::settings::{Settings, is_fortran, listed};
+use crate::{files, scratch};
 
 /// What the host is run for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +27,9 @@ pub enum Purpose {
 
 /// fhoist may know a processor that the host does not.
 const PROCESSOR_FLAGS: &str = "-march=* -mcpu=* -mtune=*";
+/// Flags that name or write files after the object, or that describe its code. They suit only the user's own object.
+const OWN_OBJECT_FLAGS: &str = "-gsplit-dwarf* -frecord-gcc-switches -frecord-command-line -fprofile-generate* \
+    -fprofile-use* -fbranch-probabilities -fauto-profile* -save-temps* -fopt-info* -dumpbase* -dumpdir";
 const LINKER_FLAGS: &str = "-l* -L* -Wl,* -Xlinker -shared* -static* -rdynamic -pie -no-pie -rpath";
 
 impl Settings {
@@ -68,7 +72,7 @@ impl Settings {
         let name = word.text.to_string_lossy();
         let unknown = match self.host.kind {
             HostKind::Gfortran => "-fveclib=* -fvectorize -fdo-concurrent-to-openmp=*",
-            HostKind::Flang => "-fcheck=bounds -fbounds-check -ffpe-trap=* -ffree-line-length-* -fopenmp-simd",
+            HostKind::Flang => "-fcheck=bounds -fbounds-check -ffpe-trap=* -ffree-line-length-*",
         };
         if word.reader == Reader::Fhoist || listed(unknown, &name) {
             Vec::new()
@@ -81,8 +85,10 @@ impl Settings {
 
     /// Runs the host with the user's flags and these on an empty source.
     pub(crate) fn ask_host(&self, flags: &[&str]) -> Option<Output> {
-        let source = tempfile::NamedTempFile::with_suffix(".F90").ok()?;
-        capture(self.host_command(Purpose::Check).args(flags).arg(source.path())).ok()
+        let folder = scratch::folder().ok()?;
+        let source = folder.path().join("empty.F90");
+        files::write_whole(&source, b"").ok()?;
+        capture(self.host_command(Purpose::Check).args(flags).arg(source)).ok()
     }
 
     /// Where gfortran keeps `omp_lib.h`.
@@ -106,12 +112,17 @@ fn serves(flag: &str, purpose: Purpose) -> bool {
     match purpose {
         Purpose::Whole => true,
         Purpose::WholeWithoutRule => !flag.starts_with("-M"),
-        Purpose::Check => !listed("-M* -fsyntax-only", flag) && !listed(PROCESSOR_FLAGS, flag),
+        Purpose::Check => {
+            !["-M* -fsyntax-only", PROCESSOR_FLAGS, OWN_OBJECT_FLAGS].iter().any(|list| listed(list, flag))
+        }
         Purpose::Support => {
             serves(flag, Purpose::Part)
                 && !listed("-O* -g* -fcheck=* -fbounds-check", flag)
                 && !listed(PROCESSOR_FLAGS, flag)
         }
-        Purpose::Part => !listed("-M* -J* -std=f* -pedantic* -Werror* -flto* -save-temps* -fdump-*", flag),
+        Purpose::Part => {
+            !listed("-M* -J* -std=f* --std=f* -pedantic* --pedantic* -Werror* -flto* -fwhole-program -fdump-*", flag)
+                && !listed(OWN_OBJECT_FLAGS, flag)
+        }
     }
 }

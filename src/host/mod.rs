@@ -88,6 +88,10 @@ impl Host {
         find_program(&self.program()).is_some()
     }
 
+    pub(crate) fn accepts(&self, flag: &str) -> bool {
+        run_quietly(self.command().args([flag, "-w", "-fsyntax-only", "-x", "f95", "/dev/null"])).is_ok()
+    }
+
     /// The host, aimed at the target, with none of the user's flags.
     pub fn command(&self) -> Command {
         let mut command = Command::new(self.program());

@@ -3,41 +3,64 @@
 use fhoist_frontend::source::{MacroOption, OpenMpMode};
 use fhoist_lowering::Architecture;
 
-use super::{Settings, listed};
+use super::{Settings, harmless, listed, object};
 use crate::cli::{Fallback, HostKind, Reader, Word};
 use crate::driver::dependencies::quote_for_make;
 
-/// Flags for the linker, the assembler or the host's own driver.
-const HARMLESS: &str = "-l* -L* -Wl,* -Wa,* -Xlinker -Xassembler -shared* -static* -rdynamic -pie -no-pie -s -r -u -z \
-    -T -e -B* -rpath -nostdlib -nodefaultlibs -nostartfiles -pthread -pipe -v -w -P -C --param* --sysroot* -specs=* \
-    -save-temps* -dump* -Q* -R* -traditional-cpp";
+/// The `-g` flags that ask for debugging information. The others only shape it.
+const DEBUG_LEVELS: &str = "-g1 -g2 -g3 -ggdb* -gdwarf -gdwarf-* -gline-*";
 
 impl Settings {
     pub(super) fn apply_host_flag(&mut self, word: &Word) {
         let text = |name| word.value_of(name).map(|value| value.to_string_lossy().into_owned());
         // Macros are read here, and not by clap, for the order of -D and -U.
         self.language.macros.extend(text("-D").map(MacroOption::Define).or(text("-U").map(MacroOption::Undefine)));
-        if word.reader != Reader::Host || text("-U").is_some() || self.apply_dependency_flag(word) {
+        let name = word.text.to_string_lossy();
+        if name.starts_with("-mbranch-protection=") {
+            object::apply(&name, &mut self.options.object);
+        }
+        self.options.line_tables |= name == "-g";
+        let is_read = text("-U").is_some() || self.apply_dependency_flag(word) || self.apply_folder_flag(word);
+        if word.reader != Reader::Host || is_read {
             return;
         }
-        let search = ["-isystem", "-iquote", "-idirafter", "-fintrinsic-modules-path=", "-fintrinsic-modules-path"];
-        if let Some(folder) = search.into_iter().find_map(|name| word.value_of(name)) {
-            return self.language.include_dirs.push(folder.into());
-        }
-        match word.text.to_string_lossy().as_ref() {
+        match name.as_ref() {
             "-cpp" => self.language.preprocess = Some(true),
             "-nocpp" => self.language.preprocess = Some(false),
-            name if name.starts_with("-g") => self.options.line_tables = name != "-g0",
-            name if listed(HARMLESS, name) => {}
+            "-g0" | "-ggdb0" => self.options.line_tables = false,
+            name if listed(DEBUG_LEVELS, name) => self.options.line_tables = true,
+            name if name.starts_with("-g") || listed(harmless::DRIVER, name) => {}
+            "-std=f95" | "--std=f95" => {
+                self.language.reallocates.get_or_insert(false);
+                self.host_checks = true;
+            }
             name if name.starts_with("-Wp,") => {
                 match name.split(',').skip(1).map(macro_option).collect::<Option<Vec<_>>>() {
                     Some(macros) => self.language.macros.extend(macros),
                     None => self.host_only.push(name.into()),
                 }
             }
-            name if listed("-W* -std=* -pedantic*", name) => self.host_checks = true,
+            name if listed("-W* -H -std=* --std=* -pedantic* --pedantic* --all-warnings --extra-warnings", name) => {
+                self.host_checks = true
+            }
             name => self.host_only.push(name.into()),
         }
+    }
+
+    fn apply_folder_flag(&mut self, word: &Word) -> bool {
+        let folders = &mut self.language.folders;
+        let lists = [
+            (["-fintrinsic-modules-path=", "-fintrinsic-modules-path"].as_slice(), &mut folders.intrinsic),
+            (&["-isystem", "-iquote"], &mut folders.system),
+            (&["-idirafter"], &mut folders.last),
+        ];
+        for (names, list) in lists {
+            if let Some(folder) = names.iter().find_map(|name| word.value_of(name)) {
+                list.push(folder.into());
+                return true;
+            }
+        }
+        false
     }
 
     fn apply_dependency_flag(&mut self, word: &Word) -> bool {

@@ -2,18 +2,24 @@
 
 mod features;
 mod floats;
+mod harmless;
 mod host_flags;
+mod machine;
+mod narrow;
+mod object;
+mod search;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use fhoist_frontend::source::{Form, MacroOption, OpenMpMode, SourceOptions};
 use fhoist_lowering::abi::Underscoring;
-use fhoist_lowering::{Floats, Level, Options, Target, TargetError, TargetRequest};
+use fhoist_lowering::{Floats, Level, ObjectOptions, Options};
+
+pub use search::Folders;
 
 use crate::Error;
 use crate::cli::{Fallback, Flags, HostKind, Optimization, Reader, Word};
-use crate::files::folder_of;
 use crate::host::Host;
 
 #[derive(Clone, Debug)]
@@ -26,7 +32,7 @@ pub struct Settings {
     pub host: Host,
     pub fallback: Fallback,
     pub(crate) dependencies: Dependencies,
-    /// Flags that fhoist does not honour and may not ignore, so that the host must compile every file.
+    /// Flags that fhoist does not honour and may not ignore, so that the host must compile each file that they bear on.
     pub(crate) host_only: Vec<String>,
     /// Flags such as `-Wall` and `-std=` ask for the host's verdict on the source.
     pub(crate) host_checks: bool,
@@ -40,8 +46,7 @@ pub struct Language {
     pub form: Option<Form>,
     pub preprocess: Option<bool>,
     pub macros: Vec<MacroOption>,
-    pub include_dirs: Vec<PathBuf>,
-    pub module_dir: Option<PathBuf>,
+    pub folders: Folders,
     pub fixed_line_length: Option<usize>,
     pub openmp: OpenMpMode,
     /// DO CONCURRENT runs on threads.
@@ -52,6 +57,8 @@ pub struct Language {
     pub implicit_none: bool,
     pub check_bounds: bool,
     pub underscoring: Underscoring,
+    /// `-frealloc-lhs` or its opposite, if either was given.
+    pub reallocates: Option<bool>,
     pub recursive: bool,
     /// In bytes; a negative size is no limit.
     pub max_stack_var_size: Option<i64>,
@@ -71,7 +78,7 @@ impl Settings {
     pub(crate) fn resolve(flags: Flags, words: Vec<Word>) -> Result<Self, Error> {
         let mut host = Host::choose(&flags)?;
         let (target, mut host_only) =
-            resolve_target(flags.target.as_deref().or(host.implied_triple()), &flags.machine)?;
+            machine::resolve(flags.target.as_deref().or(host.implied_triple()), &flags.machine, &host)?;
         host.aim_at(&target);
         let options = Options {
             target,
@@ -81,11 +88,11 @@ impl Settings {
             disabled: flags.disable.into_iter().collect(),
             long_procedure: flags.long_procedure,
             line_tables: flags.debug,
-            // The hosts link position-independent executables unless told otherwise.
             position_independent: true,
+            object: ObjectOptions::default(),
         };
-        let language =
-            Language { include_dirs: flags.include_dirs, module_dir: flags.module_dir, ..Language::default() };
+        let folders = Folders { named: flags.include_dirs, modules: flags.module_dir, ..Folders::default() };
+        let language = Language { folders, ..Language::default() };
         let mut settings = Self {
             inputs: flags.inputs,
             options,
@@ -112,6 +119,11 @@ impl Settings {
         shared.flat_map(Word::arguments).map(Into::into).collect()
     }
 
+    /// Whether the command line has a flag of a list, as [`listed`] reads it.
+    pub(crate) fn has_flag(&self, list: &str) -> bool {
+        self.words.iter().any(|word| word.reader != Reader::Input && listed(list, &word.text.to_string_lossy()))
+    }
+
     /// The host gives static storage to larger local arrays of fixed size, unless their procedure is RECURSIVE.
     pub fn largest_stack_variable(&self) -> Option<u64> {
         const GFORTRANS_DEFAULT: u64 = 65_536;
@@ -135,12 +147,16 @@ impl Settings {
         let mut macros = if preprocess { self.predefined_macros() } else { Vec::new() };
         macros.extend(language.macros.iter().cloned());
         let asks_host = language.openmp == OpenMpMode::On && self.fallback == Fallback::Auto;
-        let host_dir = asks_host.then(|| self.host_include_dir()).flatten();
+        let mut search = language.folders.for_includes(self.host.kind);
+        if let Some(folder) = asks_host.then(|| self.host_include_dir()).flatten() {
+            search.lines.push(folder.clone());
+            search.directives.push(folder);
+        }
         SourceOptions {
             form: language.form.unwrap_or(by_extension.form),
             preprocess,
             macros,
-            include_dirs: language.include_dirs.iter().chain(&language.module_dir).cloned().chain(host_dir).collect(),
+            search,
             fixed_line_length: language.fixed_line_length,
             openmp: language.openmp,
         }
@@ -148,8 +164,7 @@ impl Settings {
 
     /// Where the host looks for the modules that `source` uses, in its order.
     pub fn module_dirs(&self, source: &Path) -> Vec<PathBuf> {
-        let named = self.language.include_dirs.iter().chain(&self.language.module_dir).cloned();
-        [Path::new("."), folder_of(source)].map(Path::to_owned).into_iter().chain(named).collect()
+        self.language.folders.for_modules(self.host.kind, source)
     }
 }
 
@@ -164,38 +179,6 @@ fn level(flags: &Flags) -> Level {
         Some(Optimization::Some) => Level::O1,
         None | Some(Optimization::More) => Level::O2,
         Some(Optimization::Most | Optimization::Fast) => Level::O3,
-    }
-}
-
-/// `-m` flags that only tune, or that ask for what fhoist does anyway.
-const HARMLESS_MACHINE_FLAGS: &str = "64 fpmath=sse cmodel=small ieee-fp no-omit-leaf-frame-pointer abi=lp64 little-endian \
-    tls-dialect=*";
-
-/// The target, and the `-m` flags that only the host knows.
-fn resolve_target(triple: Option<&str>, machine: &[String]) -> Result<(Target, Vec<String>), Error> {
-    let mut request = TargetRequest { triple: triple.map(Into::into), ..TargetRequest::default() };
-    let mut preferred_bytes = None;
-    for flag in machine.iter().filter(|flag| !listed(HARMLESS_MACHINE_FLAGS, flag)) {
-        match flag.split_once('=') {
-            Some(("arch", name)) => request.arch = Some(name.into()),
-            Some(("cpu", name)) => request.cpu = Some(name.into()),
-            Some(("tune", name)) => request.tune = Some(name.into()),
-            Some(("prefer-vector-width", bits)) => {
-                preferred_bytes = bits.parse().ok().map(|bits: i64| (bits / 8).max(16))
-            }
-            None if flag == "prefer-avx128" => preferred_bytes = Some(16),
-            _ => request.features.push(flag.clone()),
-        }
-    }
-    let mut unknown = Vec::new();
-    loop {
-        match Target::resolve(&request) {
-            Ok(target) => return Ok((Target { preferred_bytes, ..target }, unknown)),
-            Err(TargetError::Feature(..) | TargetError::NoVectors(_)) if !request.features.is_empty() => {
-                unknown.extend(request.features.drain(..).map(|feature| format!("-m{feature}")));
-            }
-            Err(error) => return Err(Error::Usage(error.to_string())),
-        }
     }
 }
 

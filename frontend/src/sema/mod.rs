@@ -40,6 +40,8 @@ pub struct Options {
     pub default_real_8: bool,
     pub default_double_8: bool,
     pub implicit_none: bool,
+    /// `-fno-realloc-lhs`: an assignment does not allocate.
+    pub keeps_allocations: bool,
     /// `-fdo-concurrent-to-openmp=host`.
     pub threaded_do_concurrent: bool,
     /// Where USE looks for module files, in order.

@@ -78,7 +78,7 @@ fn sentinel(line: &Line, openmp: OpenMpMode) -> Option<(Language, usize)> {
     let is_continuation = line.bytes.get(MARK).is_some_and(|&mark| !is_blank(mark) && mark != b'0');
     let is_conditional =
         is_conditional && (!is_continuation || line.has_at(2, "   ") || line.bytes[..MARK].contains(&b'\t'));
-    (is_conditional && openmp == OpenMpMode::On).then_some((Language::Fortran, 2))
+    (is_conditional && openmp.reads_conditional_lines()).then_some((Language::Fortran, 2))
 }
 
 fn read_line(line: &Line, fields: &Fields, collector: &mut Collector) {

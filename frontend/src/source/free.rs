@@ -43,7 +43,7 @@ fn classify(line: &Line, first: usize, openmp: OpenMpMode, continues: bool) -> O
     };
     let (language, start) = match (after(OPENMP_SENTINEL), after(CONDITIONAL_SENTINEL)) {
         (Some(start), _) if openmp != OpenMpMode::Off => (Language::OpenMp, start),
-        (_, Some(start)) if openmp == OpenMpMode::On => (Language::Fortran, start),
+        (_, Some(start)) if openmp.reads_conditional_lines() => (Language::Fortran, start),
         _ => (Language::Fortran, first),
     };
     (!is_comment(line, start)).then_some((language, start))

@@ -11,5 +11,6 @@ mod reader;
 
 pub(crate) use collect::{Language, SourceStatement, is_word_byte};
 pub use files::{Location, Sources};
-pub use options::{Form, MacroOption, OpenMpMode, SourceOptions};
+pub use options::{Form, IncludeSearch, MacroOption, OpenMpMode, SourceOptions};
 pub(crate) use reader::read_statements;
+pub use reader::statement_texts;

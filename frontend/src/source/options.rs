@@ -9,11 +9,21 @@ pub struct SourceOptions {
     pub preprocess: bool,
     /// In command-line order. Nothing is predefined but `__FILE__` and `__LINE__`.
     pub macros: Vec<MacroOption>,
-    /// Searched by INCLUDE and `#include`, after the folder of the source.
-    pub include_dirs: Vec<PathBuf>,
+    pub search: IncludeSearch,
     /// The last column of fixed form: 72 when absent, unlimited when 0. Free-form lines have no limit.
     pub fixed_line_length: Option<usize>,
     pub openmp: OpenMpMode,
+}
+
+/// Where included files are looked for.
+#[derive(Clone, Debug, Default)]
+pub struct IncludeSearch {
+    /// For INCLUDE lines, after the folder of the source.
+    pub lines: Vec<PathBuf>,
+    /// For `#include`. With a name in quotes, it first looks beside the file that holds it.
+    pub directives: Vec<PathBuf>,
+    /// Whether an INCLUDE line first looks beside the file that holds it, and not beside the source.
+    pub lines_look_beside: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,8 +46,16 @@ pub enum OpenMpMode {
     Off,
     /// Only the SIMD part of a directive counts, and `!$` lines are comments.
     #[default]
+    Hints,
+    /// `-fopenmp-simd`: `!$` lines are code too, and DECLARE SIMD counts.
     Simd,
     On,
+}
+
+impl OpenMpMode {
+    pub(crate) fn reads_conditional_lines(self) -> bool {
+        matches!(self, Self::Simd | Self::On)
+    }
 }
 
 impl SourceOptions {

@@ -52,20 +52,45 @@ pub fn read_statements(
     statements
 }
 
+/// The text of each statement of a file: in lower case, and with no blanks outside strings.
+pub fn statement_texts(path: &Path, text: &[u8], options: &SourceOptions) -> Vec<Vec<u8>> {
+    let mut sources = Sources::default();
+    let file = sources.add(path, text);
+    read_statements(&mut sources, file, options, &mut Vec::new()).into_iter().map(|statement| statement.text).collect()
+}
+
+/// How a file is asked for.
+#[derive(Clone, Copy)]
+pub enum Inclusion {
+    Line,
+    /// `#include "name"`
+    Quoted,
+    /// `#include <name>`
+    Angled,
+}
+
 impl Reader<'_> {
     pub fn lines(&self, file: FileId) -> Vec<Line> {
         split_lines(file, self.sources.bytes(file))
     }
 
     /// Finds and loads the file that an include line at `span` names.
-    pub fn include(&mut self, name: &[u8], span: Span, depth: usize) -> Result<FileId, Diagnostic> {
+    pub fn include(&mut self, name: &[u8], how: Inclusion, span: Span, depth: usize) -> Result<FileId, Diagnostic> {
         if depth >= limits::INCLUDE_DEPTH {
             let message = format!("included files are nested more than {} deep", limits::INCLUDE_DEPTH);
             return Err(Diagnostic::limit(span, message).with_help("a file may be including itself"));
         }
         let name = PathBuf::from(String::from_utf8_lossy(name).as_ref());
-        let beside = [span.file, self.main].map(|file| self.sources.path(file).parent().unwrap_or(Path::new("")));
-        let folders = beside.into_iter().chain(self.options.include_dirs.iter().map(PathBuf::as_path));
+        let [holder, source] =
+            [span.file, self.main].map(|file| self.sources.path(file).parent().unwrap_or(Path::new("")));
+        let search = &self.options.search;
+        let (first, named) = match how {
+            Inclusion::Line => (Some(if search.lines_look_beside { holder } else { source }), &search.lines),
+            Inclusion::Quoted => (Some(holder), &search.directives),
+            Inclusion::Angled => (None, &search.directives),
+        };
+        // The last two are each searched by one host only.
+        let folders = first.into_iter().chain(named.iter().map(PathBuf::as_path)).chain([holder, source]);
         let Some(path) = folders.map(|folder| folder.join(&name)).find(|path| path.is_file()) else {
             let message = format!("cannot find the included file `{}`", name.display());
             return Err(Diagnostic::error(span, message).with_help("name its folder with -I"));
@@ -99,7 +124,7 @@ impl Reader<'_> {
         drop(lines);
         for statement in collector.finish() {
             if let Some(name) = included_name(&statement) {
-                let file = self.include(name, statement.whole(), depth)?;
+                let file = self.include(name, Inclusion::Line, statement.whole(), depth)?;
                 let lines = self.plain_lines(file);
                 self.read(lines, depth + 1, output)?;
             } else {

@@ -114,7 +114,8 @@ fn included_files_are_found_and_recorded() {
     let outer = write("inc/outer.h", "#include \"inner.h\"\ninclude 'Beside \u{e9}.h' ! twice\n");
     let inner = write("inc/inner.h", "#define N 3\n");
     let main = folder.path().join("t.F90");
-    let options = SourceOptions { include_dirs: vec![folder.path().join("inc")], ..options("t.F90") };
+    let mut options = options("t.F90");
+    options.search.directives.push(folder.path().join("inc"));
     let text = "INCLUDE \"Beside \u{e9}.h\"\n#include <outer.h>\na = N\nend";
     let sample = Sample::with(main.to_str().unwrap(), text, &options);
     sample.means("integer a\ninteger a\na = 3");

@@ -48,7 +48,12 @@ impl<'a> Analyzer<'a> {
         self.require_known_size(&target)?;
         let value = self.converted(value, target.ty)?;
         self.check_conforms(&target.static_shape(&self.program), &value)?;
-        let reallocate = !self.body.masked && target.indirection(&self.program) == Indirection::Allocatable;
+        let is_whole = !self.body.masked && target.indirection(&self.program) == Indirection::Allocatable;
+        if is_whole && self.options.keeps_allocations && target.ty == Type::Character {
+            // gfortran then keeps a deferred length, and flang does not.
+            return unsupported(span, "assignment to an allocatable string under `-fno-realloc-lhs`");
+        }
+        let reallocate = is_whole && !self.options.keeps_allocations;
         Ok(StmtKind::Assign(Box::new(Assignment { target, value, reallocate })))
     }
 

@@ -11,7 +11,7 @@ use self::expand::{Expander, Place};
 use self::macros::{Macros, split_word};
 use super::MacroOption;
 use super::line::Line;
-use super::reader::Reader;
+use super::reader::{Inclusion, Reader};
 use crate::{Diagnostic, FileId, Span};
 
 pub fn run(reader: &mut Reader, file: FileId) -> Result<Vec<Line>, Diagnostic> {
@@ -154,7 +154,8 @@ impl Preprocessor<'_, '_> {
             _ => None,
         };
         let name = name.ok_or_else(|| Diagnostic::error(span, "expected \"file\" or <file> after #include"))?;
-        let file = self.reader.include(name, span, depth)?;
+        let how = if operand.trim_ascii().starts_with(b"<") { Inclusion::Angled } else { Inclusion::Quoted };
+        let file = self.reader.include(name, how, span, depth)?;
         self.file(file, depth + 1)
     }
 }
