@@ -151,12 +151,12 @@ fn copies_for_a_call_are_not_elements() {
 }
 
 #[test]
-fn a_nest_beside_io_keeps_the_name_of_its_procedure() {
+fn an_outlined_nest_keeps_the_name_of_its_procedure() {
     let sandbox = Sandbox::new();
     let source = "subroutine s(n, a)\n  real a(n,n)\n  pause\n  do i = 1, n\n    a(i,:) = 2*a(i,:)\n  end do\nend\n";
     let report = json(sandbox.write("k.f90", source), "compare k.f90");
     assert_eq!((&report["loops"][0]["procedure"], &report["loops"][0]["line"]), (&"s".into(), &5.into()));
-    assert!(report["left_to_host"][0].as_str().unwrap().contains("PRINT"));
+    assert!(report["left_to_host"][0].as_str().unwrap().contains("PAUSE"));
 }
 
 #[test]

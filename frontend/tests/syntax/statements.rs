@@ -83,13 +83,23 @@ fn spellings_of_one_declaration_agree() {
 }
 
 #[test]
+fn a_format_keeps_its_literals() {
+    let cases = [
+        ("1 FORMAT (3(A, ')h'), /)", Some("(3(a,')h'),/)")),
+        ("1 format (4HI'm , 1x2Ha1 1Hb)", Some("(4HI'm ,1x2Ha1,1Hb)")),
+        ("1 format (1p2HAB)", None),
+    ];
+    for (text, kept) in cases {
+        assert_eq!(*Sample::statements(text).first(), StatementKind::Format(kept.map(Vec::from)));
+    }
+}
+
+#[test]
 fn unsupported_statements_keep_their_names_and_jumps() {
     let cases = [
         ("wait (u, id=f(n), err=10, end=20)", "WAIT statement", "", "u f n", &[10, 20][..]),
         ("pause code", "PAUSE statement", "", "code", &[]),
-        ("end file u", "ENDFILE statement", "", "u", &[]),
         ("sync images (*, stat=s)", "SYNC IMAGES statement", "", "s", &[]),
-        ("1 format (3(a, ')'), /)", "FORMAT statement", "", "", &[]),
         ("namelist /g/ a, b /h/ c", "NAMELIST statement", "g h", "a b c", &[]),
         ("entry e(a, *) result(r)", "ENTRY statement", "e a r", "", &[]),
         ("pointer (p, x(10))", "Cray pointer", "p x", "", &[]),

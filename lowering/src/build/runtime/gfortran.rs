@@ -172,8 +172,9 @@ impl Channel for Statement {
         b.call_library(&symbol, None, &[vec![self.block.address()], operands].concat(), &lent);
     }
 
+    /// After an end, gfortran's implied DOs run on, and the library ignores their items.
     fn has_failed(&self, b: &Builder) -> Expr {
-        self.result(b).compare(Ne, &c_int(0))
+        self.result(b).compare(Eq, &c_int(layout::RESULTS[0]))
     }
 }
 

@@ -12,7 +12,7 @@ pub(super) trait Channel {
 
     fn transfer(&self, builder: &mut Builder, data: &Reference);
 
-    /// A condition: the statement has met an error or an end.
+    /// A condition: the rest of the list is to be skipped.
     fn has_failed(&self, builder: &Builder) -> Expr;
 }
 
