@@ -142,6 +142,9 @@ fn build_loops(
         let options = BuildOptions {
             check_bounds: language.check_bounds,
             floats: options.floats,
+            common_alignment: common_alignment(settings),
+            openmp: language.openmp == fhoist_frontend::source::OpenMpMode::On,
+            largest_stack_variable: settings.largest_stack_variable().filter(|_| !language.threaded_do_concurrent),
             inline: options.level >= Level::O2 && options.enables(Pass::Inline),
             interchange: options.level >= Level::O2 && options.enables(Pass::Interchange),
             always_copy: !options.enables(Pass::InPlace),
@@ -155,6 +158,18 @@ fn build_loops(
         culprit.map_or_else(|| file_name(sources), |id| program[id].name.clone())
     };
     Ok(guarded(|| build(only.cloned()), blame)?)
+}
+
+/// gfortran aligns a COMMON block for its widest vectors. A static link takes the largest alignment that it sees, so
+/// only a shared library needs more than that of the baseline.
+fn common_alignment(settings: &Settings) -> i64 {
+    const BASELINE: i64 = 16;
+    let is_for_library = settings.compiler_flags().iter().any(|flag| flag.eq_ignore_ascii_case("-fpic"));
+    match settings.host.kind {
+        HostKind::Flang => 1,
+        HostKind::Gfortran if is_for_library => BASELINE.max(settings.options.target.vector_bytes()),
+        HostKind::Gfortran => BASELINE,
+    }
 }
 
 fn file_name(sources: &Sources) -> String {

@@ -11,6 +11,12 @@ pub struct BuildOptions {
     /// `-fcheck=bounds`.
     pub check_bounds: bool,
     pub floats: Floats,
+    /// `-fopenmp`: any call may wait at a barrier.
+    pub openmp: bool,
+    /// A local variable of more bytes is static, unless its procedure is recursive.
+    pub largest_stack_variable: Option<u64>,
+    /// What the host's code assumes of the address of a COMMON block or a BIND(C) array.
+    pub common_alignment: i64,
     /// Whether `Pass::Inline` runs.
     pub inline: bool,
     /// Whether `Pass::Interchange` runs, which may have threads divide another loop of a nest.

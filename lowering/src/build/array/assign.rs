@@ -240,11 +240,15 @@ impl Builder<'_> {
         plan
     }
 
-    /// Whether the elements of `value` depend on `object`, or on anything that it owns.
-    pub fn depends_on(&mut self, value: &Array, object: ObjectId) -> bool {
+    pub(super) fn element_footprint(&mut self, value: &Array) -> Footprint {
         let counters = self.counters(&value.extents);
         let (code, operands) = self.detached(|b| operands_of(&value.at(b, &counters)));
-        let footprint = Footprint::of(&code, &operands);
+        Footprint::of(&code, &operands)
+    }
+
+    /// Whether the elements of `value` depend on `object`, or on anything that it owns.
+    pub fn depends_on(&mut self, value: &Array, object: ObjectId) -> bool {
+        let footprint = self.element_footprint(value);
         let reached =
             |load: &Access| self.objects.lineage(load.object()).any(|holder| self.may_overlap(holder, object));
         self.calls_can_reach(&footprint, object) || footprint.loads.iter().any(reached)

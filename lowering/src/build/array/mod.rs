@@ -6,6 +6,7 @@ mod extremum;
 mod forall;
 mod linear;
 mod masked;
+mod norm;
 mod overlap;
 mod reallocate;
 mod rearrange;

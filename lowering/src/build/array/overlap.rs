@@ -188,9 +188,19 @@ impl Builder<'_> {
             let equal = |(a, b): (&Expr, &Expr)| self.linear(a).plus(-1, &self.linear(b)).as_constant() == Some(0);
             a.view == b.view && a.subscripts.iter().zip(&b.subscripts).all(equal)
         };
+        // Equal subscripts are the same element only while what they read stays as it is.
+        let is_steady = |store: &Access| {
+            let is_written = |load: &Access| {
+                footprint.stores.iter().any(|other| shared(&other.object()) && self.may_meet(footprint, load, other))
+            };
+            !store
+                .operands()
+                .any(|operand| self.expanded(operand).any(&mut |part| part.as_load().is_some_and(is_written)))
+        };
         let safe = |store: &Access| {
             let mut others = footprint.loads.iter().chain(&footprint.stores);
             !self.calls_can_reach(footprint, store.object())
+                && is_steady(store)
                 && others.all(|other| same(store, other) || !self.may_meet(footprint, other, store))
         };
         !footprint.overwritten.iter().any(shared)

@@ -1,6 +1,6 @@
 //! Assignment to a whole allocatable, which takes on the shape and deferred length of the value.
 
-use fhoist_dialects::loops::Claim;
+use fhoist_dialects::loops::{Access, Claim, Role};
 
 use crate::build::*;
 
@@ -30,11 +30,27 @@ impl Builder<'_> {
             b.free_if_allocated(handle);
             b.allocate_data(handle, element, &axes, None);
         };
-        if self.depends_on(value, handle.data) {
+        if self.depends_on(value, handle.data) || self.asks_about(value, handle) {
             return self.replace_by_own_value(&target, value, &fits, reallocate);
         }
         self.when(&fits.not(), reallocate);
         self.store_elements(&target, value, &[], Claim::Disjoint);
+    }
+
+    /// Whether the elements of `value` depend on the bounds or length that `handle` has now.
+    fn asks_about(&mut self, value: &Array, handle: &Handle) -> bool {
+        let mut cells = vec![(&handle.cell, self.file.abi.descriptors().bytes(handle.format))];
+        if let HandleLength::Beside(length) = &handle.length {
+            cells.push((length, Scalar::I64.bytes()));
+        }
+        let footprint = self.element_footprint(value);
+        cells.into_iter().any(|(cell, bytes)| {
+            let start = cell.access(0, Scalar::I64, Role::Descriptor);
+            let is_within =
+                |load: &Access| load.view != start.view || (start.offset..start.offset + bytes).contains(&load.offset);
+            let mut fields = footprint.loads.iter().filter(|load| load.role == Role::Descriptor);
+            fields.any(|load| self.may_overlap(load.object(), cell.object()) && is_within(load))
+        })
     }
 
     pub(super) fn assign_resizable(&mut self, array: &Resizable, value: &Array) {

@@ -46,7 +46,8 @@ impl Operand {
 impl Builder<'_> {
     pub fn reduction(&mut self, reduce: &Reduce, expr: &typed::Expr) -> Place {
         let (op, ty) = (reduce.op, expr.ty);
-        let values = self.array_costing_at_most(&reduce.array, Cost::High);
+        let limit = if op == Reduction::Norm2 { Cost::Arithmetic } else { Cost::High };
+        let values = self.array_costing_at_most(&reduce.array, limit);
         let mask = self.optional_condition(reduce.mask.as_ref(), true);
         self.check_conformance(&values.extents, &mask.extents);
         let sought = reduce.value.as_ref().map(|value| {
@@ -138,38 +139,5 @@ impl Builder<'_> {
             });
         });
         answer
-    }
-
-    /// NORM2. Only if the plain sum of squares overflows or loses digits are the elements scaled.
-    fn norm(&mut self, scalar: Scalar, operand: &Operand) -> Expr {
-        let ty = operand.values.element.ty;
-        let sum_of_squares = |b: &mut Builder, scale: Option<&Expr>| {
-            let add = |b: &mut Builder, total: Value, value: Value| {
-                let value = b.share(&scale.map_or(value.number(), |scale| value.number() / scale));
-                (total.number() + &value * &value).into()
-            };
-            b.accumulate(ty, 0, operand, add).number()
-        };
-        let squares = sum_of_squares(self, None);
-        let norm = self.variable_with("norm", &squares.unary(Op::Sqrt));
-        if self.file.options.floats.approximate {
-            return norm;
-        }
-        let least = if scalar == Scalar::F32 {
-            (f32::MIN_POSITIVE / f32::EPSILON).into()
-        } else {
-            f64::MIN_POSITIVE / f64::EPSILON
-        };
-        let [zero, least, infinity] = [0.0, least, f64::INFINITY].map(|value| Expr::real(scalar, value));
-        self.when(&squares.compare(Lt, &least).or(&squares.compare(Eq, &infinity)), |b| {
-            let larger =
-                |_: &mut Builder, best: Value, value: Value| value.number().unary(Op::Abs).max(&best.number()).into();
-            let largest = b.accumulate(ty, 0, operand, larger).number();
-            b.when(&largest.compare(Gt, &zero).and(&largest.compare(Lt, &infinity)), |b| {
-                let scaled = sum_of_squares(b, Some(&largest));
-                b.set(&norm, &(&largest * scaled.unary(Op::Sqrt)));
-            });
-        });
-        norm
     }
 }

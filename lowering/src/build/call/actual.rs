@@ -20,6 +20,9 @@ pub struct Outgoing {
 pub struct Usage {
     pub intent: Intent,
     pub contiguous: bool,
+    pub by_value: bool,
+    /// That of a dummy string, if it is constant.
+    pub length: Option<i64>,
 }
 
 impl Usage {
@@ -27,7 +30,12 @@ impl Usage {
     pub fn of(dummy: Option<&typed::Variable>, in_pure_function: bool) -> Self {
         let attributes = dummy.map(attributes).unwrap_or_default();
         let intent = if attributes.value || in_pure_function { Intent::In } else { attributes.intent };
-        Self { intent, contiguous: dummy.is_some_and(|dummy| dummy.declared.contiguous) }
+        Self {
+            intent,
+            contiguous: dummy.is_some_and(|dummy| dummy.declared.contiguous),
+            by_value: attributes.value,
+            length: dummy.and_then(|dummy| dummy.declared.constant_length()),
+        }
     }
 }
 
@@ -61,6 +69,7 @@ impl Builder<'_> {
     }
 
     fn pass_present(&mut self, out: &mut Outgoing, slot: &Slot, actual: &Actual, usage: Usage) {
+        let actual = &self.as_given(actual, &slot.mode, usage);
         let mut length = self.element_of(&actual.place, actual.ty).length;
         let values = match &slot.mode {
             Mode::Scalar => vec![self.as_scalar(&self.read(&actual.place), slot.ty)],
@@ -106,6 +115,20 @@ impl Builder<'_> {
         }
     }
 
+    /// The copy that a VALUE dummy stands for, where the way of passing it does not make one of the right size.
+    fn as_given(&mut self, actual: &Actual, mode: &Mode, usage: Usage) -> Actual {
+        let copy = match (mode, usage.length) {
+            (Mode::Described(_), _) if usage.by_value => self.private_copy(actual),
+            (Mode::Pieces(_) | Mode::Address, Some(length)) if usage.by_value => {
+                let (text, _) = self.staging(Element::text(Expr::index(length)));
+                self.store(&text, &self.read(&actual.place));
+                text
+            }
+            _ => return actual.clone(),
+        };
+        Actual { place: Place::Memory(copy), ..actual.clone() }
+    }
+
     /// The length that goes with a character function, if the caller knows it.
     fn function_length(&self, ty: Type) -> Option<Expr> {
         let Type::Procedure(interface) = ty else { return None };
@@ -131,10 +154,10 @@ impl Builder<'_> {
         Value::Memory(text)
     }
 
-    /// Room for a value of type `ty` and all its pieces.
-    fn staging(&mut self, ty: Type) -> (Reference, Reference) {
-        let words = self.words("pieces", self.file.layouts.bytes(ty));
-        (self.overlay(&words, ty.into(), &[]), words)
+    /// Room for a value of constant size and all its pieces.
+    fn staging(&mut self, element: Element) -> (Reference, Reference) {
+        let words = self.words("pieces", self.view_bytes(&element));
+        (self.overlay(&words, element, &[]), words)
     }
 
     pub(super) fn split(&mut self, value: &Value, ty: Type, pieces: &[Piece]) -> Vec<Expr> {
@@ -143,22 +166,22 @@ impl Builder<'_> {
         {
             return value.parts();
         }
-        let (typed, words) = self.staging(ty);
+        let (typed, words) = self.staging(value.element(ty));
         match value {
-            Value::Memory(record) => self.move_bytes(&words, record, &Expr::index(self.file.layouts.bytes(ty))),
+            Value::Memory(whole) => self.move_bytes(&words, whole, &self.file.layouts.element_bytes(&whole.element)),
             complex => self.store(&typed, complex),
         }
         pieces.iter().map(|piece| Expr::load(words.access(piece.offset, piece.scalar, Role::Bytes))).collect()
     }
 
     /// The reverse of `split`.
-    pub(super) fn join(&mut self, values: &[Expr], ty: Type, pieces: &[Piece]) -> Value {
-        if let (Type::Complex(_), [real, imaginary]) = (ty, values)
-            && real.scalar() == scalar_of(ty)
+    pub(super) fn join(&mut self, values: &[Expr], element: Element, pieces: &[Piece]) -> Value {
+        if let (Type::Complex(_), [real, imaginary]) = (element.ty, values)
+            && real.scalar() == scalar_of(element.ty)
         {
             return Value::Complex(real.clone(), imaginary.clone());
         }
-        let (typed, words) = self.staging(ty);
+        let (typed, words) = self.staging(element);
         for (piece, value) in pieces.iter().zip(values) {
             self.emit(StmtKind::Store(words.access(piece.offset, piece.scalar, Role::Bytes), value.clone()));
         }

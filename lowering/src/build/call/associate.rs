@@ -2,7 +2,6 @@
 //!
 //! Inlining is built on this, and so is a caller's evaluation of the shape of a function's result.
 
-use fhoist_dialects::loops::Sharing;
 use typed::{Declared, Intent, Shape, VarId};
 
 use super::Actual;
@@ -70,7 +69,11 @@ impl Builder<'_> {
         let variable = &self.file.program[id];
         let (declared, is_value) = (&variable.declared, attributes(variable).value);
         if let Some(format) = format_of(declared) {
-            return self.handle_for(actual, format, intent).into();
+            let handle = self.handle_for(actual, format, intent);
+            if variable.target {
+                self.make_target(handle.data);
+            }
+            return handle.into();
         }
         let place = actual.place.clone().followed(self);
         let is_number = declared.rank() == 0 && !matches!(declared.ty, Type::Character | Type::Record(_));
@@ -92,9 +95,8 @@ impl Builder<'_> {
         }
         let data = if is_value { self.private_copy(actual) } else { self.addressable(actual, intent) };
         let data = self.freeze(&data);
-        if variable.target && self.locals[data.object()].sharing == Sharing::Exclusive {
-            self.locals[data.object()].sharing = Sharing::Target;
-            self.locals[data.object()].visible_to_calls = true;
+        if variable.target {
+            self.make_target(data.object());
         }
         Place::Memory(self.redeclared(data, id, intent))
     }

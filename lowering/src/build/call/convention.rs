@@ -5,7 +5,7 @@ use std::ops::Range;
 use fhoist_dialects::loops::{Parameter, Passing, Signature};
 use typed::{Declared, Dummy, Length, Shape, Storage};
 
-use crate::abi::{AggregatePassing, Format, Piece};
+use crate::abi::{Aggregate, AggregatePassing, Format, Piece};
 use crate::build::*;
 
 #[derive(Clone)]
@@ -20,7 +20,7 @@ pub enum Mode {
     Handle(Format),
     /// A number, one character, or the address of a procedure.
     Scalar,
-    /// A record or complex number, split into scalars.
+    /// A record, string or complex number, split into scalars.
     Pieces(Vec<Piece>),
 }
 
@@ -54,6 +54,8 @@ pub struct Convention {
     pub slots: Vec<Slot>,
     pub returned: Returned,
     pub chain: Option<usize>,
+    /// Names a kind of dummy on whose passing the host's releases disagree.
+    pub refusal: Option<&'static str>,
 }
 
 pub fn attributes(variable: &typed::Variable) -> Dummy {
@@ -86,8 +88,11 @@ impl Convention {
                 if scalar.bytes() < 4 { Passing::SignExtended } else { Passing::Direct },
             );
         }
-        let aggregate = file.aggregate(ty);
-        match file.abi.c_convention().pass(&aggregate, &self.signature.parameters) {
+        self.aggregate_slot(file, ty, &file.aggregate(ty, file.layouts.bytes(ty)))
+    }
+
+    fn aggregate_slot(&mut self, file: File, ty: Type, aggregate: &Aggregate) -> Slot {
+        match file.abi.c_convention().pass(aggregate, &self.signature.parameters) {
             AggregatePassing::Copy => self.pointer_slot(Mode::Copy, ty),
             AggregatePassing::Stack => {
                 self.slot(Mode::Address, ty, Scalar::Ptr, Passing::ByValue { bytes: aggregate.bytes as u64, align: 8 })
@@ -114,7 +119,7 @@ impl Convention {
             self.signature.results.push(scalar_of(ty).into());
             return self.returned = Returned::Scalar(ty);
         }
-        let aggregate = file.aggregate(ty);
+        let aggregate = file.aggregate(ty, file.layouts.bytes(ty));
         self.returned = match file.abi.c_convention().result(&aggregate) {
             Some(pieces) => {
                 self.signature
@@ -166,9 +171,12 @@ impl Convention {
             return self.pointer_slot(Mode::Handle(Format { interoperable: bind_c, ..format }), ty);
         }
         let is_simple = !matches!(ty, Type::Character | Type::Record(_)) || is_c_address(file, ty);
-        let is_copied = declared.rank() > 0
-            || declared.length.is_some() && declared.constant_length() != Some(1)
-            || file.abi.conventions().copies_values && !bind_c && (dummy.optional || !is_simple);
+        let copies_values = file.abi.conventions().copies_values && !bind_c;
+        let is_copied = declared.rank() > 0 || copies_values && (dummy.optional || !is_simple);
+        let varies = declared.rank() > 0 || declared.length.is_some() && declared.constant_length().is_none();
+        if dummy.value && !copies_values && (varies || dummy.optional && !is_simple) {
+            self.refusal = Some("VALUE for an array, a string of variable length, or an OPTIONAL string or record");
+        }
         match declared.shape {
             Shape::Assumed(_) => self.pointer_slot(Mode::Described(assumed_shape(declared, bind_c)), ty),
             _ if bind_c && declared.length == Some(Length::Assumed) => {
@@ -178,7 +186,10 @@ impl Convention {
                 self.value_slot(file, ty)
             }
             _ if dummy.value && is_copied => self.pointer_slot(Mode::Copy, ty),
-            _ if dummy.value => self.value_slot(file, ty),
+            _ if dummy.value => match declared.constant_length().filter(|&length| length != 1) {
+                Some(length) => self.aggregate_slot(file, ty, &file.aggregate(ty, length)),
+                None => self.value_slot(file, ty),
+            },
             _ => self.pointer_slot(Mode::Address, ty),
         }
     }
@@ -206,7 +217,9 @@ impl Convention {
         }
         for (index, slot) in slots.iter_mut().enumerate().filter(|_| !procedure.bind_c) {
             let in_descriptor = matches!(slot.mode, Mode::Described(_) | Mode::Handle(_)) && !rules.separate_lengths;
-            let is_text_function = matches!(slot.mode, Mode::Scalar) && text_result(file.program, slot.ty).is_some();
+            let is_pointer = !matches!(slot.mode, Mode::Scalar);
+            let is_text_function =
+                text_result(file.program, slot.ty).is_some() && (!is_pointer || rules.separate_lengths);
             if slot.ty == Type::Character && !in_descriptor || is_text_function {
                 let scalar = dummies.get(index).map_or(Scalar::I64, |dummy| length_type(&dummy.declared));
                 slot.length = Some(convention.add(scalar, Passing::Direct));

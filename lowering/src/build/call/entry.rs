@@ -25,7 +25,9 @@ impl Builder<'_> {
         let procedure = &self.file.program[id];
         let body = procedure.body.as_ref().expect("only a procedure with a body is defined");
         self.span = procedure.span;
+        self.threads.has_orphans = self.file.options.openmp;
         let convention = Convention::of(self.file, id, &[], false, host.is_some());
+        convention.refusal.into_iter().for_each(|construct| self.unsupported(construct));
         let scalars = convention.signature.parameters.iter().map(|parameter| parameter.ty.scalar);
         let parameters: Vec<_> = scalars.map(|scalar| self.settled_variable("argument", scalar)).collect();
         match (host, convention.chain) {
@@ -35,6 +37,9 @@ impl Builder<'_> {
         let (mut code, frame) = self.detached(|b| {
             let (frame, results) = b.scope(|b| {
                 body.variables.iter().for_each(|&variable| b.enter_variable(id, variable, &convention, &parameters));
+                if procedure.recursive {
+                    b.close_frame();
+                }
                 let frame = b.publish_frame(id);
                 b.jumps.alternate = procedure
                     .alternate_returns
@@ -75,7 +80,10 @@ impl Builder<'_> {
         } else if procedure.result == Some(id) {
             // The caller ends its life.
             match &convention.returned {
-                Returned::Argument(slot) => self.enter_dummy(id, slot, parameters, Intent::InOut),
+                Returned::Argument(slot) => {
+                    self.enter_dummy(id, slot, parameters, Intent::InOut);
+                    self.pack_result(id);
+                }
                 _ => {
                     let place = self.local_storage(id);
                     self.bind(id, place);
@@ -85,6 +93,18 @@ impl Builder<'_> {
             self.start_life(&place);
         } else {
             self.declare(id);
+        }
+    }
+
+    /// gfortran's callers may give a strided section for a result, which to the function is contiguous.
+    fn pack_result(&mut self, id: VarId) {
+        if let Place::Memory(given) = self.binding(id).place
+            && !given.packed
+            && self.observes_contiguity(id)
+        {
+            let copy = self.borrow_packed(&given, Intent::InOut);
+            self.note_reach(id, copy.object());
+            self.bind(id, Place::Memory(copy));
         }
     }
 
@@ -106,12 +126,14 @@ impl Builder<'_> {
     /// The object that the address of a dummy leads to.
     pub(super) fn dummy_object(&mut self, variable: &Variable, intent: Intent) -> ObjectId {
         let dummy = attributes(variable);
+        // While a call waits at a barrier, another thread may change even an input.
+        let is_shared = self.file.options.openmp && variable.owner.is_some_and(|owner| !self.file.program[owner].pure);
         self.locals.new_object(Object {
             name: variable.name.as_str().into(),
             storage: Storage::Indirect,
             sharing: if variable.target { Sharing::Pointee } else { Sharing::Exclusive },
             visible_to_calls: variable.target,
-            read_only: intent == Intent::In && !variable.target && !dummy.value,
+            read_only: intent == Intent::In && !variable.target && !dummy.value && !is_shared,
             always_present: !dummy.optional
                 && (variable.declared.rank() == 0 || format_of(&variable.declared).is_some()),
         })
@@ -133,7 +155,8 @@ impl Builder<'_> {
                 self.own_value(id, value)
             }
             Mode::Pieces(pieces) => {
-                let value = self.join(values, slot.ty, pieces);
+                let element = self.declared_element(declared, None);
+                let value = self.join(values, element, pieces);
                 self.own_value(id, value)
             }
             mode => {

@@ -25,6 +25,8 @@ const GROWTH: usize = 12_000;
 
 struct Chooser<'a> {
     program: &'a typed::Program,
+    /// Inlined, these would touch other objects than their accesses name.
+    common_walkers: &'a FxHashSet<ProcId>,
     calls: FxHashMap<ProcId, usize>,
     called_in_loops: FxHashSet<ProcId>,
     /// `None` while a procedure's callees are being looked at.
@@ -34,7 +36,7 @@ struct Chooser<'a> {
 }
 
 /// The procedures to inline at every direct call, with the reasons.
-pub fn choose_inlined(program: &typed::Program) -> FxHashMap<ProcId, &'static str> {
+pub fn choose_inlined(program: &typed::Program, common_walkers: &FxHashSet<ProcId>) -> FxHashMap<ProcId, &'static str> {
     let (mut calls, mut called_in_loops) = (FxHashMap::default(), FxHashSet::default());
     for body in program.procedures.iter().filter_map(|procedure| procedure.body.as_ref()) {
         visit_calls(program, body, &mut |call| {
@@ -43,7 +45,7 @@ pub fn choose_inlined(program: &typed::Program) -> FxHashMap<ProcId, &'static st
         note_calls_in_loops(&body.statements, false, &mut called_in_loops);
     }
     let (sizes, recursive, chosen) = Default::default();
-    let mut chooser = Chooser { program, calls, called_in_loops, sizes, recursive, chosen };
+    let mut chooser = Chooser { program, common_walkers, calls, called_in_loops, sizes, recursive, chosen };
     for id in program.procedure_ids() {
         chooser.size_at_call(id);
     }
@@ -92,7 +94,10 @@ impl Chooser<'_> {
         visit_statements(body, &mut |stmt| has_openmp |= matches!(stmt.kind, typed::StmtKind::OpenMp(_)));
         let is_plain =
             !has_openmp && !procedure.alternate_returns && body.internals.is_empty() && body.unsupported.is_empty();
-        is_plain && !self.recursive.contains(&id) && all_variables(body).iter().all(is_automatic)
+        is_plain
+            && !self.recursive.contains(&id)
+            && !self.common_walkers.contains(&id)
+            && all_variables(body).iter().all(is_automatic)
     }
 
     fn reason(&self, id: ProcId, size: usize) -> Option<&'static str> {
@@ -114,6 +119,14 @@ impl Chooser<'_> {
     }
 }
 
+fn repeats_strided_section(actuals: &[Option<Actual>]) -> bool {
+    let mut seen = FxHashSet::default();
+    actuals.iter().flatten().any(|actual| match &actual.place {
+        Place::Memory(section) if !section.packed => !seen.insert((section.address(), section.dims())),
+        _ => false,
+    })
+}
+
 impl Builder<'_> {
     /// Whether this call is better left a call, though the procedure is inlined elsewhere.
     pub(super) fn declines_inlining(&mut self, id: ProcId, actuals: &[Option<Actual>]) -> bool {
@@ -132,6 +145,8 @@ impl Builder<'_> {
             "which knows that its arguments do not overlap"
         } else if arrays.iter().any(|(dummy, data)| self.would_copy(*dummy, data)) {
             "which copies an array only if it is not contiguous"
+        } else if repeats_strided_section(actuals) {
+            "which gets two copies of one section"
         } else {
             return false;
         };

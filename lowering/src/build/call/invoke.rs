@@ -6,11 +6,39 @@ use fhoist_dialects::loops::{Call, Reach, Signature};
 use typed::Intent;
 
 use super::actual::{Outgoing, Usage};
-use super::convention::{Convention, Mode, Returned};
+use super::convention::{Convention, Mode, Returned, attributes};
 use super::{Actual, Target};
 use crate::abi::ModuleEntity;
 use crate::build::builder::id_of;
 use crate::build::*;
+
+/// Even a pure procedure may change what the pointers in its arguments point to.
+fn reach_of(file: File, id: ProcId) -> Reach {
+    let procedure = &file.program[id];
+    let writes_through = |&dummy: &typed::VarId| {
+        let (declared, how) = (&file.program[dummy].declared, attributes(&file.program[dummy]));
+        let may_change = how.intent != Intent::In && (procedure.result.is_none() || how.value);
+        may_change && leads_to_pointer(file.program, declared, &mut FxHashSet::default())
+    };
+    let is_confined = !procedure.dummies.iter().any(writes_through) && !file.survey.common_walkers.contains(&id);
+    if procedure.pure && is_confined { Reach::Reads } else { Reach::Anything }
+}
+
+fn leads_to_pointer(
+    program: &typed::Program,
+    declared: &typed::Declared,
+    seen: &mut FxHashSet<typed::RecordId>,
+) -> bool {
+    match declared.ty {
+        _ if declared.indirection == Indirection::Pointer || declared.polymorphic => true,
+        // C_F_POINTER makes a pointer of a C address.
+        Type::Record(id) if program[id].is_c_address() => true,
+        Type::Record(id) if seen.insert(id) => {
+            program[id].components.iter().any(|component| leads_to_pointer(program, &component.declared, seen))
+        }
+        _ => false,
+    }
+}
 
 impl Builder<'_> {
     pub(super) fn symbol_of(&self, id: ProcId) -> String {
@@ -33,34 +61,45 @@ impl Builder<'_> {
         let chain = self.chain_for(target.interface).filter(|_| target.address.is_none());
         let types: Vec<_> = actuals.iter().flatten().map(|actual| actual.ty).collect();
         let convention = Convention::of(self.file, target.interface, &types, target.branches, chain.is_some());
+        convention.refusal.into_iter().for_each(|construct| self.unsupported(construct));
         let mut out = Outgoing::new(&convention);
         if let (Some(at), Some(chain)) = (convention.chain, chain) {
             out.arguments[at] = chain;
         }
         let room = self.make_room_for_result(&mut out, &convention, target, actuals);
         let results = self.scope(|b| {
-            for (index, (slot, actual)) in convention.slots.iter().zip(actuals).enumerate() {
+            let mut returns = Vec::new();
+            for (index, (slot, actual)) in convention.slots.iter().zip(b.with_repeats_in_memory(actuals)).enumerate() {
+                let Some(actual) = actual else { continue };
                 let dummy = procedure.dummies.get(index).map(|&dummy| &program[dummy]);
-                if let Some(actual) = actual {
-                    b.pass_argument(
-                        &mut out,
-                        slot,
-                        actual,
-                        Usage::of(dummy, procedure.pure && procedure.result.is_some()),
-                    );
-                }
+                let usage = Usage::of(dummy, procedure.pure && procedure.result.is_some());
+                returns.push(b.taking_cleanups(|b| b.pass_argument(&mut out, slot, &actual, usage)).0);
             }
+            // As with gfortran, the copies go back from left to right.
+            b.cleanups.extend(returns.into_iter().rev().flatten());
             let callee = target.address.clone().unwrap_or_else(|| b.code_of(target.interface));
-            b.emit_call(
-                callee,
-                convention.signature.clone(),
-                out,
-                if procedure.pure { Reach::Reads } else { Reach::Anything },
-            )
+            b.emit_call(callee, convention.signature.clone(), out, reach_of(b.file, target.interface))
         });
         let result = room.or_else(|| self.receive(&convention.returned, &results))?;
         self.end_life_later(&result);
         Some(result)
+    }
+
+    /// A variable that is passed twice has one address, so that each dummy sees what the other is given.
+    fn with_repeats_in_memory(&mut self, actuals: &[Option<Actual>]) -> Vec<Option<Actual>> {
+        let variables =
+            |actual: &Actual| if let Place::Variables(value) = &actual.place { value.parts() } else { Vec::new() };
+        let mut actuals = actuals.to_vec();
+        for position in 0..actuals.len() {
+            let Some(first) = actuals[position].clone().filter(|first| !variables(first).is_empty()) else { continue };
+            let same: Vec<_> =
+                actuals.iter_mut().flatten().filter(|other| variables(other) == variables(&first)).collect();
+            if same.len() > 1 {
+                let cell = self.addressable(&first, Intent::InOut);
+                same.into_iter().for_each(|actual| actual.place = Place::Memory(cell.clone()));
+            }
+        }
+        actuals
     }
 
     /// Returns the results.
@@ -94,7 +133,7 @@ impl Builder<'_> {
             Place::Memory(self.raw_storage("result", element, &axes))
         };
         let actual = Actual { place: place.clone(), ty: slot.ty, present: Expr::bool(true) };
-        self.pass_argument(out, slot, &actual, Usage { intent: Intent::InOut, contiguous: false });
+        self.pass_argument(out, slot, &actual, Usage { intent: Intent::InOut, ..Usage::of(None, false) });
         Some(place)
     }
 
@@ -102,7 +141,7 @@ impl Builder<'_> {
         let value = match returned {
             Returned::Nothing | Returned::Argument(_) => return None,
             Returned::Scalar(ty) => self.value_of_scalar(&results[0], *ty),
-            Returned::Pieces(ty, pieces) => self.join(results, *ty, pieces),
+            Returned::Pieces(ty, pieces) => self.join(results, (*ty).into(), pieces),
             Returned::Pointer(format) => {
                 let handle = self.temporary_handle(*format, None);
                 self.set_descriptor_field(&handle.cell, 0, &results[0]);

@@ -122,7 +122,12 @@ impl Builder<'_> {
             present = self.presence(expr);
             // So is a null pointer or an unallocated allocatable absent, unless the dummy is one too.
             if dummy.declared.indirection == Indirection::Direct {
-                present = self.value_if(&present, &Expr::bool(false), |b| b.has_value(&place));
+                present = self.value_if(&present, &Expr::bool(false), |b| match expr.ty {
+                    Type::Procedure(_) if !matches!(expr.kind, typed::ExprKind::Procedure(_)) => {
+                        b.read(&place).number().compare(Ne, &null())
+                    }
+                    _ => b.has_value(&place),
+                });
             }
         }
         (present.as_int() != Some(0)).then(|| Actual { place, ty: expr.ty, present: self.pin(&present) })
@@ -149,7 +154,8 @@ impl Builder<'_> {
         }
         let (mut target, actuals) = (self.target(call), self.actuals(call));
         let holders: Vec<_> = self.objects.lineage(destination.object()).collect();
-        let is_passed = |actual: &Actual| matches!(actual.place.clone().followed(self), Place::Memory(data) if holders.contains(&data.object()));
+        let is_holder = |object| holders.contains(self.objects.originals.get(&object).unwrap_or(&object));
+        let is_passed = |actual: &Actual| matches!(actual.place.clone().followed(self), Place::Memory(data) if is_holder(data.object()));
         let is_unreachable = !matches!(callee.linkage, typed::Linkage::Internal { .. })
             && holders.iter().all(|&holder| !self.locals[holder].visible_to_calls)
             && !actuals.iter().flatten().any(is_passed);

@@ -7,6 +7,15 @@ use crate::build::*;
 /// The vector subscripts of a designator, each with the axis that it stands in for.
 type Vectors = Vec<(usize, Array)>;
 
+fn is_one_number(program: &typed::Program, designator: &Designator) -> bool {
+    let is_scalar = |(declared, subscripts): &(&typed::Declared, Option<&[Subscript]>)| {
+        subscripts.map_or(declared.rank() == 0, |list| list.iter().all(|item| matches!(item, Subscript::Index(_))))
+    };
+    let entities = designator.entities(program);
+    let is_number = entities.last().is_some_and(|(last, _)| !matches!(last.ty, Type::Character | Type::Record(_)));
+    is_number && entities.iter().all(is_scalar)
+}
+
 impl Builder<'_> {
     pub fn designator(&mut self, designator: &Designator) -> Place {
         let program = self.file.program;
@@ -14,6 +23,7 @@ impl Builder<'_> {
         let mut place = self.binding(designator.base).place;
         let mut vectors = Vectors::new();
         let mut is_whole = true;
+        let is_lasting = !is_one_number(program, designator);
         for selector in &designator.path {
             let reference = match (place.followed(self), selector) {
                 (Place::Memory(reference), _) => reference,
@@ -22,7 +32,7 @@ impl Builder<'_> {
             is_whole = reference.axes.is_empty();
             place = match selector {
                 Selector::Subscripts(subscripts) => {
-                    Place::Memory(self.section(&reference, subscripts, name, &mut vectors))
+                    Place::Memory(self.section(&reference, subscripts, name, is_lasting, &mut vectors))
                 }
                 Selector::Component(index) => {
                     if let Type::Record(id) = reference.element.ty {
@@ -47,8 +57,15 @@ impl Builder<'_> {
         }
     }
 
-    fn section(&mut self, array: &Reference, subscripts: &[Subscript], name: &str, vectors: &mut Vectors) -> Reference {
-        let is_element = subscripts.iter().all(|subscript| matches!(subscript, Subscript::Index(_)));
+    /// If the reference `is_lasting`, stores may come before its last use, and must not change its subscripts.
+    fn section(
+        &mut self,
+        array: &Reference,
+        subscripts: &[Subscript],
+        name: &str,
+        is_lasting: bool,
+        vectors: &mut Vectors,
+    ) -> Reference {
         let mut selections = Vec::new();
         let mut kept = 0;
         for (number, (subscript, axis)) in subscripts.iter().zip(&array.axes).enumerate() {
@@ -56,8 +73,7 @@ impl Builder<'_> {
             selections.push(match subscript {
                 Subscript::Index(index) => {
                     let index = self.number(index);
-                    let index =
-                        if is_element && array.axes.len() == subscripts.len() { index } else { self.hold(&index) };
+                    let index = if is_lasting { self.hold(&index) } else { index };
                     self.check_subscript(&bounds, &index, &Expr::bool(true));
                     Selection::Subscript(index)
                 }

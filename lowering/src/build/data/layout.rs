@@ -131,10 +131,9 @@ impl RecordLayout {
 }
 
 impl File<'_> {
-    /// A record or a complex number as C sees it.
-    pub fn aggregate(self, ty: Type) -> Aggregate {
-        let mut aggregate =
-            Aggregate { is_complex: matches!(ty, Type::Complex(_)), bytes: self.layouts.bytes(ty), fields: Vec::new() };
+    /// A record, a string or a complex number as C sees it.
+    pub fn aggregate(self, ty: Type, bytes: i64) -> Aggregate {
+        let mut aggregate = Aggregate { is_complex: matches!(ty, Type::Complex(_)), bytes, fields: Vec::new() };
         if aggregate.bytes <= Aggregate::LARGEST_IN_REGISTERS {
             self.list_fields(ty, 0, aggregate.bytes, &mut aggregate.fields);
         }
@@ -156,6 +155,8 @@ impl File<'_> {
                 let bytes = self.layouts.declared_bytes(self.abi, declared).unwrap_or(0);
                 self.list_fields(ty, element + offset, bytes, fields);
             }
+            fields
+                .extend(layout.lengths.values().map(|offset| Piece { offset: element + offset, scalar: Scalar::I64 }));
         }
     }
 }

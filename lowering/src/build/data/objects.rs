@@ -16,6 +16,8 @@ pub struct Objects {
     pub globals: FxHashMap<(GlobalId, u64), ObjectId>,
     /// The size of the stack objects so far.
     pub frame_bytes: i64,
+    /// In a recursive procedure, the size that its own variables take.
+    pub closed_frame_bytes: Option<i64>,
     pub groups: FxHashMap<typed::GroupId, ObjectId>,
 }
 
@@ -54,6 +56,17 @@ impl Builder<'_> {
         self.objects.contents.insert((holder, cell.member), id);
         self.objects.holders.insert(id, (holder, indirection));
         id
+    }
+
+    /// Lets pointers reach an object and all that it owns.
+    pub fn make_target(&mut self, object: ObjectId) {
+        let original = self.objects.originals.get(&object).copied();
+        for id in (0..self.locals.objects.len() as u32).map(ObjectId) {
+            let is_owned = self.objects.lineage(id).any(|holder| holder == object || Some(holder) == original);
+            if is_owned && self.locals[id].sharing == Sharing::Exclusive {
+                (self.locals[id].sharing, self.locals[id].visible_to_calls) = (Sharing::Target, true);
+            }
+        }
     }
 
     pub fn may_overlap(&self, first: ObjectId, second: ObjectId) -> bool {

@@ -183,11 +183,24 @@ impl Builder<'_> {
             Type::Character => self.assign_text(reference, value.memory()),
             Type::Record(_) => self.assign_record(reference, value.memory()),
             ty => {
+                let reference = &if matches!(value, Value::Complex(..)) && self.locates_itself(reference) {
+                    self.freeze(reference)
+                } else {
+                    reference.clone()
+                };
                 for (part, value) in (0..).zip(self.parts_to_store(value)) {
                     self.emit(StmtKind::Store(self.data_access(reference, part), stored_form(&value, ty)));
                 }
             }
         }
+    }
+
+    /// Whether a store to it can change its address.
+    fn locates_itself(&self, reference: &Reference) -> bool {
+        let is_changed = |load: &Access| {
+            load.ty.scalar == scalar_of(reference.element.ty) && self.may_overlap(load.object(), reference.object())
+        };
+        reference.address().any(&mut |part| part.as_load().is_some_and(is_changed))
     }
 
     /// The second part of a complex may depend on the first part of its destination.

@@ -166,12 +166,7 @@ impl<'a> Builder<'a> {
                     self.associate_pointer(&handle, target);
                 }
                 Place::Handle(handle) => {
-                    let source = self.place(value);
-                    let exists = self.has_value(&source);
-                    self.when(&exists, |b| {
-                        let source = b.array_of(source, value.ty);
-                        b.assign_allocatable(&handle, &source);
-                    });
+                    self.construct_allocatable(&handle, value);
                 }
                 part => {
                     let (part, value) = (self.in_memory(part, value.ty), self.array(value));
@@ -180,6 +175,19 @@ impl<'a> Builder<'a> {
             }
         }
         record
+    }
+
+    /// An unallocated variable leaves the component unallocated, even if its kind or type is another.
+    fn construct_allocatable(&mut self, handle: &Handle, value: &typed::Expr) {
+        let given = match &value.kind {
+            typed::ExprKind::Convert(variable) if variable.as_designator().is_some() => variable,
+            _ => value,
+        };
+        let source = self.place(given);
+        self.when(&self.has_value(&source), |b| {
+            let source = if std::ptr::eq(given, value) { b.array_of(source, value.ty) } else { b.array(value) };
+            b.assign_allocatable(handle, &source);
+        });
     }
 
     /// A condition, which is false for `NULL()` and for a pointer or allocatable with no data.

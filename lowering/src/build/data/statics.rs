@@ -201,7 +201,12 @@ impl Builder<'_> {
                 b.put_declared(&mut image, 0, &variable.declared, &variable.initial);
             }
             let linkage = if linkage == Linkage::Common && !image.bytes.is_empty() { Linkage::Public } else { linkage };
-            (linkage, b.file.layouts.declared_align(&variable.declared), image)
+            let mut align = b.file.layouts.declared_align(&variable.declared);
+            // As C assumes of an array.
+            if linkage == Linkage::Common && variable.declared.rank() > 0 && bytes >= ALIGNED_FROM {
+                align = align.max(b.file.options.common_alignment.min(ALIGNED_FROM));
+            }
+            (linkage, align, image)
         });
         self.output.module[global].constant = variable.storage == typed::Storage::Constant;
         global
@@ -226,7 +231,8 @@ impl Builder<'_> {
                 b.put_declared(&mut image, *offset as i64, &program[*member].declared, &program[*member].initial);
             }
             let shared = if initialized.is_empty() { Linkage::Common } else { Linkage::Public };
-            (if local { Linkage::Internal } else { shared }, group.alignment.max(1) as i64, image)
+            let align = (group.alignment.max(1) as i64).max(b.file.options.common_alignment);
+            (if local { Linkage::Internal } else { shared }, align, image)
         })
     }
 

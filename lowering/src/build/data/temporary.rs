@@ -10,10 +10,17 @@ const LARGEST_ON_STACK: i64 = 64 << 10;
 /// Objects do not share their places in a frame, so only small ones go there once it has this size.
 const FULL_FRAME: i64 = 256 << 10;
 const SMALL: i64 = 512;
+/// What the small ones may add to the frame of a recursive procedure, beyond which only tiny ones go there.
+const RECURSIVE_ALLOWANCE: i64 = 1 << 10;
+const TINY: i64 = 64;
 
 impl Builder<'_> {
     pub fn new_storage(&mut self, name: &str, bytes: &Expr, align: i64) -> ObjectId {
-        let limit = if self.objects.frame_bytes < FULL_FRAME { LARGEST_ON_STACK } else { SMALL };
+        let limit = match self.objects.closed_frame_bytes {
+            Some(closed) if self.objects.frame_bytes > closed + RECURSIVE_ALLOWANCE => TINY,
+            None if self.objects.frame_bytes < FULL_FRAME => LARGEST_ON_STACK,
+            _ => SMALL,
+        };
         if let Some(bytes) = bytes.as_int().filter(|bytes| (0..=limit).contains(bytes)) {
             self.objects.frame_bytes += bytes;
             let storage = Storage::Stack { bytes: bytes.max(1) as u64, align: align as u32 };
@@ -23,6 +30,11 @@ impl Builder<'_> {
         self.emit(StmtKind::Reserve(object, bytes.clone()));
         self.defer(move |b| b.emit(StmtKind::Release(object)));
         object
+    }
+
+    /// Each level of a recursion pays for the whole frame, so temporaries and inlined locals must add little to it.
+    pub fn close_frame(&mut self) {
+        self.objects.closed_frame_bytes = Some(self.objects.frame_bytes);
     }
 
     /// Memory whose content is undefined, even for a record.

@@ -1,6 +1,6 @@
 //! Declarations: bounds, lengths and the storage of local variables.
 
-use fhoist_dialects::loops::Sharing;
+use fhoist_dialects::loops::{self, Linkage, Object, Sharing};
 use typed::{Bounds, Declared, GroupKind, Length, Shape, Storage, VarId};
 
 use crate::build::*;
@@ -147,7 +147,7 @@ impl Builder<'_> {
         let (name, declared) = (&variable.name, &variable.declared);
         let is_number = declared.rank() == 0 && !matches!(declared.ty, Type::Character | Type::Record(_));
         let (object, place) = if let Storage::Group { group, offset } = variable.storage {
-            let object = self.group_storage(group);
+            let object = self.group_storage(group, id);
             let address = Expr::address(object).offset(&Expr::index(offset as i64));
             (object, self.declared_at(declared, object, address, |b| b.words(name, 8)))
         } else if let Some(format) = format_of(declared) {
@@ -155,6 +155,8 @@ impl Builder<'_> {
             // The data takes after the descriptor.
             self.note_reach(id, cell.object());
             (cell.object(), self.declared_handle(declared, cell, "", |b| b.words(name, 8)).into())
+        } else if let Some(object) = self.oversized_local(id) {
+            (object, self.declared_at(declared, object, Expr::address(object), |b| b.words(name, 8)))
         } else if is_number && !self.needs_address(id) {
             return self.scalar_temporary(name, &declared.ty.into());
         } else {
@@ -166,11 +168,31 @@ impl Builder<'_> {
         place
     }
 
-    fn group_storage(&mut self, id: typed::GroupId) -> ObjectId {
+    fn oversized_local(&mut self, id: VarId) -> Option<ObjectId> {
+        let variable = &self.file.program[id];
+        let bytes = self.file.layouts.declared_bytes(self.file.abi, &variable.declared)?;
+        (variable.storage == Storage::Local).then(|| self.off_the_stack(id, bytes))?
+    }
+
+    /// gfortran makes a large local static, and old programs count on it to keep its values and to start as zeros.
+    fn off_the_stack(&mut self, id: VarId, bytes: i64) -> Option<ObjectId> {
+        let (variable, limit) = (&self.file.program[id], self.file.options.largest_stack_variable?);
+        let owner = variable.owner.filter(|&owner| bytes as u64 > limit && !self.file.program[owner].recursive)?;
+        let global = self.import(&format!("{}.{}", variable.name, id.0), Linkage::Internal, bytes);
+        self.output.module[global].align = self.output.module[global].align.max(8);
+        // Only another copy of its procedure's code can reach it.
+        let visible_to_calls = self.file.survey.inlined.contains_key(&owner);
+        let private = Object::private(variable.name.as_str(), loops::Storage::Global(global));
+        let object = Object { visible_to_calls, always_present: true, ..private };
+        Some(*self.objects.globals.entry((global, 0)).or_insert_with(|| self.locals.new_object(object)))
+    }
+
+    fn group_storage(&mut self, id: typed::GroupId, member: VarId) -> ObjectId {
         self.objects.groups.get(&id).copied().unwrap_or_else(|| {
             let group = &self.file.program[id];
-            let object =
-                self.new_storage("equivalence", &Expr::index(group.size as i64), group.alignment.max(1) as i64);
+            let object = self.off_the_stack(member, group.size as i64).unwrap_or_else(|| {
+                self.new_storage("equivalence", &Expr::index(group.size as i64), group.alignment.max(1) as i64)
+            });
             self.objects.groups.insert(id, object);
             object
         })

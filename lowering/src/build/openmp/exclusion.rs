@@ -54,14 +54,18 @@ impl Builder<'_> {
         };
         match (&place, target.ty) {
             (Place::Memory(_), Type::Complex(_)) => self.under_atomic_lock(exchange),
-            (Place::Memory(cell), _) => self.swap_until_unchanged(cell, &seen, value),
+            (Place::Memory(cell), _) => match value {
+                Some(value) => self.swap_until_unchanged(cell, &seen, value),
+                // An aligned load is one step, and the lock keeps it in its place. The memory may be read-only.
+                None => self.under_atomic_lock(exchange),
+            },
             // No other thread can reach what has no address.
             _ => exchange(self),
         }
     }
 
-    /// Works on bits, so that a NaN equals itself. With no value it writes back what it saw, which is an atomic read.
-    fn swap_until_unchanged(&mut self, cell: &Reference, seen: &Place, value: Option<&typed::Expr>) {
+    /// Works on bits, so that a NaN equals itself.
+    fn swap_until_unchanged(&mut self, cell: &Reference, seen: &Place, value: &typed::Expr) {
         let (cell, ty) = (self.freeze(cell), cell.element.ty);
         let stored = scalar_of(ty);
         let bits = scalar_of(Type::Integer(stored.bytes() as u8));
@@ -71,7 +75,7 @@ impl Builder<'_> {
         let attempt = |b: &mut Self| {
             let guess = b.pin(&expected);
             b.write(seen, &working_form(cast(guess.clone(), stored), ty).into());
-            let new = value.map_or(guess.clone(), |value| cast(stored_form(&b.number(value), ty), bits));
+            let new = cast(stored_form(&b.number(value), ty), bits);
             let out = touching(&[cell.address(), guess.clone(), new], &[], &[cell.object()]);
             let symbol = format!("__sync_val_compare_and_swap_{}", bits.bytes());
             let found = b.call_c(&symbol, Some(bits), out, Reach::Nothing).expect("it has a result");

@@ -27,8 +27,8 @@ pub(super) struct Threads {
     changed: FxHashMap<*const typed::Stmt, Vec<typed::VarId>>,
     /// How many regions are being built.
     depth: usize,
-    /// A construct outside any region lets the caller's team change the procedure's arguments.
-    has_orphans: bool,
+    /// A construct outside any region, here or in a callee, lets the caller's team change the procedure's arguments.
+    pub has_orphans: bool,
 }
 
 impl Builder<'_> {

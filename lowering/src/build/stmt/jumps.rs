@@ -43,11 +43,14 @@ impl Builder<'_> {
     }
 
     pub(super) fn label_of(&mut self, jump: Jump) -> LabelId {
-        let target = self.jumps.targets.get_mut(&jump).expect("no jump enters a block");
+        let target = self.jumps.targets.get_mut(&jump).expect("its block is being built");
         *target.label.get_or_insert_with(|| self.locals.new_label())
     }
 
     pub fn jump(&mut self, jump: Jump) {
+        if !self.jumps.targets.contains_key(&jump) {
+            return self.unsupported("a jump into a construct");
+        }
         let label = self.label_of(jump);
         self.leave(self.jumps.targets[&jump].depth);
         self.emit(StmtKind::Goto(label));
