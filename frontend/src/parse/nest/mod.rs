@@ -90,12 +90,8 @@ impl Nester<'_, '_> {
             let parsed = self.grammar.parse(statement, context);
             let piece = match statement.language {
                 Language::Vendor => parsed.ok(),
-                // gfortran promises a function's vector forms in the module file, and only it makes them.
-                Language::OpenMp if self.openmp == OpenMpMode::Simd && statement.text.starts_with(b"declaresimd") => {
-                    parsed.ok()
-                }
                 Language::OpenMp if self.openmp != OpenMpMode::On => {
-                    let piece = parsed.ok().and_then(openmp::simd_part);
+                    let piece = parsed.ok().and_then(|piece| openmp::simd_part(piece, self.openmp));
                     self.skipped_directives += usize::from(piece.is_none());
                     piece
                 }

@@ -10,7 +10,7 @@ use crate::{Diagnostic, Span};
 const SIMD: &str = "simd";
 
 /// What is left of a directive when only SIMD counts.
-pub(super) fn simd_part(piece: Piece) -> Option<Piece> {
+pub(super) fn simd_part(piece: Piece, mode: OpenMpMode) -> Option<Piece> {
     let reduce = |mut directive: Directive| {
         use ClauseKind::*;
         let is_for_threads = |kind: &ClauseKind| {
@@ -21,6 +21,8 @@ pub(super) fn simd_part(piece: Piece) -> Option<Piece> {
             .then_some(Directive { name: SIMD, ..directive })
     };
     match piece {
+        // gfortran promises a function's vector forms in the module file, and only it makes them.
+        Piece::OpenMp(Directive { name: "declare simd", .. }) if mode == OpenMpMode::Simd => Some(piece),
         Piece::OpenMp(directive) => reduce(directive).map(Piece::OpenMp),
         Piece::OpenMpEnd(directive) => reduce(directive).map(Piece::OpenMpEnd),
         _ => None,

@@ -86,8 +86,12 @@ impl<'a> Analyzer<'a> {
     fn find_module(&mut self, name: &ast::Name, nature: Option<ast::ModuleNature>) -> ScopeId {
         let intrinsic = INTRINSIC_MODULES.iter().find(|module| module.names.contains(&name.text.as_str()));
         let defined = self.modules.by_name.get(&name.text).copied();
-        let overridden = nature == Some(ast::ModuleNature::NonIntrinsic) || (nature.is_none() && defined.is_some());
-        if let Some(intrinsic) = intrinsic.filter(|_| !overridden) {
+        let has_file =
+            || self.options.module_dirs.iter().any(|folder| folder.join(format!("{}.mod", name.text)).is_file());
+        let is_users = || {
+            nature.map_or_else(|| defined.is_some() || has_file(), |nature| nature == ast::ModuleNature::NonIntrinsic)
+        };
+        if let Some(intrinsic) = intrinsic.filter(|_| !is_users()) {
             return self.intrinsic_module(intrinsic);
         }
         if let Some(known) = self.current().excerpts.get(&name.text).copied().or(defined) {
