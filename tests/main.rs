@@ -7,6 +7,7 @@ mod gcc;
 mod index_arithmetic;
 mod kernel_plans;
 mod language;
+mod math;
 mod module_files;
 mod openmp;
 mod optimizer;

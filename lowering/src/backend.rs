@@ -10,9 +10,9 @@ use melior::ir::operation::{OperationLike, OperationPrintingFlags};
 use melior::pass::{self, PassManager};
 use melior::{Context, ir};
 
-pub use crate::emit::has_vector_math;
 use crate::llvm::{self, FileKind, Machine, StrengthReduction};
 pub use crate::llvm::{Jit, LlvmRemark, LlvmRemarkKind};
+pub use crate::math::has_vector_math;
 use crate::pipeline::CompilerBug;
 use crate::{Architecture, Level, Options, emit, offset};
 

@@ -7,6 +7,7 @@ pub mod build;
 mod cost;
 mod emit;
 mod llvm;
+mod math;
 mod offset;
 mod options;
 pub mod pipeline;

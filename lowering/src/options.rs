@@ -81,8 +81,25 @@ pub struct Floats {
     pub ignores_exceptions: bool,
     /// `-ffpe-trap`: exceptions are known to trap.
     pub trapping: bool,
-    /// Math functions may come from the C library's vector forms.
-    pub vector_library: bool,
+    pub library: MathLibrary,
+}
+
+/// Whose math functions are called: `-fveclib=`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum MathLibrary {
+    /// The scalar ones of the C library.
+    #[default]
+    Scalar,
+    Builtin,
+    /// Those of glibc, in vectors too, where it has always had them; the rest are built in.
+    Libmvec,
+}
+
+impl Floats {
+    /// Whether results may be as inexact as those of glibc's vector functions.
+    pub fn allows_libmvec(self) -> bool {
+        self.library == MathLibrary::Libmvec || self.library == MathLibrary::Builtin && self.approximate && self.finite
+    }
 }
 
 impl Options {

@@ -151,7 +151,7 @@ fn best_flags(peer: &Peer) -> Vec<&'static str> {
     match peer.settings.host.kind {
         HostKind::Gfortran => vec!["-funroll-loops"],
         HostKind::Flang => {
-            let flags = [(floats.reorder, "-fstack-arrays"), (floats.vector_library, "-fveclib=libmvec")];
+            let flags = [(floats.reorder, "-fstack-arrays"), (floats.allows_libmvec(), "-fveclib=libmvec")];
             flags.into_iter().filter_map(|(wanted, flag)| wanted.then_some(flag)).collect()
         }
     }

@@ -85,7 +85,7 @@ pub struct Flags {
     /// -march=CPU, -mcpu=CPU, -mtune=CPU or a feature such as -mavx2; CPU may be `native`
     #[arg(short = 'm', value_name = "MACHINE")]
     pub machine: Vec<String>,
-    /// -ffast-math, -ffp-contract=off, -fveclib=libmvec, -fopenmp, -fcheck=bounds, -fPIC, -ffixed-form, ...
+    /// -ffast-math, -ffp-contract=off, -fveclib=none, -fopenmp, -fcheck=bounds, -fPIC, -ffixed-form, ...
     #[arg(short = 'f', value_name = "FLAG")]
     pub features: Vec<String>,
     /// Search this folder for modules and included files

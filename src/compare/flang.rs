@@ -30,7 +30,7 @@ pub fn matching_flags(settings: &Settings) -> Vec<String> {
         Level::O3 => "-O3",
     };
     let fast_math = options.floats.reorder.then_some("-ffast-math");
-    let vector_library = options.floats.vector_library.then_some("-fveclib=libmvec");
+    let vector_library = options.floats.allows_libmvec().then_some("-fveclib=libmvec");
     [level].into_iter().chain(fast_math).chain(vector_library).map(Into::into).collect()
 }
 

@@ -72,7 +72,7 @@ impl Settings {
         let name = word.text.to_string_lossy();
         let unknown = match self.host.kind {
             HostKind::Gfortran => "-fveclib=* -fvectorize -fdo-concurrent-to-openmp=*",
-            HostKind::Flang => "-fcheck=bounds -fbounds-check -ffpe-trap=* -ffree-line-length-*",
+            HostKind::Flang => "-fveclib=builtin -fcheck=bounds -fbounds-check -ffpe-trap=* -ffree-line-length-*",
         };
         if word.reader == Reader::Fhoist || listed(unknown, &name) {
             Vec::new()

@@ -1,6 +1,6 @@
 //! The flags on floating-point arithmetic. As in GCC, a later flag overrides the parts of an earlier one that it names.
 
-use fhoist_lowering::Floats;
+use fhoist_lowering::{Floats, MathLibrary};
 
 use crate::Error;
 
@@ -21,7 +21,7 @@ pub(super) struct FloatFlags {
     /// It wins over `limited_range` in any order.
     scales_complex: bool,
     trapping: bool,
-    vector_library: Option<bool>,
+    library: Option<MathLibrary>,
 }
 
 impl FloatFlags {
@@ -62,25 +62,26 @@ impl FloatFlags {
             ("cx-method", "fortran") | ("complex-arithmetic", "improved") => self.scales_complex = true,
             ("fpe-trap", "") => {}
             ("fpe-trap", traps) => self.trapping = traps.rsplit(',').next() != Some("none"),
-            ("veclib", "libmvec") => self.vector_library = Some(true),
-            ("veclib", "none") => self.vector_library = Some(false),
-            ("veclib", _) => return wrong("libmvec or none"),
+            ("veclib", "builtin") => self.library = Some(MathLibrary::Builtin),
+            ("veclib", "libmvec") => self.library = Some(MathLibrary::Libmvec),
+            ("veclib", "none") => self.library = Some(MathLibrary::Scalar),
+            ("veclib", _) => return wrong("builtin, libmvec or none"),
             _ => return Ok(false),
         }
         Ok(true)
     }
 
     pub fn resolve(&self) -> Floats {
-        let approximate = self.reciprocal && self.unsafe_functions;
+        let contract = !self.no_contraction && !self.stores;
         Floats {
-            contract: !self.no_contraction && !self.stores,
+            contract,
             reorder: self.associative != Some(false) && self.no_signed_zeros && self.no_traps,
-            approximate,
+            approximate: self.reciprocal && self.unsafe_functions,
             finite: self.finite,
             limited_range: self.limited_range && !self.scales_complex,
             ignores_exceptions: self.no_traps && !self.trapping,
             trapping: self.trapping,
-            vector_library: self.vector_library.unwrap_or(approximate && self.finite),
+            library: self.library.unwrap_or(if contract { MathLibrary::Builtin } else { MathLibrary::Scalar }),
         }
     }
 }

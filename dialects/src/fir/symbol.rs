@@ -21,6 +21,9 @@ pub enum Effects {
 pub struct FunctionFacts {
     pub linkage: Linkage,
     pub always_inline: bool,
+    /// It is seldom called.
+    pub is_cold: bool,
+    pub effects: Effects,
     pub scalable_vectors: bool,
     /// LLVM's string attributes, as names and values.
     pub settings: Vec<(&'static str, String)>,
@@ -28,13 +31,16 @@ pub struct FunctionFacts {
 
 impl<'c> Builder<'c> {
     pub fn declare_function(&self, module: &Module<'c>, symbol: &str, signature: &Signature, effects: Effects) {
+        self.function(module, symbol, signature, self.effects(effects), Region::new());
+    }
+
+    fn effects(&self, effects: Effects) -> Vec<Named<'c>> {
         const NO_MEMORY: &str = "#llvm.memory_effects<other = none, argMem = none, inaccessibleMem = none, \
                                  errnoMem = none, targetMem0 = none, targetMem1 = none>";
-        let attributes = match effects {
+        match effects {
             Effects::None => vec![("memory_effects", self.parsed(NO_MEMORY)), ("will_return", self.unit())],
             Effects::Any => Vec::new(),
-        };
-        self.function(module, symbol, signature, attributes, Region::new());
+        }
     }
 
     pub fn define_function(
@@ -47,7 +53,9 @@ impl<'c> Builder<'c> {
     ) {
         let setting = |(name, value): &(&str, String)| self.list(&[self.text(name), self.text(value)]);
         let mut attributes = self.linkage(facts.linkage);
-        attributes.push(("passthrough", self.list(&Vec::from_iter(facts.settings.iter().map(setting)))));
+        let passed = facts.settings.iter().map(setting).chain(facts.is_cold.then(|| self.text("cold")));
+        attributes.push(("passthrough", self.list(&Vec::from_iter(passed))));
+        attributes.extend(self.effects(facts.effects));
         attributes.push(("uwtable_kind", self.parsed("#llvm.uwtableKind<async>")));
         attributes.extend(facts.always_inline.then(|| ("always_inline", self.unit())));
         if facts.scalable_vectors {

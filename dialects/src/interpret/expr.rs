@@ -81,6 +81,10 @@ impl Frame<'_, '_> {
             (Op::Select, [test, then, otherwise]) => {
                 each(&|l| if test.lane(l) != 0 { then } else { otherwise }.lane(l))
             }
+            (Op::MulAdd, [a, b, c]) => each(&|l| lane::mul_add(ty.scalar, [a, b, c].map(|value| value.lane(l)))),
+            (Op::Lookup(table), [index]) => {
+                each(&|l| lane::from_real(ty.scalar, f64::from_bits(table[index.lane(l) as usize % table.len()])))
+            }
             (Op::VScale, []) => Ok(Value::Scalar(self.machine.settings.vscale.into())),
             (Op::Splat, [value]) => each(&|_| value.bits()),
             (Op::Iota, []) => each(&|l| lane::normalize(ty.scalar, l as u64)),
@@ -118,6 +122,8 @@ fn works_lane_by_lane(op: &Op) -> bool {
     !matches!(
         op,
         Select
+            | Op::MulAdd
+            | Op::Lookup(_)
             | Bitcast
             | VScale
             | Splat

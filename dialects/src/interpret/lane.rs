@@ -39,6 +39,14 @@ pub(super) fn apply(op: &Op, from: Scalar, to: Scalar, a: u64, b: u64) -> Result
     })
 }
 
+pub(super) fn mul_add(scalar: Scalar, operands: [u64; 3]) -> u64 {
+    let [a, b, c] = operands.map(|bits| to_real(scalar, bits));
+    from_real(
+        scalar,
+        if scalar == Scalar::F32 { (a as f32).mul_add(b as f32, c as f32).into() } else { a.mul_add(b, c) },
+    )
+}
+
 fn compare(comparison: Comparison, scalar: Scalar, a: u64, b: u64) -> bool {
     let order = if scalar.is_real() {
         to_real(scalar, a).partial_cmp(&to_real(scalar, b))

@@ -18,7 +18,9 @@ impl Op {
     pub fn hazard(&self, from: Scalar, to: Scalar) -> Option<Hazard> {
         Some(match self {
             _ if !from.is_real() => return None,
-            Self::Add | Self::Sub | Self::Mul | Self::Div | Self::Sqrt | Self::Math(_) => Hazard::Numbers,
+            Self::Add | Self::Sub | Self::Mul | Self::MulAdd | Self::Div | Self::Sqrt | Self::Math(_) => {
+                Hazard::Numbers
+            }
             Self::Reduce(Reduction::Add | Reduction::Mul) => Hazard::Numbers,
             Self::Compare(Comparison::Eq | Comparison::Ne) => Hazard::Signalling,
             Self::Compare(_) | Self::Min | Self::Max | Self::Reduce(_) => Hazard::Nans,

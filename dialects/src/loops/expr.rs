@@ -80,6 +80,8 @@ pub enum Op {
     Bitcast,
     /// `[pointer, i64 bytes]`.
     Offset,
+    /// `[a, b, c]`: `a·b + c`, rounded once.
+    MulAdd,
     Sqrt,
     CopySign,
     Floor,
@@ -89,8 +91,10 @@ pub enum Op {
     Round,
     /// Its operand, rounded: neither contraction nor reassociation reaches across it.
     Fence,
-    /// A call to the math library; on vectors, to the vector library that the options name.
+    /// A math function, from the library that the options name.
     Math(MathFunction),
+    /// `[integer]`: the real at this index, modulo the table's length, which is a power of two. Entries are as in `Real`.
+    Lookup(Rc<[u64]>),
     /// The `i64` factor of scalable vectors.
     VScale,
     /// A scalar in every lane.
@@ -167,6 +171,25 @@ pub enum MathFunction {
     Erfc,
     Tgamma,
     Lgamma,
+    J0,
+    J1,
+    Y0,
+    Y1,
+    /// The parts of `cexp` and `csqrt`, from the parts of their argument. They exist only as built-in functions.
+    CexpReal,
+    CexpImaginary,
+    CsqrtReal,
+    CsqrtImaginary,
+}
+
+impl MathFunction {
+    pub fn arguments(self) -> usize {
+        use MathFunction::*;
+        match self {
+            Atan2 | Pow | Hypot | Fmod | CexpReal | CexpImaginary | CsqrtReal | CsqrtImaginary => 2,
+            _ => 1,
+        }
+    }
 }
 
 impl Expr {

@@ -4,6 +4,7 @@ use fhoist_dialects::loops::{Expr, ExprKind, Op, Reduction, Stmt, StmtKind, VarI
 use rustc_hash::FxHashMap;
 
 use super::Machine;
+use crate::math::operations;
 
 const MULTIPLY: f64 = 3.0;
 const DIVIDE: f64 = 14.0;
@@ -74,7 +75,8 @@ impl Clock<'_> {
                 Op::Mul | Op::Compare(_) => MULTIPLY,
                 Op::Div | Op::Rem | Op::Modulo => DIVIDE,
                 Op::Sqrt => SQUARE_ROOT,
-                Op::Math(_) => MATH_CALL,
+                Op::Math(function) => operations(*function, expr.scalar(), self.fuses)
+                    .map_or(MATH_CALL, |counts| counts.chain * MULTIPLY + counts.divisions * DIVIDE),
                 Op::Fence => 0.0,
                 _ if expr.ty().is_vector() => 2.0,
                 _ => 1.0,

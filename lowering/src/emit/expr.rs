@@ -16,6 +16,7 @@ impl<'c> Emitter<'_, 'c> {
             ExprKind::Address(object) => this.object_address(*object),
             ExprKind::Procedure(symbol) => this.unit.symbols.address(symbol),
             ExprKind::Load(access) => this.load(access),
+            ExprKind::Op(Op::Math(function), operands) => this.math(*function, expr, operands),
             ExprKind::Op(Op::Modulo, operands) => this.value(&operands[0].modulo_by_remainder(&operands[1])),
             ExprKind::Op(op, operands) => match this.respelled(expr) {
                 Some(other) => this.value(&other),
@@ -119,15 +120,16 @@ impl<'c> Emitter<'_, 'c> {
         match (op, operands) {
             (Op::Neg, &[value]) => builder.negate_real(value, flags),
             (Op::Abs, _) => intrinsic("llvm.fabs"),
+            (Op::MulAdd, _) => intrinsic("llvm.fma"),
             (Op::Sqrt, _) => intrinsic("llvm.sqrt"),
             (Op::CopySign, _) => intrinsic("llvm.copysign"),
             (Op::Floor, _) => intrinsic("llvm.floor"),
             (Op::Ceil, _) => intrinsic("llvm.ceil"),
             (Op::Trunc, _) => intrinsic("llvm.trunc"),
             (Op::Round, _) => intrinsic("llvm.round"),
-            (Op::Fence, &[value]) if flags == RealFlags::Strict => value,
+            (Op::Fence, &[value]) if flags == RealFlags::Strict && !self.unit.is_in_routines => value,
             (Op::Fence, _) => builder.intrinsic("llvm.arithmetic.fence", operands, ty, RealFlags::Strict),
-            (Op::Math(function), _) => self.math(*function, ty, operands),
+            (Op::Lookup(table), &[index]) => self.look_up(table, ty, index),
             (_, &[left, right]) => builder.floating(arithmetic(op).expect("it is arithmetic"), left, right, flags),
             _ => unreachable!("{op:?} is not defined on {ty}"),
         }

@@ -1,19 +1,11 @@
-//! Calls to C's math library, and to glibc's vector forms of it.
+//! Calls of math functions: the built-in ones, those of C's library, and glibc's vector forms of those.
 
-use fhoist_dialects::fir::{Effects, Value};
-use fhoist_dialects::loops::{Lanes, MathFunction, Scalar, Signature, Type};
+use fhoist_dialects::fir::{Effects, RealFlags, Value};
+use fhoist_dialects::loops::{Expr, Lanes, MathFunction, Scalar, Signature, Type};
 
 use super::procedure::Emitter;
-use crate::{Options, VectorIsa};
-
-/// Whether `Op::Math` on this vector type runs in the vector library, which takes any fixed number of lanes.
-///
-/// Otherwise a fixed vector is computed lane by lane with the scalar function, and a scalable one is not allowed.
-pub fn has_vector_math(function: MathFunction, ty: Type, options: &Options) -> bool {
-    let is_in_library = !matches!(function, MathFunction::Fmod | MathFunction::Tgamma | MathFunction::Lgamma);
-    let is_wanted = options.floats.vector_library && !options.floats.trapping;
-    is_in_library && is_wanted && ty.is_vector() && !variants(options.target.vectors).is_empty()
-}
+use crate::VectorIsa;
+use crate::math::{Source, source};
 
 /// The letters that the x86-64 vector function ABI gives to the forms that a target can call, with their bytes.
 fn variants(vectors: VectorIsa) -> &'static [(char, i64)] {
@@ -27,7 +19,18 @@ fn variants(vectors: VectorIsa) -> &'static [(char, i64)] {
 }
 
 impl<'c> Emitter<'_, 'c> {
-    pub(super) fn math(&self, function: MathFunction, ty: Type, operands: &[Value<'c>]) -> Value<'c> {
+    pub(super) fn math(&mut self, function: MathFunction, call: &Expr, operands: &[Expr]) -> Value<'c> {
+        let operands: Vec<_> = operands.iter().map(|operand| self.value(operand)).collect();
+        let Some(routine) = self.unit.math.routine(self.procedure, call) else {
+            return self.library_math(function, call.ty(), &operands);
+        };
+        let (symbol, signature) = (routine.symbol(self.unit.options), routine.signature());
+        let callee = self.unit.symbols.callee(&symbol, &signature, Effects::None);
+        let place = routine.functions.iter().position(|own| *own == function).expect("the routine serves the call");
+        self.builder.call(callee, &signature, &operands, RealFlags::Strict)[place]
+    }
+
+    fn library_math(&self, function: MathFunction, ty: Type, operands: &[Value<'c>]) -> Value<'c> {
         let builder = self.builder;
         let name = format!("{}{}", <&str>::from(function), if ty.scalar == Scalar::F32 { "f" } else { "" });
         if !ty.is_vector() {
@@ -35,7 +38,7 @@ impl<'c> Emitter<'_, 'c> {
         }
         assert!(!ty.lanes.scalable, "there is no `{name}` for scalable vectors");
         let count = ty.lanes.count;
-        if !has_vector_math(function, ty, self.unit.options) {
+        if source(function, ty, self.unit.options) == Source::Libm {
             let one_lane = |lane: u16| {
                 let scalars = operands.iter().map(|vector| builder.extract_lane(*vector, builder.index(lane.into())));
                 self.library_call(&name, ty.scalar.into(), &Vec::from_iter(scalars))

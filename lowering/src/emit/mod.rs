@@ -5,6 +5,7 @@ mod alias;
 mod counted;
 mod expr;
 mod graph;
+mod lookup;
 mod math;
 mod procedure;
 mod rounding;
@@ -23,8 +24,7 @@ use fhoist_frontend::source::Sources;
 use fhoist_frontend::{FileId, Span};
 use melior::ir::{self, Location};
 
-pub use math::has_vector_math;
-
+use crate::math::Uses;
 use crate::{Floats, Level, Options};
 use procedure::Inlining;
 use symbols::Symbols;
@@ -36,19 +36,40 @@ struct Unit<'a, 'c> {
     sources: &'a Sources,
     options: &'a Options,
     symbols: Symbols<'a, 'c>,
+    math: &'a Uses,
+    /// The fences of math routines also keep LLVM from folding away an operation that is there for its exception.
+    is_in_routines: bool,
     fuses: bool,
 }
 
 pub(crate) fn emit<'c>(builder: &Builder<'c>, module: &Module, sources: &Sources, options: &Options) -> ir::Module<'c> {
     let output = ir::Module::new(compile_unit(builder, sources, options));
     let helpers = scratch::helpers(module);
-    let symbols = Symbols::new(builder, &output, module.procedures.iter().chain(&helpers), &module.globals);
-    let unit = Unit { builder, module, sources, options, symbols, fuses: rounding::fuses(options) };
+    let math = &Uses::of(module, options);
+    let routines = Vec::from_iter(math.routines.iter().map(|routine| routine.procedure(options)));
+    let defined = module.procedures.iter().chain(&helpers).chain(&routines);
+    let symbols = Symbols::new(builder, &output, defined, &module.globals);
+    let unit = Unit {
+        builder,
+        module,
+        sources,
+        options,
+        symbols,
+        math,
+        is_in_routines: false,
+        fuses: rounding::fuses(options),
+    };
     for procedure in &module.procedures {
         procedure::emit(&unit, procedure, Inlining::Never);
     }
     for helper in &helpers {
         procedure::emit(&unit, helper, Inlining::Always);
+    }
+    // The routines count on each operation being rounded as it is written.
+    let exact = Options { floats: Floats::default(), ..options.clone() };
+    let unit = Unit { options: &exact, is_in_routines: true, fuses: false, ..unit };
+    for (routine, procedure) in math.routines.iter().zip(&routines) {
+        procedure::emit(&unit, procedure, Inlining::Math(routine.role));
     }
     unit.symbols.finish(&module.globals);
     output

@@ -13,6 +13,8 @@ use super::graph::{Exit, Graph, NodeId};
 use super::scratch::Scratch;
 use super::ssa::Ssa;
 use crate::cost::{Machine, may_spill_vectors};
+use crate::llvm::INLINED_LATE;
+use crate::math::Role;
 use crate::{Architecture, VectorIsa};
 
 /// Alias tags hold within one call of a procedure, so LLVM may inline only those that have none.
@@ -20,6 +22,8 @@ use crate::{Architecture, VectorIsa};
 pub(super) enum Inlining {
     Never,
     Always,
+    /// As a built-in math function's role says.
+    Math(Role),
 }
 
 pub(super) struct Emitter<'a, 'c> {
@@ -100,9 +104,12 @@ fn function_facts(unit: &Unit, procedure: &Procedure, inlining: Inlining) -> Fun
     if target.architecture() == Architecture::X86_64 && may_spill_vectors(&procedure.body, &Machine::of(target)) {
         settings.push(("frame-pointer", "all".into()));
     }
+    settings.extend((inlining == Inlining::Math(Role::Inlined)).then(|| (INLINED_LATE, String::new())));
     FunctionFacts {
         linkage: procedure.linkage,
         always_inline: inlining == Inlining::Always,
+        is_cold: inlining == Inlining::Math(Role::Complete),
+        effects: if matches!(inlining, Inlining::Math(_)) { Effects::None } else { Effects::Any },
         scalable_vectors: target.vectors == VectorIsa::Sve,
         settings,
     }

@@ -20,7 +20,7 @@ use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMErrorRef, LLVMGetErrorMessage
 pub use jit::Jit;
 pub(crate) use machine::{FileKind, Machine, StrengthReduction, host_cpu, host_features};
 pub(crate) use module::Module;
-pub(crate) use passes::{optimize, prepare_for_code};
+pub(crate) use passes::{INLINED_LATE, optimize, prepare_for_code};
 pub(crate) use probe::vector_isa;
 pub use remark::{LlvmRemark, LlvmRemarkKind};
 pub(crate) use strength::{reduce_strength, seal_rows};

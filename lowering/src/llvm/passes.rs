@@ -4,8 +4,13 @@
 //! interprocedural pass and no tail recursion elimination, which the alias tags would not survive.
 
 use super::effort::Limit;
+use super::ir::Editor;
 use super::{Machine, Module, spare, strict};
-use crate::{Architecture, Level, Options, Pass};
+use crate::{Architecture, Level, Options, Pass, math};
+
+/// The attribute of functions that are inlined only before the last phase. Until then their calls are shared and hoisted
+/// whole, and their bodies are optimized once.
+pub(crate) const INLINED_LATE: &str = "fhoist-inlined-late";
 
 const COMBINE: &str = "instcombine<max-iterations=1;no-verify-fixpoint>";
 const TIDY_BRANCHES: &str = "simplifycfg<switch-range-to-icmp>";
@@ -28,6 +33,8 @@ enum Plain {
 
 pub(crate) fn optimize(machine: &Machine, module: &mut Module, options: &Options) -> Result<(), String> {
     machine.run(module, "always-inline")?;
+    Editor::new(module).inline_those_with(INLINED_LATE);
+    Editor::new(module).let_linker_merge(math::PREFIX);
     if options.level == Level::O0 {
         return Ok(());
     }
@@ -98,7 +105,7 @@ fn phases(options: &Options) -> [Phase; 5] {
         phase(Limit::USUAL, Plain::InPlainLoops, chosen(&[("loop-vectorize", vectorize)])),
         phase(Limit::USUAL, Plain::None, chosen(&[(MERGE_BRANCHES, thorough)])),
         phase(Limit::SLP, Plain::Scalars, chosen(&[("slp-vectorizer", vectorize)])),
-        phase(Limit::USUAL, Plain::None, format!("function({}),globaldce", chosen(&late))),
+        phase(Limit::USUAL, Plain::None, format!("always-inline,function({}),globaldce", chosen(&late))),
     ]
 }
 

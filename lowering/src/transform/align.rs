@@ -16,6 +16,7 @@ use rustc_hash::FxHashSet;
 use super::context::Context;
 use super::edit::{over, with_new_counters};
 use super::vectorize::Shape;
+use crate::MathLibrary;
 use crate::Pass;
 use crate::analysis::effects::{Effects, can_trap};
 use crate::analysis::liveness::Vars;
@@ -102,7 +103,7 @@ fn check(inner: &Loop, cx: &Context) -> Result<(), Obstacle> {
     let (floats, mut approximates) = (cx.options.floats, false);
     visit_exprs(&inner.body, &mut |part| {
         approximates |= match part.as_op().filter(|_| part.scalar().is_real()) {
-            Some((Op::Math(_), _)) => floats.approximate || floats.vector_library,
+            Some((Op::Math(_), _)) => floats.library == MathLibrary::Libmvec,
             Some((Op::Div | Op::Sqrt, _)) => floats.approximate && part.scalar() == Scalar::F32,
             _ => false,
         }

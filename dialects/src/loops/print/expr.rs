@@ -193,6 +193,9 @@ fn function_name(expr: &Expr, op: &Op) -> String {
         Op::ZeroExtend | Op::Bitcast | Op::Iota | Op::ActiveLanes => format!("{}.{}", word(op), expr.ty()),
         Op::Rem => "mod".to_owned(),
         Op::Math(function) => word(function),
+        Op::Lookup(table) => {
+            format!("lookup{:?}", Vec::from_iter(table.iter().copied().map(f64::from_bits))).replace(", ", " ")
+        }
         Op::Reduce(reduction) => format!("reduce.{}", word(reduction)),
         Op::Shuffle(lanes) => format!("shuffle{lanes:?}").replace(", ", " "),
         _ => word(op),

@@ -1,6 +1,6 @@
 //! The types that each operation takes and gives.
 
-use crate::loops::{Comparison, Expr, Lanes, MathFunction, Op, Reduction, Scalar, Type};
+use crate::loops::{Comparison, Expr, Lanes, Op, Reduction, Scalar, Type};
 
 pub(super) fn is_well_typed(op: &Op, ty: Type, operands: &[Expr]) -> bool {
     let types: Vec<Type> = operands.iter().map(Expr::ty).collect();
@@ -24,6 +24,9 @@ pub(super) fn is_well_typed(op: &Op, ty: Type, operands: &[Expr]) -> bool {
         (Op::Bitcast, &[from]) => bits(from) == bits(ty) && from.lanes.scalable == ty.lanes.scalable,
         (Op::Offset, &[pointer, bytes]) => {
             ty.scalar == Scalar::Ptr && pointer == ty && bytes == Scalar::I64.with(ty.lanes)
+        }
+        (Op::Lookup(table), &[from]) => {
+            table.len().is_power_of_two() && from.scalar.is_integer() && from.lanes == ty.lanes && ty.scalar.is_real()
         }
         (Op::VScale, []) => ty == index,
         (Op::Splat, &[from]) => ty.is_vector() && from == ty.scalar.into(),
@@ -52,7 +55,6 @@ type Accepts = fn(Scalar) -> bool;
 
 /// The number of operands and the scalars allowed, if the operands all have the result's type.
 fn uniform(op: &Op) -> Option<(usize, Accepts)> {
-    use MathFunction::{Atan2, Fmod, Hypot, Pow};
     Some(match op {
         Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Min | Op::Max => (2, is_number),
         Op::Neg | Op::Abs | Op::Fence => (1, is_number),
@@ -62,8 +64,10 @@ fn uniform(op: &Op) -> Option<(usize, Accepts)> {
             (2, Scalar::is_integer)
         }
         Op::PopCount | Op::LeadingZeros | Op::TrailingZeros => (1, Scalar::is_integer),
-        Op::CopySign | Op::Math(Atan2 | Pow | Hypot | Fmod) => (2, Scalar::is_real),
-        Op::Sqrt | Op::Floor | Op::Ceil | Op::Trunc | Op::Round | Op::Math(_) => (1, Scalar::is_real),
+        Op::MulAdd => (3, Scalar::is_real),
+        Op::CopySign => (2, Scalar::is_real),
+        Op::Math(function) => (function.arguments(), Scalar::is_real),
+        Op::Sqrt | Op::Floor | Op::Ceil | Op::Trunc | Op::Round => (1, Scalar::is_real),
         _ => return None,
     })
 }

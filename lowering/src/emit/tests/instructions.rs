@@ -89,7 +89,7 @@ fn vector_math_takes_the_widest_form_only_if_it_is_asked_for() {
     for (cpu, name) in [("x86-64", "_ZGVbN2v_exp"), ("x86-64-v3", "_ZGVdN4v_exp"), ("x86-64-v4", "_ZGVeN8v_exp")] {
         let mut options = options("x86_64", cpu);
         check(&module, &options, &["\texp@PLT"], &["_ZGV"]);
-        options.floats.vector_library = true;
+        options.floats.library = crate::MathLibrary::Libmvec;
         check(&module, &options, &[name], &["\texp@PLT"]);
     }
 }
@@ -151,7 +151,7 @@ fn wide_vectors_are_spilled_to_aligned_slots() {
         x.unary(Op::Math(MathFunction::Exp)) + x
     });
     let mut options = options("x86_64", "x86-64-v4");
-    options.floats.vector_library = true;
+    options.floats.library = crate::MathLibrary::Libmvec;
     check(&module, &options, &["andq\t$-64, %rsp"], &[]);
 }
 

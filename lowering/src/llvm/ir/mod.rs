@@ -3,6 +3,7 @@
 //! Nothing is freed while an `Editor` lives, so no handle can dangle.
 
 mod reals;
+mod symbols;
 
 use std::cell::RefCell;
 use std::iter::successors;
