@@ -23,7 +23,11 @@ const CONVENTIONS: Conventions = Conventions {
     uses_libomp: true,
     library: super::Abi::Flang,
     alternate_return: Scalar::I64,
-    status: StatusCodes { already_allocated: 12, not_allocated: 11, out_of_memory: 19 },
+    status: StatusCodes {
+        already_allocated: (12, "Base address is not null"),
+        not_allocated: (11, "Base address is null"),
+        out_of_memory: (19, "Memory allocation failed"),
+    },
 };
 
 const DESCRIPTOR_VERSION: i64 = 20240719;

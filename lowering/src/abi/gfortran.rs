@@ -23,7 +23,11 @@ const CONVENTIONS: Conventions = Conventions {
     uses_libomp: false,
     library: super::Abi::Gfortran,
     alternate_return: Scalar::I32,
-    status: StatusCodes { already_allocated: 5014, not_allocated: 1, out_of_memory: 5014 },
+    status: StatusCodes {
+        already_allocated: (5014, "Attempt to allocate an allocated object"),
+        not_allocated: (1, "Attempt to deallocate an unallocated object"),
+        out_of_memory: (5014, "Insufficient virtual memory"),
+    },
 };
 
 const OFFSET: i64 = 8;

@@ -62,12 +62,12 @@ pub struct Conventions {
     pub status: StatusCodes,
 }
 
-/// The values of STAT=.
+/// The values of STAT= and ERRMSG=.
 #[derive(Clone, Copy, Debug)]
 pub struct StatusCodes {
-    pub already_allocated: i64,
-    pub not_allocated: i64,
-    pub out_of_memory: i64,
+    pub already_allocated: (i64, &'static str),
+    pub not_allocated: (i64, &'static str),
+    pub out_of_memory: (i64, &'static str),
 }
 
 /// What decides the layout of a descriptor. Every layout opens with the address of the first element.

@@ -30,12 +30,12 @@ impl Builder<'_> {
         Some(report)
     }
 
-    /// Runs `proceed` unless `fails` holds, which is reported or else stops the program.
+    /// Runs `proceed` unless `fails` holds, which is reported in the host's words, or else stops the program.
     fn unless_failing(
         &mut self,
         fails: &Expr,
         report: Option<&Report>,
-        (code, text): (i64, &str),
+        ((code, hosts_text), text): ((i64, &str), &str),
         proceed: impl FnOnce(&mut Self),
     ) {
         let Some(report) = report else {
@@ -45,7 +45,7 @@ impl Builder<'_> {
         let fail = |b: &mut Self| {
             b.write(&report.stat, &Value::whole(report.ty, code));
             if let Some(message) = &report.message {
-                let text = Value::Memory(b.constant_text(text.as_bytes()));
+                let text = Value::Memory(b.constant_text(hosts_text.as_bytes()));
                 b.write(message, &text);
             }
         };
