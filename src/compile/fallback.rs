@@ -66,7 +66,11 @@ impl Unit {
         let rounds =
             if settings.options.level == Level::O0 && !settings.language.check_bounds { 0 } else { MOST_ROUNDS };
         let has_first_values = settings.host_only.iter().any(|flag| listed(FIRST_VALUE_FLAGS, flag));
-        let locals = if has_first_values { Locals::Defined } else { Locals::Undefined };
+        let locals = if has_first_values {
+            Locals::Defined
+        } else {
+            Locals::Undefined { largest_on_stack: settings.largest_stack_variable() }
+        };
         for _ in 0..rounds {
             let division = guarded(|| outline::divide(&file, &refused, locals), || file_name(&file.sources))?;
             let coverage = Coverage::of_outlined(&file, &division.moved, &refused, division.declined);

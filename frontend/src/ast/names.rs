@@ -72,6 +72,18 @@ impl TypeSpec {
     }
 }
 
+impl Shape {
+    pub fn for_each_name(&self, visit: &mut dyn FnMut(&Name)) {
+        let Shape::Dimensions(dimensions) = self else { return };
+        for Dimension { lower, upper } in dimensions {
+            visit_all(lower, visit);
+            if let UpperBound::Expr(upper) = upper {
+                upper.for_each_name(visit);
+            }
+        }
+    }
+}
+
 fn visit_all<'a>(expressions: impl IntoIterator<Item = &'a Expr>, visit: &mut dyn FnMut(&Name)) {
     expressions.into_iter().for_each(|expression| expression.for_each_name(visit));
 }

@@ -1,10 +1,11 @@
 //! Keeps what ASSOCIATE and EQUIVALENCE say about aliasing, when they stay with the host and a nest does not.
 
+use std::ops::Range;
+
 use super::Obstacle;
 use super::arguments::{Argument, Planner};
-use super::callees::is_global;
-use super::part::Part;
-use crate::typed::{Designator, Selector, Storage, Type};
+use super::part::{Part, constant_size};
+use crate::typed::{Designator, GroupId, Selector, Storage};
 
 impl Planner<'_> {
     /// An associate name is its selector under another name, which dummy arguments are taken never to be.
@@ -15,65 +16,65 @@ impl Planner<'_> {
         }
         let origins: Vec<_> = arguments.iter().map(|argument| self.origin(argument.part.clone())).collect();
         for (index, origin) in origins.iter().enumerate() {
-            let may_overlap =
-                |other: &Option<Part>| origin.as_ref().zip(other.as_ref()).is_none_or(|(a, b)| a.overlaps(b));
             let base = arguments[index].part.base;
             let is_shared =
-                arguments.iter().zip(&origins).any(|(other, part)| other.part.base != base && may_overlap(part));
-            arguments[index].target |= is_shared || origin.as_ref().is_none_or(|part| self.is_pointed_at(part));
-            if !is_associate(&arguments[index]) {
-                continue;
-            }
-            let name = &self.program[arguments[index].part.base];
-            let refuse =
-                |what| Err(Obstacle::new(name.span, format!("`{}` may be another name for {what}", name.name)));
-            if self.is_reached_by_symbol(&arguments[index].part, origin.as_ref()) {
-                return refuse("a global variable");
-            }
-            // gfortran passes a copy of `cells%mass`, which would not follow what happens to `cells`.
-            let lies_in_array =
-                |part: &Part| part.declarations(self.program).iter().rev().skip(1).any(|outer| outer.rank() > 0);
-            if is_shared && name.declared.rank() > 0 && origin.as_ref().is_some_and(lies_in_array) {
-                return refuse("a part of an array of records that it also uses");
+                arguments.iter().zip(&origins).any(|(other, part)| other.part.base != base && origin.overlaps(part));
+            arguments[index].target |= is_shared || self.is_pointed_at(origin);
+            if is_associate(&arguments[index]) && self.is_reached_by_symbol(origin) {
+                let name = &self.program[base];
+                return Err(Obstacle::new(name.span, format!("`{}` is another name for a global variable", name.name)));
             }
         }
         Ok(())
     }
 
-    /// Members of one COMMON block or EQUIVALENCE may overlap.
-    pub(super) fn mark_shared_storage(&self, arguments: &mut [Argument]) {
-        let group = |argument: &Argument| match self.program[argument.part.base].storage {
-            Storage::Group { group, .. } => Some(group),
-            _ => None,
-        };
-        let groups: Vec<_> = arguments.iter().filter_map(group).collect();
-        for argument in arguments {
-            argument.target |= groups.iter().filter(|&&other| Some(other) == group(argument)).count() > 1;
+    /// Equivalenced arguments become targets. Targets of different types are taken never to overlap.
+    pub(super) fn mark_shared_storage(&self, arguments: &mut [Argument]) -> Result<(), Obstacle> {
+        let members: Vec<_> = (0..arguments.len()).filter_map(|at| Some((at, self.bytes(&arguments[at])?))).collect();
+        for (first, (group, bytes)) in &members {
+            for (second, (other_group, other_bytes)) in &members {
+                let (one, other) = (&arguments[*first], &arguments[*second]);
+                let overlap = group == other_group && bytes.start < other_bytes.end && other_bytes.start < bytes.end;
+                if !overlap || one.part.base == other.part.base {
+                    continue;
+                }
+                if one.written && one.part.declared(self.program).ty != other.part.declared(self.program).ty {
+                    let variable = &self.program[one.part.base];
+                    let why = format!("`{}` shares its storage with a variable of another type", variable.name);
+                    return Err(Obstacle::new(variable.span, why));
+                }
+                arguments[*first].target = true;
+            }
+        }
+        Ok(())
+    }
+
+    /// Where the argument's variable lies in a COMMON block or an EQUIVALENCE.
+    fn bytes(&self, argument: &Argument) -> Option<(GroupId, Range<u64>)> {
+        let variable = &self.program[argument.part.base];
+        let Storage::Group { group, offset } = variable.storage else { return None };
+        Some((group, offset..constant_size(&variable.declared).map_or(u64::MAX, |size| offset + size)))
+    }
+
+    fn is_reached_by_symbol(&self, origin: &Part) -> bool {
+        match self.program[origin.base].storage {
+            Storage::Group { .. } => true,
+            Storage::Module(_) => {
+                !self.references.calls.is_empty() || self.references.variables.iter().any(|r| r.base == origin.base)
+            }
+            Storage::Local
+            | Storage::Dummy(_)
+            | Storage::Result
+            | Storage::Saved
+            | Storage::Constant
+            | Storage::Associate => false,
         }
     }
 
-    fn is_reached_by_symbol(&self, name: &Part, origin: Option<&Part>) -> bool {
-        let mut bases = self.references.variables.iter().map(|reference| reference.base);
-        let has_calls = !self.references.calls.is_empty();
-        match origin.map(|part| (part.base, self.program[part.base].storage)) {
-            Some((_, Storage::Group { .. })) => true,
-            Some((base, Storage::Module(_))) => has_calls || bases.any(|other| other == base),
-            Some(_) => false,
-            None => bases.filter(|&base| is_global(self.program, base)).any(|base| {
-                let (global, ty) = (&self.program[base], name.declared(self.program).ty);
-                global.storage != Storage::Constant
-                    && (global.declared.ty == ty || matches!(global.declared.ty, Type::Record(_)))
-            }),
-        }
-    }
-
-    /// The storage behind a part, whatever the subscripts. It is unknown for a construct outside the subset.
-    fn origin(&self, part: Part) -> Option<Part> {
-        if self.program[part.base].storage != Storage::Associate {
-            return Some(part);
-        }
-        let selector = self.selectors.get(&part.base)?;
-        let Some(Designator { base, path }) = selector.as_designator() else { return Some(part) };
+    /// The storage behind a part, whatever the subscripts.
+    fn origin(&self, part: Part) -> Part {
+        let Some(selector) = self.selectors.get(&part.base) else { return part };
+        let Some(Designator { base, path }) = selector.as_designator() else { return part };
         // SELECT TYPE gives the name another type, whose components the selector does not have.
         let components = if selector.ty == self.program[part.base].declared.ty { part.components } else { Vec::new() };
         let named =

@@ -6,13 +6,12 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::Obstacle;
-use super::call::{inquires_bounds, is_pure, travels_as_class};
-use super::callees::{has_state, is_global};
+use super::call::{inquires_bounds, is_pure};
+use super::callees::{Reach, has_state, is_global};
 use super::flow::{Lifetime, Locals};
 use super::part::Part;
 use super::references::{Reference, References};
-use crate::source::Sources;
-use crate::typed::{Declared, Designator, Expr, Indirection, ProcId, Program, Selector, Shape, Storage, Type, VarId};
+use crate::typed::{Declared, Designator, Expr, Indirection, ProcId, Program, Selector, Storage, Type, VarId};
 
 pub struct Argument {
     pub part: Part,
@@ -49,13 +48,16 @@ pub struct Plan {
     pub temporaries: BTreeSet<VarId>,
     pub calls: Vec<ProcId>,
     pub calls_unknown: bool,
+    /// Variables that may exist only since the nest uses them.
+    pub implicit: BTreeSet<VarId>,
+    /// The counters that OpenMP makes private in all of the region around the nest.
+    pub private_counters: BTreeSet<VarId>,
     /// The internal procedures that it holds copies of, since they use the same variables.
     pub internals: BTreeSet<ProcId>,
 }
 
 pub struct Planner<'a> {
     pub program: &'a Program,
-    pub sources: &'a Sources,
     pub procedure: ProcId,
     pub references: &'a References<'a>,
     pub lifetimes: HashMap<VarId, Lifetime>,
@@ -66,8 +68,7 @@ pub struct Planner<'a> {
     /// Whether that construct is outside the subset, so that only the host knows which variables it makes private.
     pub privatized: bool,
     pub locals: Locals,
-    /// Whether it calls impure code that fhoist does not see, which may have kept the address of any variable.
-    pub calls_unknown: bool,
+    pub reach: Reach,
 }
 
 impl Planner<'_> {
@@ -76,7 +77,7 @@ impl Planner<'_> {
             scoped: self.references.scoped.clone(),
             temporaries: self.references.temporaries.clone(),
             calls: self.references.calls.iter().map(|&(callee, _)| callee).collect(),
-            calls_unknown: self.calls_unknown,
+            calls_unknown: self.reach == Reach::Unknown,
             ..Plan::default()
         };
         for (part, references) in self.parts()? {
@@ -89,7 +90,10 @@ impl Planner<'_> {
             plan.arguments.push(argument);
         }
         self.mark_aliases(&mut plan.arguments)?;
-        self.mark_shared_storage(&mut plan.arguments);
+        self.mark_shared_storage(&mut plan.arguments)?;
+        if self.threaded {
+            plan.private_counters.extend(self.references.counters.iter().filter(|&&id| !self.references.is_inner(id)));
+        }
         Ok(plan)
     }
 
@@ -125,7 +129,6 @@ impl Planner<'_> {
         }
         match variable.storage {
             Storage::Constant => return Ok(false),
-            Storage::Dummy(dummy) if dummy.optional && dummy.value => return refuse("is OPTIONAL and has VALUE"),
             _ if !is_global(self.program, reference.base) => return Ok(true),
             _ => {}
         }
@@ -133,15 +136,10 @@ impl Planner<'_> {
         if has_symbol && has_layout(self.program, &variable.declared) {
             return Ok(false);
         }
-        let written_as =
-            self.sources.text(reference.span).split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_').next();
         if !self.references.calls.is_empty() || reference.by_callee {
-            refuse("would be passed to it, but can be reached in another way too")
-        } else if !written_as.is_some_and(|name| name.eq_ignore_ascii_case(variable.name.as_bytes())) {
-            refuse("is known here by another name")
-        } else {
-            Ok(true)
+            return refuse("would be passed to it, but can be reached in another way too");
         }
+        Ok(true)
     }
 
     /// Checks the steps of a reference that the nest takes itself, after the host has taken `skipped` of them.
@@ -180,44 +178,52 @@ impl Planner<'_> {
     }
 
     fn argument(&self, part: Part, references: &[&Reference]) -> Result<Argument, Obstacle> {
-        let (variable, declared) = (&self.program[part.base], part.declared(self.program));
-        let refuse = |why: &str| Err(Obstacle::new(references[0].span, why));
         references.iter().try_for_each(|reference| self.require_layouts(reference, part.components.len()))?;
-        if matches!(declared.ty, Type::Procedure(_)) {
-            return refuse("it uses a procedure argument or pointer");
-        }
-        if matches!(declared.shape, Shape::AssumedSize { .. }) && travels_as_class(self.program, declared) {
-            return refuse("it uses an assumed-size array of a type with type-bound procedures");
-        }
-        let is_counter = self.references.counters.contains(&part.base);
-        let passing = match self.lifetimes.get(&part.base) {
-            // Each thread makes the call, and they may hand each other values through this variable.
-            _ if self.threaded && self.references.synchronizes && !is_counter => Passing::Reference,
-            Some(Lifetime::Inside) => Passing::Nothing,
-            Some(Lifetime::FlowsIn) if declared.rank() == 0 && declared.indirection == Indirection::Direct => {
-                Passing::Value
-            }
-            _ => Passing::Reference,
-        };
-        if passing != Passing::Nothing && self.may_move(&part) {
-            return refuse("it needs the status of an allocatable or pointer that a call cannot pass as such");
-        }
-        // gfortran loses the new length of a component that it has passed, and the step of a pointer to substrings.
-        let is_fragile = declared.indirection == Indirection::Pointer || !part.components.is_empty();
-        if declared.ty == Type::Character && is_fragile && self.uses_descriptor_of(&part) {
-            return refuse("it allocates or points a string that is a component or a pointer");
-        }
+        let passing = self.passing(&part);
         let written = references.iter().any(|reference| reference.written);
-        if self.threaded && passing == Passing::Reference && is_counter {
-            return refuse("its counter would no longer be private to a thread");
+        let argument = Argument {
+            optional: self.is_optional(&part),
+            target: self.is_pointed_at(&part) || (passing == Passing::Reference && self.is_exposed(&part, written)),
+            followed: passing != Passing::Nothing && self.must_follow(&part),
+            part,
+            passing,
+            written,
+        };
+        let checked = match passing {
+            Passing::Nothing => Ok(()),
+            _ if self.may_move(&argument.part) => {
+                Err("may be allocated or pointed anew, and a call passes only its data")
+            }
+            Passing::Reference | Passing::Value => self.check_passable(&argument, references),
+        };
+        let name = || argument.part.names(self.program).join("%");
+        checked.map_err(|why| Obstacle::new(references[0].span, format!("`{}` {why}", name())))?;
+        Ok(argument)
+    }
+
+    fn passing(&self, part: &Part) -> Passing {
+        let declared = part.declared(self.program);
+        // Each thread makes the call, and they may hand each other values through this variable.
+        if self.threaded && self.references.synchronizes && !self.references.counters.contains(&part.base) {
+            return Passing::Reference;
         }
-        let is_reached_by_calls =
-            variable.captured || (has_state(self.program, part.base) && self.program[self.procedure].recursive);
-        let target = self.is_pointed_at(&part)
-            || (self.calls_unknown && passing == Passing::Reference && !is_counter)
-            || (is_reached_by_calls && self.calls_impure());
-        let followed = passing != Passing::Nothing && self.must_follow(&part);
-        Ok(Argument { optional: self.is_optional(&part), part, passing, written, target, followed })
+        match self.lifetimes[&part.base] {
+            Lifetime::Inside => Passing::Nothing,
+            Lifetime::FlowsIn if declared.rank() == 0 && declared.indirection == Indirection::Direct => Passing::Value,
+            Lifetime::FlowsIn | Lifetime::Outlives => Passing::Reference,
+        }
+    }
+
+    /// Whether code outside the nest may use the part while the nest runs.
+    fn is_exposed(&self, part: &Part, written: bool) -> bool {
+        let by_other_threads = self.threaded && self.references.synchronizes && !written;
+        let by_callees = match self.reach {
+            Reach::Copies => false,
+            // It may call back an internal procedure.
+            Reach::Pure => self.program[part.base].captured,
+            Reach::Unknown => self.program[part.base].captured || !self.references.counters.contains(&part.base),
+        };
+        by_other_threads || by_callees
     }
 
     /// A call has no name for the type of a record, and pure code may not hand on a pointer that it cannot change.
@@ -237,10 +243,29 @@ impl Planner<'_> {
     fn may_move(&self, part: &Part) -> bool {
         let is_followed =
             |declared: &Declared| matches!(declared.ty, Type::Record(_)) && declared.indirection != Indirection::Direct;
-        let declarations = part.declarations(self.program);
-        let callee_may_move_it = || self.calls_impure() && self.is_pointed_at(&part.prefix(part.components.len() - 1));
+        let in_component = part.declarations(self.program)[1..].iter().any(|declared| is_followed(declared));
         (self.must_follow(part) && self.uses_descriptor_of(part))
-            || (declarations[1..].iter().any(|declared| is_followed(declared)) && callee_may_move_it())
+            || (self.must_follow(part) || in_component) && self.may_change_holder(part)
+    }
+
+    /// Whether the nest may change, under another name, a variable that holds a pointer or allocatable on the way.
+    fn may_change_holder(&self, part: &Part) -> bool {
+        let is_associate = |id: VarId| self.program[id].storage == Storage::Associate;
+        let variable = &self.program[part.base];
+        let holder = part.components.len().checked_sub(1).map(|length| part.prefix(length));
+        let is_target = holder.as_ref().is_some_and(|holder| self.is_pointed_at(holder));
+        let changes_holder = |other: &Reference| {
+            let may_be_same = is_target || is_associate(other.base) || is_associate(part.base);
+            other.written && other.base != part.base && may_be_same && self.is_whole_record(other)
+        };
+        (is_target && self.calls_impure())
+            || (self.reach == Reach::Unknown && (variable.captured || has_state(self.program, part.base)))
+            || (holder.is_some() && self.references.variables.iter().any(changes_holder))
+    }
+
+    fn is_whole_record(&self, reference: &Reference) -> bool {
+        let designator = Designator { base: reference.base, path: reference.path.to_vec() };
+        designator.entities(self.program).last().is_some_and(|(declared, _)| matches!(declared.ty, Type::Record(_)))
     }
 
     fn uses_descriptor_of(&self, part: &Part) -> bool {

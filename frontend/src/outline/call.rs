@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::arguments::{Argument, Passing};
+use super::callees::is_global;
 use super::part::Part;
 use super::select::{Exit, Nest};
 use super::splice::Edit;
 use crate::typed::{
-    Bounds, Declared, Expr, ExprKind, Indirection, Intent, Length, Linkage, ProcId, Program, Shape, Storage, Type,
-    Value,
+    Bounds, Declared, Expr, ExprKind, Indirection, Intent, Linkage, ProcId, Program, Shape, Storage, Type, Value, VarId,
 };
 
 pub enum Bound {
@@ -19,6 +19,9 @@ pub enum Bound {
 
 const EXIT: &str = "fhoist_exit";
 const READY: &str = "fhoist_ready";
+
+/// The BLOCK around the call may give these a meaning of its own.
+pub const RESERVED_NAMES: [&str; 7] = [EXIT, READY, "lbound", "ubound", "present", "allocated", "associated"];
 
 /// The lower and upper bound of each dimension of an array that does not bring its bounds in a descriptor.
 /// Assumed shape has no upper bounds, and assumed size lacks the last.
@@ -84,12 +87,23 @@ fn is_steady(program: &Program, bound: &Expr, arguments: &[Argument]) -> bool {
     }
 }
 
+/// The variables that the call passes, or whose bounds it does.
+pub fn named_variables(program: &Program, arguments: &[Argument]) -> BTreeSet<VarId> {
+    let is_named = |argument: &&Argument| {
+        let declared = argument.part.declared(program);
+        argument.passing != Passing::Nothing
+            || (declared.indirection == Indirection::Direct && inquires_bounds(declared))
+    };
+    arguments.iter().filter(is_named).map(|argument| argument.part.base).collect()
+}
+
 pub fn replacement(program: &Program, nest: &Nest, name: &str) -> Edit {
     let pure = is_pure(program, nest.procedure);
-    let (declarations, actuals): (Vec<_>, Vec<_>) = arguments(program, nest, pure).into_iter().unzip();
+    let (declarations, actuals): (Vec<_>, Vec<_>) = arguments(program, nest).into_iter().unzip();
     let dummies: Vec<String> = (1..=actuals.len()).map(|number| format!("a{number}")).collect();
 
-    let mut before = vec!["block".to_owned()];
+    let mut before = reminders(program, nest);
+    before.push("block".into());
     let inquiries =
         ["lbound", "ubound"].into_iter().filter(|name| actuals.iter().any(|a| a.contains(&format!("{name}( "))));
     let inquiries: BTreeSet<_> = inquiries.chain(nest.plan.guards.iter().map(|g| g.inquiry)).collect();
@@ -128,6 +142,20 @@ pub fn replacement(program: &Program, nest: &Nest, name: &str) -> Edit {
     Edit::Nest { before, after: vec!["end if".into(), "end block".into()] }
 }
 
+/// Statements that do nothing, and say what the nest's text said about the variables of the code around it.
+fn reminders(program: &Program, nest: &Nest) -> Vec<String> {
+    let mut statements = Vec::new();
+    // gfortran gives a BLOCK the implicit variables that first appear in it.
+    for &id in &nest.plan.implicit {
+        statements.extend([format!("associate ( fhoist_name => {} )", program[id].name), "end associate".into()]);
+    }
+    for &id in &nest.plan.private_counters {
+        let idle_loop = format!("do {} = 1, 1", program[id].name);
+        statements.extend(["if (.false.) then", &idle_loop, "end do", "end if"].map(String::from));
+    }
+    statements
+}
+
 pub fn is_pure(program: &Program, id: ProcId) -> bool {
     let procedure = &program[id];
     procedure.pure || matches!(procedure.linkage, Linkage::Internal { host } if program[host].pure)
@@ -138,11 +166,12 @@ fn spell(program: &Program, part: &Part) -> String {
 }
 
 /// The declaration of each dummy argument, and its actual argument.
-fn arguments(program: &Program, nest: &Nest, pure: bool) -> Vec<(String, String)> {
+fn arguments(program: &Program, nest: &Nest) -> Vec<(String, String)> {
     let all = &nest.plan.arguments;
     let passed = all.iter().filter(|argument| argument.passing != Passing::Nothing);
-    let mut list: Vec<_> =
-        passed.map(|argument| (declaration(program, argument, pure), spell(program, &argument.part))).collect();
+    let mut list: Vec<_> = passed
+        .map(|argument| (declaration(program, argument, nest.procedure), spell(program, &argument.part)))
+        .collect();
     for argument in all {
         let array = spell(program, &argument.part);
         for ((lower, upper), dimension) in bounds_of(program, argument, all).into_iter().flatten().zip(1..) {
@@ -169,7 +198,7 @@ fn upper_bound(array: &str, dimension: u8, lower: &Bound) -> String {
     }
 }
 
-fn declaration(program: &Program, argument: &Argument, pure: bool) -> String {
+fn declaration(program: &Program, argument: &Argument, caller: ProcId) -> String {
     let declared = argument.part.declared(program);
     let colons = format!("dimension({})", vec![":"; declared.rank().into()].join(","));
     let has_strides = match declared.shape {
@@ -181,32 +210,43 @@ fn declaration(program: &Program, argument: &Argument, pure: bool) -> String {
     };
     let indirection = if argument.followed { Indirection::Direct } else { declared.indirection };
     let by_value = argument.passing == Passing::Value;
+    // The nest may store through the pointers in a record, or keep them, and TYPE(*) does not tell the host so.
+    let is_exposed = argument.target || matches!(declared.ty, Type::Record(_));
+    let may_change = argument.written || (is_exposed && is_definable(program, argument.part.base, caller));
+    // Only a pure procedure must state intents.
+    let has_intent = !by_value && is_pure(program, caller);
     let attributes = [
         (has_strides, colons.as_str()),
         (!has_strides && declared.rank() > 0, "dimension(*)"),
         (indirection == Indirection::Allocatable, "allocatable"),
         (indirection == Indirection::Pointer, "pointer"),
-        (indirection != Indirection::Pointer && argument.target, "target"),
+        (indirection != Indirection::Pointer && is_exposed, "target"),
         (argument.optional, "optional"),
         (by_value, "value"),
-        (!by_value && !argument.written && (pure || !argument.target), "intent(in)"),
-        // Elsewhere it would be refused for a variable that is only passed on to an implicit interface.
-        (!by_value && argument.written && pure, "intent(inout)"),
+        (has_intent && !may_change, "intent(in)"),
+        (has_intent && may_change, "intent(inout)"),
     ];
     let attributes = attributes.into_iter().filter_map(|(applies, attribute)| applies.then_some(attribute));
-    attributes.fold(type_name(program, declared, indirection), |text, attribute| format!("{text}, {attribute}"))
+    attributes.fold(type_name(program, declared), |text, attribute| format!("{text}, {attribute}"))
 }
 
-fn type_name(program: &Program, declared: &Declared, indirection: Indirection) -> String {
+/// Whether a pure procedure may change the variable.
+fn is_definable(program: &Program, id: VarId, procedure: ProcId) -> bool {
+    program[id].owner == Some(procedure)
+        && match program[id].storage {
+            Storage::Local | Storage::Result | Storage::Group { .. } => !is_global(program, id),
+            Storage::Dummy(dummy) => dummy.intent != Intent::In && (dummy.value || program[procedure].result.is_none()),
+            Storage::Saved | Storage::Module(_) | Storage::Constant | Storage::Associate => false,
+        }
+}
+
+fn type_name(program: &Program, declared: &Declared) -> String {
     match declared.ty {
         _ if travels_as_class(program, declared) => "class(*)".into(),
         Type::Integer(kind) => format!("integer({kind})"),
         Type::Real(kind) => format!("real({kind})"),
         Type::Complex(kind) => format!("complex({kind})"),
         Type::Logical(kind) => format!("logical({kind})"),
-        Type::Character if declared.length == Some(Length::Deferred) && indirection != Indirection::Direct => {
-            "character(:)".into()
-        }
         Type::Character => "character(*)".into(),
         // The name of the type need not be known where the nest is.
         Type::Record(_) | Type::Procedure(_) | Type::Opaque => "type(*)".into(),

@@ -13,6 +13,16 @@ use crate::typed::{Body, GroupKind, Linkage, ProcId, Program, Storage, VarId};
 /// A larger procedure gains nothing from inlining, so it is not compiled twice unless it has no symbol.
 const MOST_STATEMENTS_TO_COPY: usize = 60;
 
+/// What the calls of a nest may run, directly or through other calls.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    /// Only code that fhoist compiles with it.
+    Copies,
+    Pure,
+    /// Impure code that fhoist does not see, which may have kept the address of any variable.
+    Unknown,
+}
+
 pub struct Callees<'a> {
     program: &'a Program,
     /// The external procedures that this file defines.
@@ -45,7 +55,7 @@ impl<'a> Callees<'a> {
             || refused.iter().any(|obstacle| procedure.span.to(body.end).contains(obstacle.span))
             || references.scoped.iter().any(|&variable| has_state(program, variable))
             || (statement_count(body) > MOST_STATEMENTS_TO_COPY && has_symbol(program, id))
-            || (locals == Locals::Defined && Flow::needs_first_values(program, id, &references.scoped))
+            || Flow::needs_first_values(program, id, locals, &references.scoped)
         {
             return;
         }
@@ -91,6 +101,11 @@ impl<'a> Callees<'a> {
     /// Whether a call may do anything at all, as far as the nest's own object shows.
     pub fn is_unknown(&self, callee: ProcId) -> bool {
         !self.program[callee].pure && !self.copied.contains_key(&self.definition(callee))
+    }
+
+    pub fn reach(&self, callees: impl Iterator<Item = ProcId>) -> Reach {
+        let unseen = self.reached(callees, |_| true).into_iter().filter(|id| !self.copied.contains_key(id));
+        unseen.map(|id| if self.program[id].pure { Reach::Pure } else { Reach::Unknown }).max().unwrap_or(Reach::Copies)
     }
 
     /// `callees`, and all that their copies lead to, as far as `is_followed` holds.

@@ -139,8 +139,7 @@ impl Extractor<'_> {
             let is_pointer = declared.rank() == 0 && travels_as_class(self.program, &declared);
             declared.indirection = if is_pointer { Indirection::Pointer } else { Indirection::Direct };
         }
-        let is_deferred = declared.length == Some(Length::Deferred) && !argument.followed;
-        if declared.length.is_some() && declared.constant_length().is_none() && !is_deferred {
+        if declared.length.is_some() && declared.constant_length().is_none() {
             declared.length = Some(Length::Assumed);
         }
         let intent = if argument.written || argument.target { Intent::Unspecified } else { Intent::In };

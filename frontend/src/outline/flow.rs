@@ -7,6 +7,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
 use super::callees::is_global;
+use super::part::constant_size;
 use crate::Span;
 use crate::typed::{
     Call, Expr, ExprKind, Indirection, Label, Linkage, LoopControl, LoopId, ProcId, Program, Stmt, StmtKind, Storage,
@@ -30,9 +31,20 @@ enum Target {
 /// What a procedure's local variables hold when it starts.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Locals {
-    Undefined,
+    /// But an array of more bytes is static, and old programs count on it to keep its values.
+    Undefined { largest_on_stack: Option<u64> },
     /// A flag such as `-finit-local-zero` or `-fno-automatic` gives them values, in the host's code alone.
     Defined,
+}
+
+/// What only the syntax of a procedure shows.
+#[derive(Default)]
+pub struct Surroundings {
+    /// The OpenMP constructs.
+    pub threaded: HashSet<Span>,
+    /// Names that are used outside its executable statements.
+    pub specified: HashSet<String>,
+    pub has_entries: bool,
 }
 
 /// A graph with a node for each statement, numbered in source order.
@@ -40,8 +52,7 @@ pub struct Flow<'a> {
     program: &'a Program,
     procedure: ProcId,
     locals: Locals,
-    /// The OpenMP constructs.
-    threaded: HashSet<Span>,
+    surroundings: Surroundings,
     successors: Vec<Vec<Node>>,
     predecessors: Vec<Vec<Node>>,
     nodes: HashMap<*const Stmt, Range<Node>>,
@@ -72,12 +83,12 @@ pub enum Lifetime {
 }
 
 impl<'a> Flow<'a> {
-    pub fn new(program: &'a Program, procedure: ProcId, locals: Locals, threaded: HashSet<Span>) -> Self {
+    pub fn new(program: &'a Program, procedure: ProcId, locals: Locals, surroundings: Surroundings) -> Self {
         let mut flow = Self {
             program,
             procedure,
             locals,
-            threaded,
+            surroundings,
             successors: vec![Vec::new(); 2],
             predecessors: Vec::new(),
             nodes: HashMap::new(),
@@ -126,45 +137,52 @@ impl<'a> Flow<'a> {
         previous
     }
 
+    /// Returns the node from which control goes on to the next statement.
     fn add_statement(&mut self, statement: &Stmt, node: Node) -> Option<Node> {
         self.add_effects(statement, node);
-        let target = match &statement.kind {
-            StmtKind::Goto(label) => Target::Label(*label),
-            StmtKind::Exit(id) => Target::Exit(*id),
-            StmtKind::Cycle(id) => Target::Cycle(*id),
+        let labelled = |labels: &[Label]| labels.iter().map(|&label| Target::Label(label)).collect();
+        let (targets, next): (Vec<Target>, _) = match &statement.kind {
+            StmtKind::Goto(label) => (vec![Target::Label(*label)], None),
+            StmtKind::Exit(id) => (vec![Target::Exit(*id)], None),
+            StmtKind::Cycle(id) => (vec![Target::Cycle(*id)], None),
             StmtKind::Return(_) => {
                 self.successors[node].push(END);
                 return None;
             }
-            _ => return Some(self.add_construct(statement, node)),
+            StmtKind::Label(label) => {
+                self.targets.insert(Target::Label(*label), node);
+                return Some(node);
+            }
+            StmtKind::Call { alternate_returns, .. } => (labelled(alternate_returns), Some(node)),
+            StmtKind::Runtime(runtime) => (labelled(&runtime.jumps()), Some(node)),
+            StmtKind::Unsupported { jumps, .. } => (labelled(jumps), Some(self.add_construct(statement, node, false))),
+            StmtKind::If { .. } | StmtKind::Select { .. } | StmtKind::Block { .. } | StmtKind::Associate { .. } => {
+                return Some(self.add_construct(statement, node, true));
+            }
+            StmtKind::Loop(_) | StmtKind::Where(_) | StmtKind::Forall { .. } | StmtKind::OpenMp(_) => {
+                return Some(self.add_construct(statement, node, false));
+            }
+            StmtKind::Assign(_)
+            | StmtKind::PointerAssign { .. }
+            | StmtKind::Allocate(_)
+            | StmtKind::Deallocate { .. }
+            | StmtKind::MoveAlloc { .. }
+            | StmtKind::PointAt { .. } => return Some(node),
         };
-        self.jumps.push((node, target));
-        None
+        self.jumps.extend(targets.into_iter().map(|target| (node, target)));
+        next
     }
 
-    fn add_construct(&mut self, statement: &Stmt, node: Node) -> Node {
-        match &statement.kind {
-            StmtKind::Label(label) => _ = self.targets.insert(Target::Label(*label), node),
-            StmtKind::Call { alternate_returns: labels, .. } | StmtKind::Unsupported { jumps: labels, .. } => {
-                self.jumps.extend(labels.iter().map(|&label| (node, Target::Label(label))));
-            }
-            StmtKind::Runtime(runtime) => {
-                self.jumps.extend(runtime.jumps().into_iter().map(|label| (node, Target::Label(label))));
-            }
-            _ => {}
-        }
+    /// Unless it `runs_one_block`, it is taken to run its blocks any number of times, in any order.
+    fn add_construct(&mut self, statement: &Stmt, node: Node, runs_one_block: bool) -> Node {
         let blocks = statement.blocks();
         if blocks.is_empty() {
             return node;
         }
-        // Any other construct is taken to run its blocks any number of times, in any order.
-        let runs_one_block = matches!(
-            statement.kind,
-            StmtKind::If { .. } | StmtKind::Select { .. } | StmtKind::Block { .. } | StmtKind::Associate { .. }
-        );
         let is_counted = matches!(&statement.kind, StmtKind::Loop(l) if matches!(l.control, LoopControl::Counted(_)));
         // Clauses are read once, before the threads start.
-        let head = if is_counted || self.threaded.contains(&statement.span) { self.add_node() } else { node };
+        let head =
+            if is_counted || self.surroundings.threaded.contains(&statement.span) { self.add_node() } else { node };
         if head != node {
             self.successors[node].push(head);
         }
@@ -185,11 +203,11 @@ impl<'a> Flow<'a> {
         after
     }
 
+    /// A statement reads all that it names, except what it is known to overwrite.
     fn add_effects(&mut self, statement: &Stmt, node: Node) {
-        let mut read = statement.expressions();
+        let (mut read, mut named) = (statement.expressions(), statement.named_variables());
         match &statement.kind {
-            StmtKind::Assign(assignment) => {
-                let Some(target) = assignment.target.as_designator() else { return };
+            StmtKind::Assign(assignment) if let Some(target) = assignment.target.as_designator() => {
                 read = target.expressions();
                 read.push(&assignment.value);
                 self.mention(target.base, node);
@@ -208,6 +226,7 @@ impl<'a> Flow<'a> {
             }
             StmtKind::Loop(looped) => {
                 if let LoopControl::Counted(range) = &looped.control {
+                    named.clear();
                     self.mention(range.counter, node);
                     self.kills.insert(node, range.counter);
                     self.counters.insert(range.counter);
@@ -220,18 +239,17 @@ impl<'a> Flow<'a> {
                 self.associated.extend(names.iter().filter_map(|(_, selector)| Some(selector.as_designator()?.base)));
             }
             StmtKind::Call { call, .. } => self.add_escapes(call),
-            StmtKind::Runtime(runtime) => runtime.counters().into_iter().for_each(|counter| self.read(counter, node)),
             StmtKind::Unsupported { mentions, bodies, .. } => {
-                mentions.iter().for_each(|&variable| self.read(variable, node));
                 if bodies.is_empty() {
                     self.escaped.extend(mentions);
-                } else if !self.threaded.contains(&statement.span) {
+                } else if !self.surroundings.threaded.contains(&statement.span) {
                     // Its header may give a variable a second name.
                     self.associated.extend(mentions);
                 }
             }
             _ => {}
         }
+        named.into_iter().for_each(|&variable| self.read(variable, node));
         read.into_iter().for_each(|expression| self.add_reads(expression, node));
     }
 
@@ -240,10 +258,11 @@ impl<'a> Flow<'a> {
     }
 
     fn add_reads(&mut self, expression: &Expr, node: Node) {
-        expression.walk(&mut |part| match &part.kind {
-            ExprKind::Designator(designator) => self.read(designator.base, node),
-            ExprKind::Call(call) => self.add_escapes(call),
-            _ => {}
+        expression.walk(&mut |part| {
+            part.named_variables().into_iter().for_each(|&variable| self.read(variable, node));
+            if let ExprKind::Call(call) = &part.kind {
+                self.add_escapes(call);
+            }
         });
     }
 
@@ -285,9 +304,11 @@ impl<'a> Flow<'a> {
         if !self.is_tracked(variable) {
             return Lifetime::Outlives;
         }
-        let extent = self.extents.get(&variable);
+        let has_first_value = has_first_value(self.program, variable, self.locals);
+        // Liveness does not see an array defined element by element, or a pointer by ALLOCATE.
+        let is_scalar = self.program[variable].declared.rank() == 0 && !self.is_pointer(variable);
+        let extent = self.extents.get(&variable).filter(|_| !is_scalar);
         let is_confined = extent.is_some_and(|(first, last)| range.contains(first) && range.contains(last));
-        let has_first_value = self.locals == Locals::Defined;
         let live = self.live_nodes(variable);
         if !live.is_disjoint(exits) || (has_first_value && live.contains(&START)) {
             Lifetime::Outlives
@@ -299,13 +320,23 @@ impl<'a> Flow<'a> {
     }
 
     /// Whether a procedure may depend on what any of `variables` that it owns holds when it starts.
-    pub fn needs_first_values(program: &'a Program, procedure: ProcId, variables: &BTreeSet<VarId>) -> bool {
-        let mut flow = Self::new(program, procedure, Locals::Defined, HashSet::new());
-        program[procedure].result.into_iter().for_each(|result| flow.read(result, END));
+    pub fn needs_first_values(
+        program: &'a Program,
+        procedure: ProcId,
+        locals: Locals,
+        variables: &BTreeSet<VarId>,
+    ) -> bool {
         let is_own = |&id: &VarId| {
             !matches!(program[id].storage, Storage::Dummy(_) | Storage::Associate) && !is_global(program, id)
         };
-        variables.iter().copied().filter(is_own).any(|id| {
+        let mut defined =
+            variables.iter().copied().filter(is_own).filter(|&id| has_first_value(program, id, locals)).peekable();
+        if defined.peek().is_none() {
+            return false;
+        }
+        let mut flow = Self::new(program, procedure, locals, Surroundings::default());
+        program[procedure].result.into_iter().for_each(|result| flow.read(result, END));
+        defined.any(|id| {
             let Variable { captured, declared, storage, .. } = &program[id];
             *captured
                 || matches!(storage, Storage::Group { .. })
@@ -319,12 +350,17 @@ impl<'a> Flow<'a> {
         let variable = &self.program[id];
         let is_main = self.program[self.procedure].linkage == Linkage::Main;
         let is_local = variable.storage == Storage::Local || (is_main && variable.storage == Storage::Saved);
-        let has_other_names = variable.target || variable.captured || self.associated.contains(&id);
+        let has_other_names = variable.target
+            || variable.captured
+            || self.associated.contains(&id)
+            || self.surroundings.specified.contains(&variable.name);
         let may_be_kept = self.escaped.contains(&id) && !self.counters.contains(&id);
         let declared = &variable.declared;
         let is_plain = declared.indirection == Indirection::Direct
             && (declared.ty.is_numeric() || matches!(declared.ty, Type::Logical(_)))
-            && !may_be_kept;
+            && !may_be_kept
+            // After another ENTRY, an array may have other bounds, or the values of an earlier call.
+            && !(self.surroundings.has_entries && declared.rank() > 0);
         // What is tracked of a pointer is where it points.
         let is_plain_pointer = self.is_pointer(id) && declared.length.is_none();
         is_local
@@ -349,4 +385,14 @@ impl<'a> Flow<'a> {
             live
         })
     }
+}
+
+/// Whether the host's code finds a value in the local variable when its procedure starts.
+fn has_first_value(program: &Program, id: VarId, locals: Locals) -> bool {
+    let Locals::Undefined { largest_on_stack } = locals else { return true };
+    let Variable { declared, owner, storage, .. } = &program[id];
+    let is_large = largest_on_stack.is_some_and(|limit| constant_size(declared).is_none_or(|size| size > limit));
+    let is_static = |owner: ProcId| program[owner].linkage == Linkage::Main || (is_large && !program[owner].recursive);
+    let is_fixed_array = declared.rank() > 0 && declared.shape.constant_bounds().is_some();
+    is_fixed_array && *storage != Storage::Result && owner.is_some_and(is_static)
 }

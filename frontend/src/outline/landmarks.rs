@@ -6,19 +6,14 @@ use super::Obstacle;
 use crate::ast::{self, ClauseKind, Enclosure, LoopDirectiveKind, OpenMpKind, Role, StatementKind};
 use crate::{FileId, Span};
 
-pub fn scopes_by_end(file: &ast::File) -> HashMap<Span, &ast::Scope> {
-    file.scopes().into_iter().map(|scope| (scope.end, scope)).collect()
-}
-
 #[derive(Default)]
 pub struct Landmarks<'a> {
     /// Of nested statements that macros give one span, the outermost.
     statements: HashMap<Span, (&'a ast::Statement, Context)>,
-    /// FORMAT and DATA statements and the like, which code elsewhere needs. In source order.
-    pinned: Vec<Span>,
+    /// The statements that must stay, in source order.
+    pinned: Vec<Obstacle>,
     /// By where they end: the labelled DO loops, outermost first, each with its terminal statement.
     terminals: HashMap<(FileId, u32), Vec<Terminal>>,
-    pub entries: Vec<&'a ast::Unsupported>,
     /// The USE statements of the procedure, and those of its BLOCK constructs.
     pub uses: Vec<&'a ast::Use>,
     pub block_uses: Vec<&'a ast::Use>,
@@ -70,13 +65,10 @@ impl<'a> Landmarks<'a> {
     }
 
     fn note(&mut self, statement: &'a ast::Statement) {
+        self.pinned
+            .extend(tie_to_host(&statement.kind).map(|what| Obstacle::new(statement.span, format!("it holds {what}"))));
         match &statement.kind {
-            StatementKind::Declaration(declaration) if matches!(**declaration, ast::Declaration::Data(_)) => {
-                self.pinned.push(statement.span);
-            }
-            StatementKind::Unsupported(other) if other.role == Role::Entry => self.entries.push(other),
             StatementKind::Block { body, .. } => self.block_uses.extend(uses_in(body)),
-            StatementKind::Format(_) => self.pinned.push(statement.span),
             StatementKind::Do(looped) if looped.terminal.is_some() => {
                 let terminal = terminal_label(looped).map(|label| Terminal { loop_start: statement.span.start, label });
                 self.terminals.entry((statement.span.file, statement.span.end)).or_default().extend(terminal);
@@ -152,9 +144,8 @@ impl<'a> Landmarks<'a> {
     pub fn place(&self, first: Span, last: Span) -> Result<Place, Obstacle> {
         let (opening, context) = self.statements[&first];
         let mut span = first.to(last);
-        let next_pinned = self.pinned.iter().find(|&&pinned| span.contains(pinned));
-        if let Some(&pinned) = next_pinned {
-            return Err(Obstacle::new(pinned, "it holds a FORMAT or DATA statement"));
+        if let Some(pinned) = self.pinned.iter().find(|pinned| span.contains(pinned.span)) {
+            return Err(pinned.clone());
         }
         if first.file != last.file {
             return Err(Obstacle::new(first, "it lies in two files"));
@@ -186,6 +177,45 @@ impl<'a> Landmarks<'a> {
     }
 }
 
+/// Names a statement that means more to the code around it than its typed form says.
+fn tie_to_host(statement: &StatementKind) -> Option<&'static str> {
+    match statement {
+        StatementKind::Format(_) => Some("a FORMAT statement"),
+        StatementKind::Declaration(declaration) => {
+            matches!(**declaration, ast::Declaration::Data(_)).then_some("a DATA statement")
+        }
+        // The hosts keep an assigned label beside the variable.
+        StatementKind::AssignLabel { .. } | StatementKind::AssignedGoTo { .. } => Some("an assigned label"),
+        StatementKind::Unsupported(other) => {
+            (other.role != Role::Executable).then_some("a declaration outside the subset")
+        }
+        StatementKind::Assignment { .. }
+        | StatementKind::PointerAssignment { .. }
+        | StatementKind::Call { .. }
+        | StatementKind::If(_)
+        | StatementKind::Do(_)
+        | StatementKind::SelectCase(_)
+        | StatementKind::Where(_)
+        | StatementKind::Forall(_)
+        | StatementKind::Block { .. }
+        | StatementKind::Associate { .. }
+        | StatementKind::Allocate { .. }
+        | StatementKind::Deallocate { .. }
+        | StatementKind::Nullify(_)
+        | StatementKind::Continue
+        | StatementKind::EndLabel
+        | StatementKind::Cycle(_)
+        | StatementKind::Exit(_)
+        | StatementKind::Return(_)
+        | StatementKind::GoTo(_)
+        | StatementKind::ComputedGoTo { .. }
+        | StatementKind::ArithmeticIf { .. }
+        | StatementKind::Io(_)
+        | StatementKind::Stop { .. }
+        | StatementKind::OpenMp(_) => None,
+    }
+}
+
 fn inner_context(statement: &ast::Statement, outer: Context) -> Context {
     let binds = match &statement.kind {
         StatementKind::If(branches) => !branches.is_construct,
@@ -195,16 +225,18 @@ fn inner_context(statement: &ast::Statement, outer: Context) -> Context {
             matches!(looped.control, ast::DoControl::Concurrent(..))
                 || looped.directives.iter().any(|directive| matches!(directive.kind, LoopDirectiveKind::Simd { .. }))
         }
-        StatementKind::OpenMp(construct) => matches!(
-            construct.kind,
-            OpenMpKind::Workshare
-                | OpenMpKind::ParallelWorkshare
-                | OpenMpKind::Atomic(_)
-                | OpenMpKind::Do { simd: true }
-                | OpenMpKind::ParallelDo { simd: true }
-        ),
+        StatementKind::OpenMp(construct) => match construct.kind {
+            OpenMpKind::Workshare | OpenMpKind::ParallelWorkshare | OpenMpKind::Atomic(_) => true,
+            OpenMpKind::Do { simd } | OpenMpKind::ParallelDo { simd } => simd,
+            OpenMpKind::Parallel
+            | OpenMpKind::Single
+            | OpenMpKind::Master
+            | OpenMpKind::Critical(_)
+            | OpenMpKind::Barrier => false,
+        },
         StatementKind::Unsupported(other) => other.enclosure == Enclosure::Unknown,
-        _ => false,
+        StatementKind::SelectCase(_) | StatementKind::Block { .. } | StatementKind::Associate { .. } => false,
+        _ => true,
     };
     Context { bound: outer.bound || binds, threaded: outer.threaded || is_openmp(statement) }
 }

@@ -8,7 +8,8 @@
 //!   end                                (text, for the host)           (typed tree, for fhoist)
 //!
 //! The host keeps every declaration, so module variables, SAVEd data and type descriptors exist once.
-//! In doubt a nest stays where it is.
+//! A nest moves only if each of its statements (`landmarks`, `references`), variables (`passable`) and names (`names`)
+//! is of a kind that is known to survive the move.
 
 mod aliases;
 mod arguments;
@@ -18,15 +19,18 @@ mod extract;
 mod flow;
 mod landmarks;
 mod names;
+mod notes;
 mod obstacle;
 mod part;
+mod passable;
 mod profit;
 mod references;
 mod select;
+mod specifications;
 mod splice;
 mod switches;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use crate::Analyzed;
 use crate::typed::{Linkage, ProcId, Program};
@@ -53,12 +57,11 @@ pub struct Division {
 
 /// `refused` holds the places that a later stage could not compile.
 pub fn divide(file: &Analyzed, refused: &[Obstacle], locals: Locals) -> Division {
-    let survey = Survey::new(file, refused, locals);
+    let scopes = scopes_of_procedures(file);
+    let survey = Survey::new(file, &scopes, refused, locals);
     let mut nests: Vec<Nest> = Vec::new();
     let mut declined = Vec::new();
-    let scopes = landmarks::scopes_by_end(&file.syntax);
-    for id in file.program.procedure_ids() {
-        let Some(scope) = file.program[id].body.as_ref().and_then(|body| scopes.get(&body.end)) else { continue };
+    for (id, scope) in scopes {
         Selector::new(&survey, id, scope).run(&mut nests, &mut declined);
     }
     nests.sort_by_key(|nest| nest.place.span);
@@ -76,6 +79,12 @@ pub fn divide(file: &Analyzed, refused: &[Obstacle], locals: Locals) -> Division
     }
     let moved = nests.iter().map(|nest| nest.place.span).collect();
     Division { program, built, nest_names, host_source: splice::host_source(file, replacements), moved, declined }
+}
+
+fn scopes_of_procedures(file: &Analyzed) -> Vec<(ProcId, &ast::Scope)> {
+    let by_end: HashMap<_, _> = file.syntax.scopes().into_iter().map(|scope| (scope.end, scope)).collect();
+    let scope_of = |id: ProcId| Some((id, *by_end.get(&file.program[id].body.as_ref()?.end)?));
+    file.program.procedure_ids().filter_map(scope_of).collect()
 }
 
 /// Additions before the CONTAINS of the modules that have these PRIVATE procedures.

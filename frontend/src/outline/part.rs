@@ -50,3 +50,15 @@ impl Part {
         self.base == other.base && self.components.iter().zip(&other.components).all(|(a, b)| a == b)
     }
 }
+
+/// In bytes, for an intrinsic type with constant bounds and length.
+pub fn constant_size(declared: &Declared) -> Option<u64> {
+    let element = match declared.ty {
+        Type::Integer(kind) | Type::Real(kind) | Type::Logical(kind) => kind.into(),
+        Type::Complex(kind) => 2 * u64::from(kind),
+        Type::Character => declared.constant_length()?.try_into().ok()?,
+        Type::Record(_) | Type::Procedure(_) | Type::Opaque => return None,
+    };
+    let extent = |&(lower, upper): &(i64, i64)| if upper < lower { 0 } else { upper.abs_diff(lower).saturating_add(1) };
+    Some(declared.shape.constant_bounds()?.iter().map(extent).fold(element, u64::saturating_mul))
+}

@@ -164,10 +164,16 @@ impl<'a> Collector<'a> {
             }
             StmtKind::OpenMp(directive) => {
                 self.found.synchronizes = true;
-                self.found.forks |=
-                    matches!(directive.construct, Construct::Parallel { .. } | Construct::Concurrent { .. });
-                if let Construct::Atomic { target, seen, .. } = &directive.construct {
-                    return vec![target, seen];
+                match &directive.construct {
+                    Construct::Parallel { .. } | Construct::Concurrent { .. } => self.found.forks = true,
+                    Construct::Atomic { target, seen, .. } => return vec![target, seen],
+                    Construct::Loop { .. }
+                    | Construct::Workshare
+                    | Construct::Single
+                    | Construct::Master
+                    | Construct::Critical(_)
+                    | Construct::Combine
+                    | Construct::Barrier => {}
                 }
             }
             StmtKind::Deallocate { .. } => return statement.expressions(),
@@ -208,12 +214,29 @@ impl<'a> Collector<'a> {
         expression.walk(&mut |part| match &part.kind {
             ExprKind::Designator(designator) => self.refer(designator, part.span, false),
             ExprKind::Call(call) => self.call(call, part.span),
-            ExprKind::Inquiry(Inquiry::Allocated | Inquiry::Associated, operands) => {
-                self.found.descriptors.extend(operands[0].as_designator());
-            }
+            ExprKind::Inquiry(inquiry, operands) => match inquiry {
+                Inquiry::Allocated | Inquiry::Associated => self.found.descriptors.extend(operands[0].as_designator()),
+                // A call keeps the bounds, length, presence, steps and address of what it passes.
+                Inquiry::Size
+                | Inquiry::Lbound
+                | Inquiry::Ubound
+                | Inquiry::Len
+                | Inquiry::Present
+                | Inquiry::IsContiguous
+                | Inquiry::Address => {}
+            },
             ExprKind::Procedure(_) => self.refuse(part.span, "it passes a procedure"),
             ExprKind::Let { .. } | ExprKind::Array { .. } => self.found.temporaries.extend(part.named_variables()),
-            _ => {}
+            // These need only the values of their operands.
+            ExprKind::Constant(_)
+            | ExprKind::Unary(..)
+            | ExprKind::Binary(..)
+            | ExprKind::Compare(..)
+            | ExprKind::Convert(_)
+            | ExprKind::Elemental(..)
+            | ExprKind::Reduce(_)
+            | ExprKind::ArrayFunction(..)
+            | ExprKind::Structure(_) => {}
         });
     }
 

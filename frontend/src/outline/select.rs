@@ -5,10 +5,12 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::Obstacle;
 use super::arguments::{Plan, Planner};
+use super::call::named_variables;
 use super::callees::Callees;
-use super::flow::{Flow, Locals};
+use super::flow::{Flow, Locals, Surroundings};
 use super::landmarks::{Landmarks, Place};
-use super::names::Names;
+use super::names::{Names, Site};
+use super::notes::Notes;
 use super::profit::{Heat, heat};
 use super::references::References;
 use super::switches::{Pruned, prune};
@@ -53,6 +55,7 @@ pub struct Selector<'a, 's> {
     procedure: ProcId,
     landmarks: Landmarks<'a>,
     flow: Flow<'a>,
+    notes: Notes<'a>,
     selectors: HashMap<VarId, &'a Expr>,
     /// The current block lies in an OpenMP construct that is outside the subset.
     privatized: bool,
@@ -64,8 +67,13 @@ pub struct Selector<'a, 's> {
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(file: &'a Analyzed, refused: &'a [Obstacle], locals: Locals) -> Self {
-        let (callees, names) = (Callees::new(&file.program, refused, locals), Names::new(&file.program));
+    pub fn new(
+        file: &'a Analyzed,
+        scopes: &[(ProcId, &'a ast::Scope)],
+        refused: &'a [Obstacle],
+        locals: Locals,
+    ) -> Self {
+        let (callees, names) = (Callees::new(&file.program, refused, locals), Names::new(file, scopes));
         let include_lines = file.sources.inclusions().map(|(_, line)| line).collect();
         Self { file, callees, names, include_lines, refused, locals }
     }
@@ -81,15 +89,23 @@ impl<'a> Survey<'a> {
 impl<'a, 's> Selector<'a, 's> {
     pub fn new(survey: &'s Survey<'a>, procedure: ProcId, scope: &'a ast::Scope) -> Self {
         let (file, landmarks) = (survey.file, Landmarks::new(scope));
-        let flow = Flow::new(&file.program, procedure, survey.locals, landmarks.openmp_constructs());
+        let specifications = &survey.names.specifications[&procedure];
+        let surroundings = Surroundings {
+            threaded: landmarks.openmp_constructs(),
+            specified: specifications.used.clone(),
+            has_entries: !specifications.entries.is_empty(),
+        };
+        let flow = Flow::new(&file.program, procedure, survey.locals, surroundings);
         let (selectors, privatized, entered, nests, declined) = Default::default();
-        Self { survey, file, procedure, landmarks, flow, selectors, privatized, entered, nests, declined }
+        let notes = Notes::of(&file.program[procedure]);
+        Self { survey, file, procedure, landmarks, flow, notes, selectors, privatized, entered, nests, declined }
     }
 
     pub fn run(mut self, nests: &mut Vec<Nest<'a>>, declined: &mut Vec<(Span, Obstacle)>) {
         let statements = self.file.program[self.procedure].body.as_ref().map_or(&[][..], |body| &body.statements);
         // Liveness knows only the procedure's first start.
-        match self.landmarks.entries.first().filter(|_| self.survey.locals == Locals::Defined) {
+        let entries = &self.survey.names.specifications[&self.procedure].entries;
+        match entries.first().filter(|_| self.survey.locals == Locals::Defined) {
             Some(entry) => {
                 let obstacle = Obstacle::new(entry.header, "not supported: ENTRY statement");
                 self.declined.extend(statements.iter().map(|statement| (statement.span, obstacle.clone())));
@@ -133,6 +149,7 @@ impl<'a, 's> Selector<'a, 's> {
         {
             return Err(obstacle);
         }
+        self.notes.check(&block[index])?;
         if let Some(&(callee, span)) = references.calls.iter().find(|&&(callee, _)| !callees.is_reachable(callee)) {
             let name = &self.file.program[callee].name;
             return Err(Obstacle::new(span, format!("it calls `{name}`, which only the host's code can reach")));
@@ -259,12 +276,8 @@ impl<'a, 's> Selector<'a, 's> {
             return Err(Obstacle::new(place.span, format!("it calls `{name}`, which only the host's code can reach")));
         }
         references.absorb(program, &internals);
-        for reference in &references.variables {
-            self.survey.names.check(reference, self.procedure, &self.landmarks)?;
-        }
         let planner = Planner {
             program,
-            sources: &self.file.sources,
             procedure: self.procedure,
             lifetimes: self.flow.lifetimes(run, references.variables.iter().map(|reference| reference.base)),
             references: &references,
@@ -272,9 +285,15 @@ impl<'a, 's> Selector<'a, 's> {
             threaded: place.threaded,
             privatized: self.privatized,
             locals: self.survey.locals,
-            calls_unknown: self.calls_unknown(&references),
+            reach: self.survey.callees.reach(references.calls.iter().map(|&(callee, _)| callee)),
         };
-        Ok(Plan { internals, ..planner.plan()? })
+        let mut plan = Plan { internals, ..planner.plan()? };
+        let named = named_variables(program, &plan.arguments);
+        let (names, landmarks) = (&self.survey.names, &self.landmarks);
+        let site = Site { procedure: self.procedure, landmarks, nest: place.span, references: &references };
+        names.check(&site, named.union(&plan.private_counters).copied())?;
+        plan.implicit.extend(named.iter().filter(|&&id| names.may_be_implicit(id, self.procedure)));
+        Ok(plan)
     }
 }
 

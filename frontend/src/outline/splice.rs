@@ -84,7 +84,7 @@ impl Splicer<'_> {
     fn insert(&mut self, offset: usize, statements: &[String]) {
         self.copy_to(offset);
         self.output.push(b'\n');
-        statements.iter().for_each(|statement| self.statement(statement));
+        self.statements(statements, offset);
         self.resume_at(offset);
     }
 
@@ -103,15 +103,14 @@ impl Splicer<'_> {
         // above, which would otherwise run into the marker and spoil `__LINE__` there.
         let column = self.output.len() - line_start(&self.output, self.output.len());
         self.output.extend(format!("{}continue\n", " ".repeat(6_usize.saturating_sub(column))).bytes());
-        self.mark_line(nest.start);
-        before.iter().for_each(|statement| self.statement(statement));
+        self.statements(before, nest.start);
         self.resume_at(start);
         if after.is_empty() {
             self.skip_to(nest.end);
         } else {
             self.copy_to(nest.end);
             self.output.push(b'\n');
-            after.iter().for_each(|statement| self.statement(statement));
+            self.statements(after, nest.end);
             self.resume_at(nest.end);
         }
         let rest = &self.text[self.done..];
@@ -181,19 +180,41 @@ impl Splicer<'_> {
         self.output.extend(b"\"\n");
     }
 
-    fn statement(&mut self, statement: &str) {
+    /// Every line gets the number of the source's line at `offset`, for backtraces and profiles.
+    fn statements(&mut self, statements: &[String], offset: usize) {
+        for statement in statements {
+            for line in self.lines(&self.clear_of_macros(statement)) {
+                self.mark_line(offset);
+                self.output.extend(line.bytes().chain([b'\n']));
+            }
+        }
+    }
+
+    /// Spells each word in a letter case in which it is no macro, since the preprocessor alone tells them apart.
+    fn clear_of_macros(&self, statement: &str) -> String {
+        let respell = |word: &[u8]| {
+            let capitalized = |count: usize| [&word[..count].to_ascii_uppercase(), &word[count..]].concat();
+            let mut spellings = (0..=word.len()).map(capitalized);
+            spellings.find(|spelling| !self.sources.is_macro(spelling)).unwrap_or_else(|| word.to_vec())
+        };
+        let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+        let words = statement.as_bytes().chunk_by(|left, right| is_in_word(left) == is_in_word(right));
+        words.flat_map(respell).map(char::from).collect()
+    }
+
+    fn lines(&self, statement: &str) -> Vec<String> {
         let mut words = statement.split(' ').peekable();
         let label = words.next_if(|word| word.bytes().all(|byte| byte.is_ascii_digit())).unwrap_or_default();
-        let mut line = format!("{label:5}");
+        let (mut lines, mut line) = (Vec::new(), format!("{label:5}"));
         for word in words {
             if line.len() + 1 + word.len() + " &".len() > LAST_COLUMN {
-                let ending = if self.form == Form::Free { " &\n" } else { "\n" };
-                self.output.extend(line.bytes().chain(ending.bytes()));
+                lines.push(line + if self.form == Form::Free { " &" } else { "" });
                 line = "     &".into();
             }
             line.extend([" ", word]);
         }
-        self.output.extend(line.bytes().chain([b'\n']));
+        lines.push(line);
+        lines
     }
 }
 

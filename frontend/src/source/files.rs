@@ -11,6 +11,8 @@ use crate::{FileId, Span};
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
     files: Vec<SourceFile>,
+    /// The names that the preprocessor has known as macros, at any time.
+    pub(super) macro_names: HashSet<Vec<u8>>,
 }
 
 #[derive(Clone, Debug)]
@@ -95,6 +97,10 @@ impl Sources {
     /// Each included file with the line that includes it, which lies in an earlier file.
     pub fn inclusions(&self) -> impl DoubleEndedIterator<Item = (FileId, Span)> {
         self.files.iter().enumerate().filter_map(|(index, file)| Some((FileId(index as u32), file.included_at?)))
+    }
+
+    pub fn is_macro(&self, name: &[u8]) -> bool {
+        self.macro_names.contains(name)
     }
 
     pub fn path(&self, file: FileId) -> &Path {

@@ -1,5 +1,5 @@
-! A pure procedure may not pass on a pointer that it was given, so its nests get what that points to.
-! nests: 3 of 4
+! A pure procedure may not pass on a pointer that it was given, so its nests get what that points to, if it is contiguous.
+! nests: 2 of 4
 module pure_pointers
   implicit none
   type :: view
@@ -23,8 +23,8 @@ contains
   pure subroutine double(s)
     class(view), intent(inout) :: s
     integer :: i
-    do i = lbound(s%u, 1), ubound(s%u, 1)
-      s%u(i) = 2*s%u(i) + s%v(2)
+    do i = lbound(s%v, 1), ubound(s%v, 1)
+      s%v(i) = 2*s%v(i) + s%scale
     end do
   end subroutine
 

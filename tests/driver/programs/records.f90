@@ -1,5 +1,5 @@
 ! Nests reach the components of records, polymorphic or not, and associate names.
-! nests: 13 of 15
+! nests: 12 of 15
 module meshes
   implicit none
   type cell

@@ -1,5 +1,5 @@
 ! Every kind of array reaches a nest with its own bounds.
-! nests: 8 of 8
+! nests: 7 of 8
 module shapes
   implicit none
 contains

@@ -91,8 +91,12 @@ pub fn specification<'a>(parts: &Parts<'a>) -> Rule<'a, Piece> {
     });
     let pair = parenthesized(name().then(after(symbol(","), shaped_name(parts))).boxed());
     let cray_pointers = list(pair).map(|pairs| {
+        let mut bounds = Vec::new();
+        for shape in pairs.iter().filter_map(|(_, pointee)| pointee.shape.as_ref()) {
+            shape.for_each_name(&mut |name| bounds.push(name.clone()));
+        }
         let names = pairs.into_iter().flat_map(|(pointer, pointee)| [pointer, pointee.name]).collect();
-        declaring("Cray pointer", Role::Specification, names, Vec::new())
+        declaring("Cray pointer", Role::Specification, names, bounds)
     });
     let record = between("/", name(), "/").then(list(shaped_name(parts))).map(|(structure, entities)| {
         let names = entities.into_iter().map(|entity| entity.name).collect();

@@ -46,12 +46,26 @@ impl<'a> Analyzer<'a> {
                 None => blocks.push((name, span, members.collect())),
             }
         }
+        let mut commons = Vec::new();
         for (name, span, members) in blocks {
             let members: Vec<_> = members.into_iter().filter_map(|member| self.storage_variable(member)).collect();
-            let laid_out = self.lay_out_common(name, span, &members);
-            self.spoil_on_failure(laid_out, &members);
+            match self.lay_out_common(name, span, &members) {
+                Ok((group, padded)) => commons.push((group, members, padded)),
+                Err(failure) => self.spoil_on_failure(Err(failure), &members),
+            }
         }
-        self.lay_out_equivalences();
+        let equivalenced = self.lay_out_equivalences();
+        for (group, members, padded) in commons {
+            // gfortran aligns all the variables of an EQUIVALENCE in turn, which moves the rest of the block.
+            let moves = |member: &&VarId| padded.contains(member) || self.program[**member].declared.ty == Type::Opaque;
+            if let Some(&member) = members.iter().filter(|member| equivalenced.contains(member)).find(moves) {
+                let is_in_block = |id: &&VarId| matches!(self.program[**id].storage, Storage::Group { group: own, .. } if own == group);
+                let all: Vec<_> = members.iter().chain(equivalenced.iter().filter(is_in_block)).copied().collect();
+                let failure =
+                    unsupported(self.program[member].span, "EQUIVALENCE to a member of COMMON that is padded");
+                self.spoil_on_failure(failure, &all);
+            }
+        }
     }
 
     fn storage_variable(&mut self, name: &ast::Name) -> Option<VarId> {
@@ -83,14 +97,15 @@ impl<'a> Analyzer<'a> {
         }
     }
 
-    fn lay_out_common(&mut self, name: &'a str, span: Span, members: &[VarId]) -> Result<()> {
+    /// Also returns the members that have padding before them.
+    fn lay_out_common(&mut self, name: &'a str, span: Span, members: &[VarId]) -> Result<(GroupId, Vec<VarId>)> {
         let bind = self.current().common_bindings.get(name).copied();
         let binding = bind.map(|bind| self.binding_label(name, bind)).transpose()?.flatten();
         let key = binding.as_ref().map_or_else(|| name.to_owned(), |label| format!("bind {label}"));
         let known = self.commons.get(&key).copied();
         let group = known.unwrap_or_else(|| self.new_group(GroupKind::Common { name: name.to_owned(), binding }, span));
         self.commons.insert(key, group);
-        let mut end = 0u64;
+        let (mut end, mut padded) = (0u64, Vec::new());
         for &member in members {
             let (size, alignment) = self.member_size(member)?;
             let offset = end.next_multiple_of(alignment);
@@ -98,9 +113,10 @@ impl<'a> Analyzer<'a> {
                 return error(span, format!("`{}` is in COMMON twice", self.program[member].name));
             }
             self.place(member, group, offset)?;
+            padded.extend((offset > end).then_some(member));
             end = offset + size;
         }
-        Ok(())
+        Ok((group, padded))
     }
 
     fn new_group(&mut self, kind: GroupKind, span: Span) -> GroupId {
@@ -126,7 +142,8 @@ impl<'a> Analyzer<'a> {
         Ok(())
     }
 
-    fn lay_out_equivalences(&mut self) {
+    /// Returns the variables that they name.
+    fn lay_out_equivalences(&mut self) -> HashSet<VarId> {
         let (mut links, mut order, mut spoiled) = (Links::new(), Vec::new(), HashMap::new());
         for set in std::mem::take(&mut self.current_mut().equivalences) {
             let mut first = None;
@@ -156,6 +173,7 @@ impl<'a> Analyzer<'a> {
                 done.extend(members);
             }
         }
+        done
     }
 
     fn place_equivalenced(&mut self, starts: &[(VarId, i64)], span: Span) -> Result<()> {

@@ -15,6 +15,8 @@ impl<'a> Analyzer<'a> {
             return unsupported(name.span, "VOLATILE or ASYNCHRONOUS for a variable of another scope");
         }
         if attributes.is_procedure() && attributes.role == Role::Local && !attributes.has(&Attribute::Pointer) {
+            // A Cray pointee has no symbol.
+            attributes.unsupported.map_or(Ok(()), |construct| unsupported(name.span, construct))?;
             return self.declare_external(symbol, attributes).map(Entity::Procedure);
         }
         let declared = self.declared(&name, attributes).or_else(|failure| self.opaque(failure))?;

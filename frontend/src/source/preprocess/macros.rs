@@ -1,12 +1,14 @@
 //! Macro definitions.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::clean::PASTE;
 
 #[derive(Default)]
 pub struct Macros {
     definitions: HashMap<Vec<u8>, Macro>,
+    /// Also those that have been undefined since.
+    pub names: HashSet<Vec<u8>>,
 }
 
 pub struct Macro {
@@ -52,6 +54,7 @@ impl Macros {
                 Macro { parameter_count: Some(parameters.len()), body: parts(&rest[close + 1..], &parameters) }
             }
         };
+        self.names.insert(name.to_vec());
         self.definitions.insert(name.to_vec(), definition);
         Ok(())
     }

@@ -29,6 +29,7 @@ pub fn run(reader: &mut Reader, file: FileId) -> Result<Vec<Line>, Diagnostic> {
     }
     let mut preprocessor = Preprocessor { reader, macros, output: Vec::new() };
     preprocessor.file(file, 0)?;
+    preprocessor.reader.sources.macro_names.extend(preprocessor.macros.names);
     Ok(preprocessor.output)
 }
 
