@@ -11,6 +11,7 @@ mod math;
 mod module_files;
 mod openmp;
 mod optimizer;
+mod procedures;
 mod random;
 mod reports;
 mod run_time_errors;

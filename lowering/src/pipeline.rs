@@ -1,5 +1,8 @@
 //! The order of the transforms on the loop IR.
 
+#[path = "procedures/mod.rs"]
+pub mod procedures;
+
 use fhoist_dialects::loops::{Expr, Global, Module, Procedure, Stmt, verify};
 
 use crate::analysis::alias::Facts;
@@ -8,8 +11,7 @@ use crate::analysis::shape::has_loop;
 use crate::cost::{Machine, Trips};
 use crate::transform::context::{Context, Uses};
 use crate::transform::{
-    collapse, components, dead_code, fuse, hoist, induction, parallel, partition, scalarize, simplify, split,
-    structure, unroll,
+    collapse, components, dead_code, fuse, hoist, induction, parallel, scalarize, simplify, split, structure, unroll,
 };
 use crate::{Level, Options, Pass, Remark, schedule};
 
@@ -35,6 +37,11 @@ const SIMPLIFY: Step = step("simplify", Pass::Simplify, simplify::run);
 const DEAD_CODE: Step = step("dead-code", Pass::Simplify, dead_code::run);
 const HOIST: Step = step("hoist", Pass::Hoist, hoist::run);
 const SCALARIZE: Step = step("scalarize", Pass::Scalarize, |body, cx| scalarize::run(body, cx));
+
+type ModuleStep = fn(&mut Module, &Options) -> Vec<Remark>;
+
+/// What comes first, and works on whole procedures.
+const MODULE_STEPS: [(&str, ModuleStep); 2] = [("inline", procedures::run), ("partition", procedures::partition::run)];
 
 const STEPS: &[Step] = &[
     step("structure", Pass::Structure, structure::run),
@@ -78,12 +85,10 @@ pub fn optimize_observed(
     module.procedures.iter().try_for_each(|procedure| check(procedure, "build"))?;
     observe("build", module);
     let (machine, mut remarks) = (Machine::of(&options.target), Vec::new());
-    if options.enables(Pass::Partition) {
-        remarks = partition::run(module, options.long_procedure);
-    }
-    if !remarks.is_empty() {
-        module.procedures.iter().try_for_each(|procedure| check(procedure, "partition"))?;
-        observe("partition", module);
+    for (name, run) in MODULE_STEPS {
+        remarks.extend(run(module, options));
+        module.procedures.iter().try_for_each(|procedure| check(procedure, name))?;
+        observe(name, module);
     }
     let mut cold = vec![Vars::default(); module.procedures.len()];
     for step in

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use fhoist_frontend::Span;
 
-use super::{Expr, ObjectId, Op, Type};
+use super::{Expr, ObjectId, Op, Scalar, Type};
 
 /// A way to see memory as an array. Its expressions are evaluated at each access, like the subscripts.
 ///
@@ -106,7 +106,7 @@ impl View {
     }
 
     /// The view of the records that hold this one's innermost array component.
-    fn parent(&self) -> Option<(Self, ArrayComponent)> {
+    pub fn parent(&self) -> Option<(Self, ArrayComponent)> {
         let (&component, outer) = self.components.split_first()?;
         let base = match self.base.as_op() {
             Some((Op::Offset, [base, bytes])) if bytes.as_int() == Some(component.offset) => base.clone(),
@@ -170,6 +170,13 @@ impl Access {
             Role::Bytes => 1,
             _ => self.ty.scalar.bytes(),
         }
+    }
+
+    /// Where it starts. It must not be a gather.
+    pub fn address(&self) -> Expr {
+        let term = |(subscript, dim): (&Expr, &Dim)| (subscript.convert(Scalar::I64) - &dim.lower) * &dim.stride;
+        let terms = self.subscripts.iter().zip(&self.view.dims).map(term);
+        self.view.base.offset(&terms.fold(Expr::index(self.offset), |sum, term| sum + term))
     }
 
     pub fn object(&self) -> ObjectId {

@@ -3,11 +3,13 @@
 //! Complex numbers, characters, records, descriptors and calling conventions are gone by this point.
 
 mod access;
+mod association;
 mod exception;
 mod expr;
 mod fold;
 mod module;
 mod print;
+mod rename;
 mod signature;
 mod stmt;
 mod types;
@@ -15,9 +17,11 @@ mod verify;
 mod walk;
 
 pub use access::*;
+pub use association::*;
 pub use exception::*;
 pub use expr::*;
 pub use module::*;
+pub use rename::Rename;
 pub use signature::*;
 pub use stmt::*;
 pub use types::*;

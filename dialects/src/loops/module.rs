@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use fhoist_frontend::Span;
 
-use super::{Expr, Signature, Stmt, Type};
+use super::{Association, Expr, Signature, Stmt, Type};
 
 #[derive(Clone, Debug, Default)]
 pub struct Module {
@@ -73,6 +73,7 @@ pub struct Locals {
     pub vars: Vec<Variable>,
     pub objects: Vec<Object>,
     pub labels: u32,
+    pub association: Association,
 }
 
 /// A value with no address.

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use fhoist_frontend::Span;
 
-use super::{Access, Expr, LabelId, ObjectId, Scalar, Signature, VarId};
+use super::{Access, Actual, Expr, LabelId, ObjectId, Scalar, Signature, VarId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Stmt {
@@ -103,6 +103,7 @@ pub struct Call {
     /// Those that it may also write, allocate or free.
     pub writes: Vec<ObjectId>,
     pub reach: Reach,
+    pub actuals: Vec<Actual>,
 }
 
 /// What a callee may do beyond `reads` and `writes`.

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Access, Dim, Expr, ExprKind, Stmt, StmtKind, VarId, View};
+use super::{Access, Actual, Dim, Expr, ExprKind, Stmt, StmtKind, VarId, View};
 
 impl View {
     pub fn operands(&self) -> impl Iterator<Item = &Expr> {
@@ -129,7 +129,10 @@ impl Stmt {
             StmtKind::Store(access, value) => std::iter::once(value).chain(access.operands()).for_each(f),
             StmtKind::Prefetch(access) => access.operands().for_each(f),
             StmtKind::Loop(inner) => [&inner.start, &inner.end, &inner.step].into_iter().for_each(f),
-            StmtKind::Call(call) => std::iter::once(&call.callee).chain(&call.arguments).for_each(f),
+            StmtKind::Call(call) => {
+                let passed = call.actuals.iter().flat_map(Actual::operands);
+                std::iter::once(&call.callee).chain(&call.arguments).chain(passed).for_each(f);
+            }
             StmtKind::Return(values) => values.iter().for_each(f),
             StmtKind::Label(_)
             | StmtKind::Goto(_)
@@ -151,7 +154,10 @@ impl Stmt {
             }
             StmtKind::Prefetch(access) => *access = access.map(f),
             StmtKind::Loop(inner) => [&mut inner.start, &mut inner.end, &mut inner.step].into_iter().for_each(update),
-            StmtKind::Call(call) => std::iter::once(&mut call.callee).chain(&mut call.arguments).for_each(update),
+            StmtKind::Call(call) => {
+                std::iter::once(&mut call.callee).chain(&mut call.arguments).for_each(update);
+                call.actuals.iter_mut().for_each(|actual| actual.map_operands(f));
+            }
             StmtKind::Return(values) => values.iter_mut().for_each(update),
             StmtKind::Label(_)
             | StmtKind::Goto(_)

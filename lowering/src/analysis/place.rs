@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
-use fhoist_dialects::loops::{Access, Expr, Op, Scalar, Stmt, StmtKind, VarId, View};
+use fhoist_dialects::loops::{Access, Expr, Global, Linkage, Locals, Op, Scalar, Stmt, StmtKind, Storage, VarId, View};
 use rustc_hash::FxHashSet;
 
+use super::alias::split_base;
 use super::poly::Poly;
 use super::shape::accesses_of;
 
@@ -108,4 +109,30 @@ pub fn on_all_paths(block: &[Stmt], stores_only: bool) -> FxHashSet<Place> {
         }
     }
     places
+}
+
+/// The value of an element of a constant table.
+pub fn constant_at(access: &Access, locals: &Locals, globals: &[Global]) -> Option<Expr> {
+    let Storage::Global(global) = locals[access.object()].storage else { return None };
+    let (global, scalar) = (&globals[global.0 as usize], access.ty.scalar);
+    let (root, base) = split_base(&access.view.base);
+    if !global.constant
+        || !global.addresses.is_empty()
+        || access.ty.is_vector()
+        || *root != Expr::address(access.object())
+    {
+        return None;
+    }
+    let start = usize::try_from(base.checked_add(constant_offset(access)?)?).ok()?;
+    let end = start + scalar.bytes() as usize;
+    let is_known = global.linkage != Linkage::Imported && end as u64 <= global.bytes || end <= global.initial.len();
+    let bytes = is_known.then_some(start..end)?.map(|at| global.initial.get(at).copied().unwrap_or(0));
+    let bits = bytes.rev().fold(0, |bits, byte| bits << 8 | u64::from(byte));
+    match scalar {
+        Scalar::F32 => Some(f32::from_bits(bits as u32))
+            .filter(|value| !value.is_nan())
+            .map(|value| Expr::real(scalar, value.into())),
+        Scalar::F64 => Some(Expr::real(scalar, f64::from_bits(bits))),
+        _ => scalar.is_integer().then(|| Expr::int(scalar, bits as i64)),
+    }
 }

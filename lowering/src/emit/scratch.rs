@@ -221,5 +221,6 @@ fn call(locals: &Locals, symbol: &str, arguments: Vec<Expr>, results: &[VarId]) 
         reads: Vec::new(),
         writes: Vec::new(),
         reach: Reach::Anything,
+        actuals: Vec::new(),
     }))
 }

@@ -102,6 +102,7 @@ impl Routine {
             kit.push(StmtKind::Call(Box::new(Call {
                 callee: Expr::new(Scalar::Ptr, ExprKind::Procedure(complete.symbol(options))),
                 signature: Rc::new(complete.signature()),
+                actuals: Vec::new(),
                 arguments: arguments.iter().map(|argument| window(argument.expr(), first, width)).collect(),
                 results,
                 reads: Vec::new(),

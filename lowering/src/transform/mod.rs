@@ -19,7 +19,6 @@ pub mod interleave;
 pub mod jam;
 pub mod pack;
 pub mod parallel;
-pub mod partition;
 pub mod prefetch;
 pub mod reuse;
 pub mod scalarize;

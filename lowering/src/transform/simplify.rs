@@ -11,17 +11,16 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use fhoist_dialects::loops::{
-    Access, Comparison, Expr, ExprKind, LabelId, Loop, Op, Scalar, Stmt, StmtKind, Storage, VarId, visit_stmts,
+    Access, Comparison, Expr, ExprKind, LabelId, Loop, Op, Scalar, Stmt, StmtKind, VarId, visit_stmts,
 };
 use rustc_hash::FxHashMap;
 
 use super::context::Context;
 use super::edit::assign;
 use crate::Pass;
-use crate::analysis::alias::split_base;
 use crate::analysis::effects::{assigned_by, assigned_in, can_trap};
 use crate::analysis::liveness::{Vars, add_reads};
-use crate::analysis::place::constant_offset;
+use crate::analysis::place::constant_at;
 use crate::analysis::poly::Poly;
 use crate::analysis::shape::{constant_length, operations, visit_accesses};
 
@@ -211,7 +210,7 @@ impl Simplifier<'_, '_> {
             ExprKind::Var(var) => self.known.values.get(var).unwrap_or(expr).clone(),
             ExprKind::Load(access) => {
                 let access = self.access(access);
-                self.constant_at(&access).unwrap_or_else(|| Expr::load(access))
+                constant_at(&access, &self.cx.facts.locals, self.cx.globals).unwrap_or_else(|| Expr::load(access))
             }
             _ => {
                 let expr = expr.map(&mut |operand| self.expr(operand));
@@ -234,30 +233,6 @@ impl Simplifier<'_, '_> {
             ..*access
         }
         .folded()
-    }
-
-    /// The value of an element of a constant table.
-    fn constant_at(&self, access: &Access) -> Option<Expr> {
-        let Storage::Global(global) = self.cx.facts.locals[access.object()].storage else { return None };
-        let (global, scalar) = (&self.cx.globals[global.0 as usize], access.ty.scalar);
-        let (root, base) = split_base(&access.view.base);
-        if !global.constant
-            || !global.addresses.is_empty()
-            || access.ty.is_vector()
-            || *root != Expr::address(access.object())
-        {
-            return None;
-        }
-        let start = usize::try_from(base.checked_add(constant_offset(access)?)?).ok()?;
-        let bytes = global.initial.get(start..start + scalar.bytes() as usize)?;
-        let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
-        match scalar {
-            Scalar::F32 => Some(f32::from_bits(bits as u32))
-                .filter(|value| !value.is_nan())
-                .map(|value| Expr::real(scalar, value.into())),
-            Scalar::F64 => Some(Expr::real(scalar, f64::from_bits(bits))),
-            _ => scalar.is_integer().then(|| Expr::int(scalar, bits as i64)),
-        }
     }
 
     fn is_worth_substituting(&self, value: &Expr) -> bool {

@@ -1,9 +1,10 @@
 //! Passing actual arguments: addresses, descriptors, and copies in and out.
 
-use fhoist_dialects::loops::{Dim, Role, Sharing};
+use fhoist_dialects::loops::{self, Dim, Role, Sharing};
 use typed::Intent;
 
 use super::Actual;
+use super::association::Passed;
 use super::convention::{Convention, Mode, Slot, attributes, text_result};
 use crate::abi::{Format, Piece};
 use crate::build::*;
@@ -52,25 +53,41 @@ impl Outgoing {
 }
 
 impl Builder<'_> {
-    pub(super) fn pass_argument(&mut self, out: &mut Outgoing, slot: &Slot, actual: &Actual, usage: Usage) {
+    /// Returns what the procedure layer needs to know of an argument in memory.
+    pub(super) fn pass_argument(
+        &mut self,
+        out: &mut Outgoing,
+        slot: &Slot,
+        actual: &Actual,
+        usage: Usage,
+    ) -> Option<loops::Actual> {
         let positions: Vec<_> = slot.parameters.clone().chain(slot.presence).chain(slot.length).collect();
         if actual.present.as_int() == Some(1) {
             return self.pass_present(out, slot, actual, usage);
         }
         let variables: Vec<_> =
             positions.iter().map(|&at| self.variable_with("argument", &out.arguments[at])).collect();
+        let mut passed = None;
         self.provided(&actual.present, |b| {
-            b.pass_present(out, slot, actual, usage);
+            passed = b.pass_present(out, slot, actual, usage);
             for (at, variable) in positions.into_iter().zip(variables) {
                 b.set(&variable, &out.arguments[at]);
                 out.arguments[at] = variable;
             }
         });
+        passed.map(|passed| loops::Actual { present: actual.present.clone(), ..passed })
     }
 
-    fn pass_present(&mut self, out: &mut Outgoing, slot: &Slot, actual: &Actual, usage: Usage) {
+    fn pass_present(
+        &mut self,
+        out: &mut Outgoing,
+        slot: &Slot,
+        actual: &Actual,
+        usage: Usage,
+    ) -> Option<loops::Actual> {
         let actual = &self.as_given(actual, &slot.mode, usage);
         let mut length = self.element_of(&actual.place, actual.ty).length;
+        let mut passed = None;
         let values = match &slot.mode {
             Mode::Scalar => vec![self.as_scalar(&self.read(&actual.place), slot.ty)],
             Mode::Pieces(pieces) => self.split(&self.read(&actual.place), slot.ty, pieces),
@@ -80,14 +97,16 @@ impl Builder<'_> {
                 } else {
                     self.addressable(actual, usage.intent)
                 };
-                let data = self.contiguous(out, data, usage.intent);
+                let data = self.contiguous(out, passed.insert(Passed::of(data)), usage.intent);
                 out.expose(data.object(), if let Mode::Copy = slot.mode { Intent::InOut } else { usage.intent });
                 vec![data.address()]
             }
             Mode::Described(format) => {
                 let data = self.addressable(actual, usage.intent);
-                let data = self.describable(out, data, *format, usage);
+                let passed = passed.insert(Passed::of(data));
+                let data = self.describable(out, passed, *format, usage);
                 let descriptor = self.temporary_handle(*format, data.element.length.clone());
+                passed.descriptor = Some(descriptor.cell.object());
                 out.expose(data.object(), usage.intent);
                 // gfortran's callees may complete the descriptor of their result.
                 out.expose(descriptor.cell.object(), Intent::InOut);
@@ -103,6 +122,7 @@ impl Builder<'_> {
                     out.expose(cell.object(), usage.intent);
                     length = Some(cell.address());
                 }
+                passed = Some(Passed::of(handle.cell.clone()));
                 vec![handle.cell.address()]
             }
         };
@@ -113,6 +133,7 @@ impl Builder<'_> {
         if let (Some(at), Some(length)) = (slot.length, length.or_else(|| self.function_length(actual.ty))) {
             out.arguments[at] = length;
         }
+        self.note_actual(slot, passed?)
     }
 
     /// The copy that a VALUE dummy stands for, where the way of passing it does not make one of the right size.
@@ -212,26 +233,29 @@ impl Builder<'_> {
     }
 
     /// The array itself if it is contiguous, and otherwise a copy that is copied back when the scope ends.
-    fn contiguous(&mut self, out: &mut Outgoing, array: Reference, intent: Intent) -> Reference {
-        let is_contiguous = array.is_contiguous(&self.file.layouts.element_bytes(&array.element));
+    fn contiguous(&mut self, out: &mut Outgoing, array: &mut Passed, intent: Intent) -> Reference {
+        let is_contiguous = array.data.is_contiguous(&self.file.layouts.element_bytes(&array.data.element));
         self.copy_unless(out, array, &is_contiguous, intent)
     }
 
-    fn describable(&mut self, out: &mut Outgoing, array: Reference, format: Format, usage: Usage) -> Reference {
+    fn describable(&mut self, out: &mut Outgoing, array: &mut Passed, format: Format, usage: Usage) -> Reference {
         if usage.contiguous {
             return self.contiguous(out, array, usage.intent);
         }
         let takes_any_stride = format.interoperable || !self.file.abi.conventions().element_strides;
-        let suits = if takes_any_stride { Expr::bool(true) } else { self.has_whole_strides(&array) };
+        let suits = if takes_any_stride { Expr::bool(true) } else { self.has_whole_strides(&array.data) };
         self.copy_unless(out, array, &suits, usage.intent)
     }
 
     /// The result is good only for its address and strides, since it may stand for either object.
-    fn copy_unless(&mut self, out: &mut Outgoing, array: Reference, suits: &Expr, intent: Intent) -> Reference {
+    fn copy_unless(&mut self, out: &mut Outgoing, passed: &mut Passed, suits: &Expr, intent: Intent) -> Reference {
         if suits.as_int() == Some(1) {
-            return array;
+            return passed.data.clone();
         }
-        let (array, copied) = (self.freeze(&array), self.pin(&suits.not()));
+        // A variable even where the answer is known, so that the inliner can change it.
+        let (array, copied) = (self.freeze(&passed.data), self.settled_variable("copied", Scalar::Bool));
+        self.set(&copied, &suits.not());
+        (passed.data, passed.copied) = (array.clone(), copied.clone());
         let base = self.variable_with("argument", &array.address());
         self.provided(&copied, |b| {
             let copy = b.borrow_packed(&array, intent);

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use fhoist_dialects::loops::{Dim, Linkage, Object, Passing, Procedure, Sharing, Signature, Storage};
+use fhoist_dialects::loops::{Dim, Linkage, Object, Passing, Procedure, Sharing, Signature, Storage, View};
 use typed::{Declared, Intent, Length, Shape, VarId, Variable};
 
 use super::actual::Usage;
@@ -30,6 +30,7 @@ impl Builder<'_> {
         convention.refusal.into_iter().for_each(|construct| self.unsupported(construct));
         let scalars = convention.signature.parameters.iter().map(|parameter| parameter.ty.scalar);
         let parameters: Vec<_> = scalars.map(|scalar| self.settled_variable("argument", scalar)).collect();
+        self.start_dummies(&convention);
         match (host, convention.chain) {
             (Some(host), Some(chain)) => self.enter_host(host, &parameters[chain]),
             _ => self.plan_sharing(id),
@@ -162,17 +163,23 @@ impl Builder<'_> {
             mode => {
                 let object = self.dummy_object(variable, intent);
                 self.note_reach(id, object);
-                match mode {
+                let mut described = None;
+                let place = match mode {
                     Mode::Handle(format) => self.enter_handle(declared, *format, object, &values[0], length).into(),
                     Mode::Described(format) => {
-                        Place::Memory(self.enter_described(declared, *format, object, &values[0], length, &mut present))
+                        let (own, passed) =
+                            self.enter_described(declared, *format, object, &values[0], length, &mut present);
+                        described = Some(passed);
+                        Place::Memory(own)
                     }
                     _ => {
                         let (element, axes) =
                             (self.declared_element(declared, length), self.declared_axes(&declared.shape));
                         Place::Memory(self.packed(object, values[0].clone(), element, &axes))
                     }
-                }
+                };
+                self.note_dummy(slot, &place, described);
+                place
             }
         };
         if let (Type::Procedure(interface), Some(at)) = (slot.ty, slot.length) {
@@ -218,7 +225,7 @@ impl Builder<'_> {
         Handle { contiguous: handle.contiguous || declared.contiguous, ..handle }
     }
 
-    /// Reads the descriptor once.
+    /// Reads the descriptor once. Returns the dummy, and the view that the descriptor gives.
     fn enter_described(
         &mut self,
         declared: &Declared,
@@ -227,7 +234,7 @@ impl Builder<'_> {
         address: &Expr,
         length: Option<Expr>,
         present: &mut Expr,
-    ) -> Reference {
+    ) -> (Reference, Rc<View>) {
         let name = self.locals[object].name.clone();
         let always_present = present.as_int() == Some(1);
         let holder = Object {
@@ -259,7 +266,7 @@ impl Builder<'_> {
                 .for_each(|(axis, extent)| axis.extent = Some(read(self, "extent", extent)));
         }
         if declared.contiguous || !matches!(declared.shape, Shape::Assumed(_)) && format.interoperable {
-            return self.packed(object, base, element, &axes);
+            return (self.packed(object, base, element, &axes), passed.view);
         }
         let dim = |(axis, dim): (Axis, Dim)| Dim {
             lower: axis.lower,
@@ -267,7 +274,7 @@ impl Builder<'_> {
             stride: read(self, "stride", dim.stride),
         };
         let dims = axes.into_iter().zip(passed.dims()).map(dim).collect();
-        self.strided(object, base, element, dims)
+        (self.strided(object, base, element, dims), passed.view)
     }
 
     fn results(&mut self, id: ProcId, convention: &Convention, parameters: &[Expr]) -> Vec<Expr> {

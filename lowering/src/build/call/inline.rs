@@ -135,6 +135,14 @@ impl Builder<'_> {
         if let Linkage::Internal { .. } = procedure.linkage {
             return false;
         }
+        // The procedure layer can keep the array's own subscripts for the sequence that an element starts.
+        let starts_sequence = |(&dummy, actual): (&typed::VarId, &Option<Actual>)| {
+            let is_element = matches!(actual, Some(Actual { place: Place::Memory(data), .. }) if data.axes.is_empty());
+            is_element && program[dummy].declared.rank() > 0
+        };
+        if procedure.dummies.iter().zip(actuals).any(starts_sequence) {
+            return true;
+        }
         let long_array = |(&dummy, actual): (&typed::VarId, &Option<Actual>)| {
             let Place::Memory(data) = actual.as_ref()?.place.clone().followed(self) else { return None };
             let declared = &program[dummy].declared;

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use fhoist_dialects::loops::{Call, Reach, Signature};
+use fhoist_dialects::loops::{self, Call, Reach, Signature};
 use typed::Intent;
 
 use super::actual::{Outgoing, Usage};
@@ -66,19 +66,22 @@ impl Builder<'_> {
         if let (Some(at), Some(chain)) = (convention.chain, chain) {
             out.arguments[at] = chain;
         }
-        let room = self.make_room_for_result(&mut out, &convention, target, actuals);
+        let (room, passed) = self.make_room_for_result(&mut out, &convention, target, actuals).unzip();
+        let mut passed = Vec::from_iter(passed.flatten());
         let results = self.scope(|b| {
             let mut returns = Vec::new();
             for (index, (slot, actual)) in convention.slots.iter().zip(b.with_repeats_in_memory(actuals)).enumerate() {
                 let Some(actual) = actual else { continue };
                 let dummy = procedure.dummies.get(index).map(|&dummy| &program[dummy]);
                 let usage = Usage::of(dummy, procedure.pure && procedure.result.is_some());
-                returns.push(b.taking_cleanups(|b| b.pass_argument(&mut out, slot, &actual, usage)).0);
+                returns.push(b.taking_cleanups(|b| passed.extend(b.pass_argument(&mut out, slot, &actual, usage))).0);
             }
             // As with gfortran, the copies go back from left to right.
             b.cleanups.extend(returns.into_iter().rev().flatten());
             let callee = target.address.clone().unwrap_or_else(|| b.code_of(target.interface));
-            b.emit_call(callee, convention.signature.clone(), out, reach_of(b.file, target.interface))
+            let results = b.emit_call(callee, convention.signature.clone(), out, reach_of(b.file, target.interface));
+            b.describe_call(passed);
+            results
         });
         let result = room.or_else(|| self.receive(&convention.returned, &results))?;
         self.end_life_later(&result);
@@ -106,7 +109,16 @@ impl Builder<'_> {
     pub(super) fn emit_call(&mut self, callee: Expr, signature: Signature, out: Outgoing, reach: Reach) -> Vec<Expr> {
         let values: Vec<_> = signature.results.iter().map(|ty| self.settled_variable("result", ty.scalar)).collect();
         let (Outgoing { arguments, reads, writes }, results) = (out, values.iter().map(id_of).collect());
-        let call = Call { callee, signature: Rc::new(signature), arguments, results, reads, writes, reach };
+        let call = Call {
+            callee,
+            signature: Rc::new(signature),
+            arguments,
+            results,
+            reads,
+            writes,
+            reach,
+            actuals: Vec::new(),
+        };
         self.emit(StmtKind::Call(Box::new(call)));
         values
     }
@@ -118,7 +130,7 @@ impl Builder<'_> {
         convention: &Convention,
         target: &Target,
         actuals: &[Option<Actual>],
-    ) -> Option<Place> {
+    ) -> Option<(Place, Option<loops::Actual>)> {
         let Returned::Argument(slot) = &convention.returned else { return None };
         let (element, axes) = self.result_shape(target.interface, actuals);
         let place = if let Some(destination) = &target.destination {
@@ -133,8 +145,7 @@ impl Builder<'_> {
             Place::Memory(self.raw_storage("result", element, &axes))
         };
         let actual = Actual { place: place.clone(), ty: slot.ty, present: Expr::bool(true) };
-        self.pass_argument(out, slot, &actual, Usage { intent: Intent::InOut, ..Usage::of(None, false) });
-        Some(place)
+        Some((place, self.pass_argument(out, slot, &actual, Usage { intent: Intent::InOut, ..Usage::of(None, false) })))
     }
 
     pub(super) fn receive(&mut self, returned: &Returned, results: &[Expr]) -> Option<Place> {

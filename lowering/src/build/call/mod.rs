@@ -2,6 +2,7 @@
 
 mod actual;
 mod associate;
+mod association;
 mod convention;
 mod entry;
 mod host;

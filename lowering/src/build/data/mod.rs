@@ -17,6 +17,6 @@ pub(super) use handle::{Handle, HandleLength, format_of};
 pub(super) use layout::{Layouts, scalar_of};
 pub(super) use objects::Objects;
 pub(super) use place::{Binding, Element, Place, Value, null, stored_form, working_form};
-pub(super) use reference::{Axis, Reference, Selection, product};
+pub(super) use reference::{Axis, Pick, Reference, Selection, product};
 pub(super) use resizable::{LowerBounds, Resizable, find_resizable};
 pub(super) use statics::Statics;

@@ -1,6 +1,6 @@
 //! Which memory objects are reached through descriptors in which others.
 
-use fhoist_dialects::loops::{Access, GlobalId, Object, Role, Sharing, Storage, visit_stmts_mut};
+use fhoist_dialects::loops::{Access, GlobalId, Object, Provenance, Role, Sharing, Storage, visit_stmts_mut};
 
 use crate::build::*;
 
@@ -73,8 +73,18 @@ impl Builder<'_> {
         first == second || self.locals[first].may_overlap(&self.locals[second])
     }
 
+    fn note_provenance(&mut self) {
+        let sources = &mut self.locals.association.sources;
+        for (&(holder, member), &id) in &self.objects.contents {
+            let is_pointer = self.objects.holders[&id].1 == Indirection::Pointer;
+            sources.insert(id, Provenance::Contents { holder, member, is_pointer });
+        }
+        sources.extend(self.objects.originals.iter().map(|(copy, original)| (*copy, Provenance::Copy(*original))));
+    }
+
     /// Hands down what was learnt about objects to their contents, which calls reach too.
     pub fn complete_objects(&mut self, body: &mut [Stmt]) {
+        self.note_provenance();
         let mut below: FxHashMap<ObjectId, Vec<ObjectId>> = FxHashMap::default();
         for id in (0..self.locals.objects.len() as u32).map(ObjectId) {
             let Some(&(holder, _)) = self.objects.holders.get(&id) else { continue };

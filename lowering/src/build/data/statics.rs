@@ -1,8 +1,9 @@
 //! Static data: module variables, saved variables, COMMON blocks and constants.
 
+use std::ops::Range;
 use std::rc::Rc;
 
-use fhoist_dialects::loops::{Global, GlobalId, Linkage, Object, Sharing, Storage};
+use fhoist_dialects::loops::{Global, GlobalId, Linkage, Object, Provenance, Sharing, Storage};
 use typed::{GroupId, GroupKind, ModuleId, VarId};
 
 use super::image::{Image, LARGEST_IMAGE};
@@ -13,8 +14,8 @@ use crate::build::*;
 pub struct Statics {
     by_symbol: FxHashMap<Rc<str>, GlobalId>,
     constants: FxHashMap<(Image, i64, i64), GlobalId>,
-    /// For each member of a COMMON block or saved group, where the run of overlapping members around it starts.
-    runs: FxHashMap<VarId, u64>,
+    /// For each member of a COMMON block or saved group, the bytes of the run of overlapping members around it.
+    runs: FxHashMap<VarId, Range<u64>>,
 }
 
 /// Both hosts call it this.
@@ -243,30 +244,33 @@ impl Builder<'_> {
             |id: VarId| if let typed::Storage::Group { offset, .. } = program[id].storage { offset } else { 0 };
         let mut members: Vec<_> = self.file.survey.members[&group].iter().map(|&id| (offset(id), id)).collect();
         members.sort();
-        let mut run = 0..0;
+        let (mut run, mut starts, mut ends) = (0..0, Vec::new(), FxHashMap::default());
         for &(offset, id) in &members {
             let end =
                 offset + self.file.layouts.declared_bytes(self.file.abi, &program[id].declared).unwrap_or(0) as u64;
             run = if offset < run.end { run.start..run.end.max(end) } else { offset..end };
-            self.output.statics.runs.insert(id, run.start);
+            starts.push((id, run.start));
+            ends.insert(run.start, run.end);
         }
+        self.output.statics.runs.extend(starts.into_iter().map(|(id, start)| (id, start..ends[&start])));
         members
     }
 
     /// The storage of a variable that outlives calls.
     pub fn static_place(&mut self, id: VarId) -> Place {
         let variable = &self.file.program[id];
-        let (global, start, offset) = match variable.storage {
+        let (global, run, offset) = match variable.storage {
             typed::Storage::Group { group, offset } => {
-                (self.group_global(group), self.output.statics.runs[&id], offset)
+                (self.group_global(group), Some(self.output.statics.runs[&id].clone()), offset)
             }
-            _ => (self.variable_global(id), 0, 0),
+            _ => (self.variable_global(id), None, 0),
         };
         let constant = self.output.module[global].constant;
-        let object = self.global_object(global, start, |object| {
+        let object = self.global_object(global, run.as_ref().map_or(0, |run| run.start), |object| {
             (object.name, object.read_only, object.visible_to_calls) =
                 (variable.name.as_str().into(), constant, !constant);
         });
+        self.locals.association.sources.extend(run.map(|run| (object, Provenance::Part(run))));
         if variable.target {
             self.locals[object].sharing = Sharing::Target;
         }

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use fhoist_dialects::loops::{
-    Access, Linkage, Locals, Object, Parameter, Passing, Procedure, Reach, Role, Signature, Storage, VarId,
+    Access, Linkage, Locals, Object, Parameter, Passing, Procedure, Reach, Rename, Role, Signature, Storage, VarId,
     replace_exprs, visit_exprs, visit_stmts,
 };
 
@@ -223,7 +223,7 @@ impl Builder<'_> {
             self.complete_objects(&mut body);
             let mut tables = Renumbering::new(&self.locals);
             tables.block(&mut body);
-            let context = tables.variable(context);
+            let context = tables.var(context);
             let Renumbering { mut locals, objects, .. } = tables;
             for object in borrowed.iter().filter_map(|object| objects.get(object)) {
                 locals[*object].storage = Storage::Indirect;

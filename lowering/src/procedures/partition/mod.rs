@@ -18,13 +18,14 @@ use self::part::Boundary;
 use self::storage::Census;
 use crate::analysis::liveness::{Liveness, Vars};
 use crate::analysis::shape::{is_loop, size};
-use crate::{Pass, Remark};
+use crate::{Options, Pass, Remark};
 
 /// What a loop weighs beside its operations, since it gets versions and remainders.
 const LOOP_WEIGHT: usize = 20;
 
-/// Cuts each procedure that weighs more than `limit`.
-pub fn run(module: &mut Module, limit: usize) -> Vec<Remark> {
+/// Cuts each procedure that weighs more than the options allow.
+pub fn run(module: &mut Module, options: &Options) -> Vec<Remark> {
+    let limit = if options.enables(Pass::Partition) { options.long_procedure } else { usize::MAX };
     let (mut parts, mut remarks) = (Vec::new(), Vec::new());
     for parent in module.procedures.iter_mut().filter(|procedure| weight(&procedure.body) > limit) {
         let own = cut(parent, limit);

@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use fhoist_dialects::loops::{
-    Access, Call, Comparison, Expr, ExprKind, LabelId, Linkage, Locals, ObjectId, Procedure, Reach, Scalar, Signature,
-    Stmt, StmtKind, Storage, VarId, View, visit_stmts_mut,
+    Call, Comparison, Expr, ExprKind, LabelId, Linkage, Locals, ObjectId, Procedure, Rename, Scalar, Signature, Stmt,
+    StmtKind, Storage, VarId,
 };
 use fhoist_frontend::Span;
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::runs::exits;
 use super::storage::is_local;
 use crate::analysis::effects::assigned_in;
 use crate::analysis::liveness::{Liveness, Vars};
+use crate::pipeline::procedures::summary::{furthest_reach, touched_objects};
 use crate::transform::edit::when;
 
 /// How control and values enter and leave a run.
@@ -63,45 +63,44 @@ pub fn extract(
 ) -> (Procedure, Vec<Stmt>) {
     let (span, end) = (body[0].span, body[body.len() - 1].span);
     let mut mover = Mover::new(&mut parent.locals, owns);
-    visit_stmts_mut(&mut body, &mut |stmt| mover.stmt(stmt));
+    let (written, reach) = (touched_objects(&body).1, furthest_reach(&body));
+    mover.block(&mut body);
     let outputs: Vec<_> = boundary.outputs.iter().map(|var| mover.locals.read(mover.vars[var])).collect();
     body.extend(boundary.returns(&outputs).into_iter().map(|kind| kind.at(end)));
 
     let (parameters, arguments): (Vec<_>, Vec<_>) = mover.inputs(&boundary.live_before).unzip();
-    let (writes, reads) = mover.objects.keys().partition(|object| mover.written.contains(object));
-    let Mover { locals, reach, .. } = mover;
+    let (writes, reads) = mover.objects.keys().partition(|object| written.contains(object));
+    let locals = mover.locals;
     let way = (!boundary.exits.is_empty()).then(|| parent.locals.new_var("way", Scalar::I64));
     let results: Vec<_> = boundary.outputs.iter().copied().chain(way).collect();
     let result_types = results.iter().map(|var| parent.locals[*var].ty);
     let signature = Rc::new(Signature::direct(arguments.iter().map(Expr::ty), result_types));
     let symbol: Rc<str> = format!("{}.part{number}", parent.symbol).into();
     let callee = Expr::new(Scalar::Ptr, ExprKind::Procedure(symbol.clone()));
-    let call = Call { callee, signature: signature.clone(), arguments, results, reads, writes, reach };
+    let call =
+        Call { callee, signature: signature.clone(), arguments, results, reads, writes, reach, actuals: Vec::new() };
     let mut replacement = vec![StmtKind::Call(Box::new(call)).at(span)];
     replacement.extend(way.into_iter().flat_map(|way| boundary.jumps(&parent.locals.read(way), span)));
     let (name, linkage) = (parent.name.clone(), Linkage::Internal);
     (Procedure { name, symbol, linkage, span: parent.span, signature, parameters, locals, body }, replacement)
 }
 
-/// Renumbers statements for the part, which declares only what they mention, and notes what they do to memory.
+/// Renumbers statements for the part, which declares only what they mention.
 struct Mover<'a> {
     parent: &'a mut Locals,
     owns: &'a dyn Fn(ObjectId) -> bool,
     locals: Locals,
     vars: BTreeMap<VarId, VarId>,
     objects: BTreeMap<ObjectId, ObjectId>,
-    views: FxHashMap<Rc<View>, Rc<View>>,
     /// The parameters that hold the addresses of the parent's own objects.
     addresses: BTreeMap<ObjectId, VarId>,
-    written: FxHashSet<ObjectId>,
-    reach: Reach,
 }
 
 impl<'a> Mover<'a> {
     fn new(parent: &'a mut Locals, owns: &'a dyn Fn(ObjectId) -> bool) -> Self {
         let locals = Locals { labels: parent.labels, ..Locals::default() };
-        let (vars, objects, views, addresses, written) = Default::default();
-        Self { parent, owns, locals, vars, objects, views, addresses, written, reach: Reach::Nothing }
+        let (vars, objects, addresses) = Default::default();
+        Self { parent, owns, locals, vars, objects, addresses }
     }
 
     /// Each parameter, with what the parent passes for it.
@@ -110,47 +109,9 @@ impl<'a> Mover<'a> {
         let addresses = self.addresses.iter().map(|(object, parameter)| (*parameter, Expr::address(*object)));
         values.map(|(var, parameter)| (*parameter, self.parent.read(*var))).chain(addresses)
     }
+}
 
-    fn stmt(&mut self, stmt: &mut Stmt) {
-        if let StmtKind::Store(access, value) = &mut stmt.kind {
-            self.written.insert(access.object());
-            (*access, *value) = (self.access(access), self.expr(value));
-            return;
-        }
-        stmt.map_operands(&mut |operand| self.expr(operand));
-        match &mut stmt.kind {
-            StmtKind::Assign(var, _) => *var = self.var(*var),
-            StmtKind::Loop(inner) => inner.counter = self.var(inner.counter),
-            StmtKind::Reserve(object, _) | StmtKind::Release(object) => *object = self.object(*object),
-            StmtKind::Call(call) => {
-                self.reach = self.reach.max(call.reach);
-                self.written.extend(&call.writes);
-                call.results.iter_mut().for_each(|var| *var = self.var(*var));
-                call.reads.iter_mut().chain(&mut call.writes).for_each(|object| *object = self.object(*object));
-            }
-            _ => {}
-        }
-    }
-
-    fn expr(&mut self, expr: &Expr) -> Expr {
-        match expr.kind() {
-            ExprKind::Var(var) => Expr::var(self.var(*var), expr.ty()),
-            ExprKind::Address(object) => self.address(*object),
-            ExprKind::Load(access) => Expr::load(self.access(access)),
-            _ => expr.map(&mut |operand| self.expr(operand)),
-        }
-    }
-
-    fn access(&mut self, access: &Access) -> Access {
-        if !self.views.contains_key(&access.view) {
-            let view = View { object: self.object(access.object()), ..access.view.map(&mut |part| self.expr(part)) };
-            self.views.insert(access.view.clone(), Rc::new(view));
-        }
-        let subscripts = access.subscripts.iter().map(|subscript| self.expr(subscript)).collect();
-        let mask = access.mask.as_ref().map(|mask| self.expr(mask));
-        Access { view: self.views[&access.view].clone(), subscripts, mask, ..*access }
-    }
-
+impl Rename for Mover<'_> {
     fn address(&mut self, object: ObjectId) -> Expr {
         let own = self.object(object);
         if self.locals[own].storage != Storage::Indirect {
