@@ -1,6 +1,6 @@
 ! A scratch array between two statements disappears.
 !@ fires contract
-!@ loops lacks reserve
+!@ loops lacks (?m)^  reserve
 !@ data real(8) :: u(n), v(n)
 !@ run call work(u, v, n)
 module kernel

@@ -1,6 +1,6 @@
 ! A scratch array that is read at two places is computed again at each.
 !@ fires contract
-!@ loops lacks reserve
+!@ loops lacks (?m)^  reserve
 !@ data real(8) :: u(n), v(n)
 !@ run call work(u, v, n)
 module kernel

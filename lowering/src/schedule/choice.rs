@@ -2,10 +2,12 @@
 
 use super::bandwidth::Large;
 use super::plan::Plan;
+use super::sets::Crowded;
 use super::{large, report};
-use crate::Remark;
 use crate::analysis::liveness::Vars;
 use crate::transform::context::Context;
+use crate::transform::edit::branch;
+use crate::{Pass, Remark};
 use fhoist_dialects::loops::{Expr, Stmt, StmtKind};
 
 /// Nests in their new order, each with its plan.
@@ -23,6 +25,18 @@ pub struct Part {
     pub live_after: Vars,
     pub plan: Plan,
     pub large: Option<Large>,
+    pub crowded: Option<Crowded>,
+}
+
+impl Part {
+    fn realize(&self, cx: &mut Context) -> Vec<Stmt> {
+        let span = self.nest[0].span;
+        let usual = large::realize(self, span, cx);
+        let Some(Crowded { condition, plan }) = &self.crowded else { return usual };
+        let (without_lanes, _) = cx.quietly(|cx| plan.realize(&self.nest, &self.live_after, cx));
+        cx.applied(Pass::Version, span, "columns that would share a set of the cache do not run in lanes");
+        branch(condition.clone(), without_lanes, usual, span)
+    }
 }
 
 impl Choice {
@@ -31,7 +45,7 @@ impl Choice {
     }
 
     pub fn in_one_version(mut self) -> Self {
-        self.parts.iter_mut().for_each(|part| part.large = None);
+        self.parts.iter_mut().for_each(|part| (part.large, part.crowded) = (None, None));
         self
     }
 
@@ -47,7 +61,7 @@ impl Choice {
         let mut out = self.reserves.clone();
         for part in self.parts {
             part.nest.iter().for_each(|stmt| report::why_scalar(stmt, &part.live_after, &part.plan, cx));
-            out.extend(large::realize(&part, part.nest[0].span, cx));
+            out.extend(part.realize(cx));
         }
         out.extend(self.reserves.iter().filter_map(release));
         out

@@ -1,13 +1,15 @@
 //! A second version of a nest that waits for memory, for data that outgrows the second cache.
 
-use fhoist_dialects::loops::{Comparison, Expr, Stmt};
+use fhoist_dialects::loops::{Comparison, Expr, Loop, Stmt};
 use fhoist_frontend::Span;
 
 use super::bandwidth::Large;
 use super::choice::Part;
+use super::plan::Plan;
 use crate::Pass;
+use crate::analysis::effects::{Effects, can_trap};
 use crate::analysis::liveness::Vars;
-use crate::analysis::shape::{count_reads, has_jump, has_loop};
+use crate::analysis::shape::{constant_length, count_reads, has_jump, has_loop, length, loops_in};
 use crate::cost::{crosses_rows, footprint};
 use crate::transform::context::{Context, Detail, Order};
 use crate::transform::edit::{assuming, branch};
@@ -16,10 +18,14 @@ use crate::transform::{prefetch, stream, tile};
 
 /// The extents of a cache tile, outer first.
 const TILE: [i64; 2] = [128, 512];
+/// A strip this narrow is a tile already.
+const MAX_UNTILED: i64 = 16;
+/// Shorter rows, such as the species of one cell, run as they do in a cache.
+const LEAST_ROW: i64 = 16;
 
 /// The code for one part of a choice: one version, or two behind a test of the size.
 pub fn realize(part: &Part, span: Span, cx: &mut Context) -> Vec<Stmt> {
-    let Part { nest, live_after, plan, large } = part;
+    let Part { nest, live_after, plan, large, .. } = part;
     let cached = plan.realize(nest, live_after, cx);
     let is_simpler = large.as_ref().is_some_and(|large| large.plan.blocking() != plan.blocking());
     let Some(Large { plan, beyond }) = large.as_ref().filter(|_| !has_jump(nest) && cx.enables(Pass::Version)) else {
@@ -59,8 +65,21 @@ pub fn realize(part: &Part, span: Span, cx: &mut Context) -> Vec<Stmt> {
     stream::apply(&mut large, &outputs, &is_huge, span, cx);
     unswitch(&mut large, &is_huge, is_large != exceeds(cx.machine.second_cache_bytes));
     cx.applied(Pass::Version, span, "a run-time test chooses a version for large arrays");
+    let is_large = if tiled.is_some() { is_large } else { is_large.and(&have_long_rows(nest, plan, cx)) };
     out.extend(branch(is_large, large, cached, span));
     out
+}
+
+/// The condition that some vector loop is long enough to repay the aligning and prefetching that each row starts with.
+fn have_long_rows(nest: &[Stmt], plan: &Plan, cx: &Context) -> Expr {
+    let effects = Effects::of(nest);
+    let is_long = |row: &Loop| {
+        let length = length(row);
+        let is_known = constant_length(row).is_none() && !can_trap(&length) && !effects.changes(&length, &cx.facts);
+        if is_known { length.compare(Comparison::Ge, &Expr::index(LEAST_ROW)) } else { Expr::bool(true) }
+    };
+    let rows = loops_in(nest).into_iter().filter(|row| plan.vectors.contains_key(&row.counter));
+    rows.map(is_long).reduce(|any, next| any.or(&next)).unwrap_or_else(|| Expr::bool(true))
 }
 
 /// Takes the test of a variable out of the innermost loops, each of which gets a copy for both answers unless the
@@ -85,7 +104,9 @@ fn tiled(nest: &[Stmt], live_after: &Vars, cx: &mut Context) -> Option<Vec<Stmt>
     cx.rewrite_loops(&mut block, live_after, Order::OuterFirst, &mut |cx, outer, span, live_after| {
         let band = Band::at(outer, span);
         let [(outer, _), (inner, _)] = band.loops[..] else { return None };
-        if has_loop(band.body()) || !crosses_rows(outer.counter, inner.counter, band.body()) {
+        let is_narrow =
+            [outer, inner].iter().any(|side| constant_length(side).is_some_and(|length| length <= MAX_UNTILED));
+        if is_narrow || has_loop(band.body()) || !crosses_rows(outer.counter, inner.counter, band.body()) {
             return None;
         }
         match tile::tile(&band, TILE, live_after, cx) {

@@ -13,6 +13,7 @@ mod order;
 mod plan;
 mod report;
 mod search;
+mod sets;
 mod tuner;
 
 use fhoist_dialects::loops::{Loop, Stmt, visit_stmts_mut};
@@ -23,11 +24,12 @@ pub use self::order::sweeps;
 use crate::Pass;
 use crate::analysis::liveness::Vars;
 use crate::analysis::shape::{find_call, has_exit, has_jump, has_loop, loops_in, size};
+use crate::analysis::sites::{Site, sites_in_loop};
 
-use crate::transform::context::{Context, Order};
+use crate::transform::context::{Context, Detail, Order};
 use crate::transform::edit::{all_of, branch};
-use crate::transform::vectorize;
 use crate::transform::version::Assumptions;
+use crate::transform::{jam, vectorize};
 
 /// A larger nest is scheduled in parts, since the search takes time in proportion to both.
 const MAX_INNER_LOOPS: usize = 6;
@@ -44,7 +46,9 @@ pub fn run(body: &mut Vec<Stmt>, cx: &mut Context) {
         } else if cx.cold.contains(&outer.counter) {
             return Some(vec![nest]);
         }
-        let scheduled = is_unit(outer).then(|| schedule(&nest, span, live_after, cx)).flatten();
+        let scheduled = (is_unit(outer) && !only_repeats(&nest, live_after, cx))
+            .then(|| schedule(&nest, span, live_after, cx))
+            .flatten();
         if scheduled.is_none() && loops_in(&outer.body).is_empty() {
             report::why_scalar(&nest, live_after, &plan::Plan::default(), cx);
         }
@@ -61,6 +65,25 @@ fn is_unit(outer: &Loop) -> bool {
     // Jumps can only become masks, in the innermost loop that holds both their ends.
     let holds_jumps_best = !inner.iter().any(|inner| has_jump(&inner.body) && !has_exit(&inner.body));
     is_small && holds_jumps_best && find_call(&outer.body).is_none() && !has_exit(&outer.body)
+}
+
+/// Whether the loop holds several deep nests, and its own iterations can be neither run together nor reordered.
+///
+/// Each nest then gets a plan of its own, since a gain in one would vanish beside the guessed time of another.
+fn only_repeats(nest: &Stmt, live_after: &Vars, cx: &mut Context) -> bool {
+    let Some(outer) = nest.as_loop() else { return false };
+    let is_deep = |stmt: &&Stmt| loops_in(std::slice::from_ref(stmt)).iter().any(|inner| has_loop(&inner.body));
+    let sites = sites_in_loop(outer);
+    if outer.body.iter().filter(is_deep).count() < 2 || has_jump(&outer.body) {
+        return false;
+    }
+    cx.confined = [(outer.counter, cx.confined_to(&outer.body))].into_iter().collect();
+    let refills = |site: &Site| site.writes && !site.access.moves_with(outer.counter);
+    sites.iter().any(refills)
+        && cx.tentatively(|cx| {
+            vectorize::analyze(outer, live_after, cx).is_err()
+                && jam::jam(outer, 2, live_after, Detail::Sketch, nest.span, cx).is_err()
+        })
 }
 
 fn schedule(nest: &Stmt, span: Span, live_after: &Vars, cx: &mut Context) -> Option<Vec<Stmt>> {

@@ -124,5 +124,8 @@ fn best_order(nest: &Stmt, orders: Orders, live_after: &Vars, cx: &mut Context) 
     let (position, best) = best.unwrap_or_default();
     let tuner = tuners.swap_remove(position);
     let best = tuner.with_realignment(best, cx);
-    tuner.into_choice(best, cx)
+    let crowded = tuner.for_crowded_sets(&best, cx);
+    let mut choice = tuner.into_choice(best, cx);
+    choice.parts[0].crowded = crowded;
+    choice
 }

@@ -103,7 +103,7 @@ impl<'a> Tuner<'a> {
                     && size(&inner.body) <= MAX_UNROLLED_SIZE;
             }
         });
-        let parts = vec![Part { nest: self.nest, live_after: self.live_after.clone(), plan, large }];
+        let parts = vec![Part { nest: self.nest, live_after: self.live_after.clone(), plan, large, crowded: None }];
         Choice { cycles, reserves: Vec::new(), tests: Vec::new(), parts, remarks: self.remarks }
     }
 

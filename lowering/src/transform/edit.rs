@@ -38,17 +38,19 @@ pub fn instantiate(block: &[Stmt], var: VarId, value: &Expr) -> Vec<Stmt> {
 
 /// A copy of the block for one value of a condition, without the branches that this settles.
 pub fn assuming(block: &[Stmt], flag: VarId, holds: bool) -> Vec<Stmt> {
-    fn settled(block: Vec<Stmt>) -> Vec<Stmt> {
-        let of_stmt = |mut stmt: Stmt| {
-            stmt.blocks_mut().for_each(|inner| *inner = settled(std::mem::take(inner)));
-            match stmt.kind {
-                StmtKind::If { condition, then, otherwise } => branch(condition, then, otherwise, stmt.span),
-                _ => vec![stmt],
-            }
-        };
-        block.into_iter().flat_map(of_stmt).collect()
-    }
     settled(instantiate(block, flag, &Expr::bool(holds)))
+}
+
+/// The block without the branches whose conditions are constants.
+pub fn settled(block: Vec<Stmt>) -> Vec<Stmt> {
+    let of_stmt = |mut stmt: Stmt| {
+        stmt.blocks_mut().for_each(|inner| *inner = settled(std::mem::take(inner)));
+        match stmt.kind {
+            StmtKind::If { condition, then, otherwise } => branch(condition, then, otherwise, stmt.span),
+            _ => vec![stmt],
+        }
+    };
+    block.into_iter().flat_map(of_stmt).collect()
 }
 
 pub fn rename(block: &mut [Stmt], names: &FxHashMap<VarId, VarId>) {

@@ -264,7 +264,7 @@ fn fuse_all(nests: Vec<Stmt>, outliving: &Vars, cx: &mut Context) -> Vec<Stmt> {
                 .and_then(|shift| Ok((fuse(first, second, shift, span, cx)?, shift)))
             {
                 Ok((joined, shift)) => {
-                    let lag = if shift == 0 { String::new() } else { format!(", {shift} iteration(s) behind it") };
+                    let lag = if shift <= 0 { String::new() } else { format!(", {shift} iteration(s) behind it") };
                     cx.applied(Pass::Fuse, span, format!("fused with the loop before{lag}"));
                     fused.pop();
                     nest = joined.at(earlier_span);
@@ -357,6 +357,14 @@ fn least_legal_shift(first: &Loop, second: &Loop, outliving: &Vars, cx: &Context
     let (earlier, later) = (sites_in_loop(first), sites_in_loop(second));
     let conflicts = conflicts(&earlier, &later, &effects, &cx.facts)?;
     let check = |shift: i64| forbid(&conflicts, |conflict| conflict.occurs_at(&[Distance(None, Some(-shift - 1))]));
+    // Loops of one length are best run in step, wherever each starts to count.
+    let [starts, ends] = [(&first.start, &second.start), (&first.end, &second.end)]
+        .map(|(ours, theirs)| Poly::difference(ours, theirs).as_constant());
+    if let Some(shift) =
+        starts.filter(|&shift| starts == ends && shift.unsigned_abs() < 1 << 31 && check(shift).is_ok())
+    {
+        return Ok(shift);
+    }
     check(MAX_SHIFT)?;
     Ok((0..MAX_SHIFT).find(|&shift| check(shift).is_ok()).unwrap_or(MAX_SHIFT))
 }

@@ -183,7 +183,7 @@ impl Hoister<'_, '_> {
     }
 }
 
-fn is_always_safe(access: &Access, cx: &Context) -> bool {
+pub fn is_always_safe(access: &Access, cx: &Context) -> bool {
     let is_whole = matches!(split_base(&access.view.base).0.kind(), ExprKind::Var(_) | ExprKind::Address(_));
     access.subscripts.is_empty() && cx.facts.locals[access.object()].always_present && is_whole
 }

@@ -14,6 +14,7 @@ use rustc_hash::FxHashMap;
 
 use super::context::{Context, Order};
 use super::edit::{branch, cold_copy, instantiate, over, when, with_new_counters};
+use super::fallback;
 use crate::Pass;
 use crate::analysis::constraints::{alternatives, inequality};
 use crate::analysis::dependence::{Distance, conflicts_in};
@@ -45,7 +46,7 @@ pub fn run(body: &mut Vec<Stmt>, cx: &mut Context) {
             return Some(branch(
                 holds,
                 with_new_counters(&[alternate.at(span)], cx),
-                cold_copy(&[inner.clone().at(span)], cx),
+                fallback::copy(&[inner.clone().at(span)], cx),
                 span,
             ));
         }
@@ -197,17 +198,23 @@ impl Tests<'_, '_> {
         let (Op::Compare(comparison @ (Comparison::Eq | Comparison::Ne)), [rest, wanted]) = condition.as_op()? else {
             return None;
         };
-        let (Op::Rem | Op::Modulo, [value, period]) = rest.as_op()? else { return None };
+        let (op, [value, operand]) = rest.as_op()? else { return None };
         let (factor, offset) = Poly::of(value).linear_in(*counter)?;
         let is_fixed =
             |expr: &Expr| !expr.mentions(*counter) && !can_trap(expr) && !self.effects.changes(expr, &self.cx.facts);
-        let is_parity = factor == 1 && period.as_int() == Some(2) && offset.unknowns().chain([wanted]).all(is_fixed);
+        let is_parity = matches!((op, operand.as_int()), (Op::Rem, Some(2)) | (Op::And, Some(1)))
+            && factor % 2 != 0
+            && offset.unknowns().chain([wanted]).all(is_fixed);
         if !is_parity || !otherwise.is_empty() || has_loop(then) || !is_plain(then) || size(then) > MAX_SIZE {
             return None;
         }
         let [zero, one] = [0, 1].map(Expr::index);
-        let (at_start, wanted) = (start + offset.to_expr(), wanted.convert(Scalar::I64));
-        let holds = at_start.compare(Comparison::Ge, &zero).and(&wanted.and(&one).compare(Comparison::Eq, &wanted));
+        let (at_start, wanted) = (start * factor + offset.to_expr(), wanted.convert(Scalar::I64));
+        let mut holds = wanted.and(&one).compare(Comparison::Eq, &wanted);
+        if *op == Op::Rem {
+            let least = if factor > 0 { at_start.clone() } else { end * factor + offset.to_expr() };
+            holds = least.compare(Comparison::Ge, &zero).and(&holds);
+        }
         let holds = if self.inner.hints.is_wide { holds.and(&runs(self.inner)) } else { holds };
         let first = start + (at_start + wanted + i64::from(*comparison == Comparison::Ne)).and(&one);
         let body = instantiate(then, *counter, &(&first + self.inner.index() * 2));

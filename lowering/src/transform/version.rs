@@ -7,7 +7,7 @@ use fhoist_dialects::loops::{Access, Comparison, Expr, Op, Role, Scalar, Stmt, V
 
 use super::context::Context;
 use super::edit::replace_accesses;
-use crate::analysis::alias::{ArrayKey, array_key};
+use crate::analysis::alias::{ArrayKey, array_key, split_base};
 use crate::analysis::effects::{Effects, can_trap};
 use crate::analysis::poly::Poly;
 use crate::analysis::shape::visit_accesses;
@@ -37,6 +37,14 @@ fn fixed_accesses(nest: &[Stmt], cx: &Context) -> Vec<(Access, bool)> {
         }
     });
     accesses
+}
+
+/// The condition that an array is an absent argument, or is not allocated, so that its stride does not matter.
+fn is_absent(view: &View, cx: &Context) -> Expr {
+    if cx.facts.locals[view.object].always_present {
+        return Expr::bool(false);
+    }
+    split_base(&view.base).0.compare(Comparison::Eq, &Expr::int(Scalar::Ptr, 0))
 }
 
 impl Assumptions {
@@ -87,7 +95,7 @@ impl Assumptions {
         let fix = |(view, bytes): (Rc<View>, i64)| {
             let mut fixed = View::clone(&view);
             let stride = std::mem::replace(&mut fixed.dims[dim].stride, Expr::index(bytes));
-            self.tests.push(stride.compare(Comparison::Eq, &Expr::index(bytes)));
+            self.tests.push(stride.compare(Comparison::Eq, &Expr::index(bytes)).or(&is_absent(&view, cx)));
             (view, Rc::new(fixed))
         };
         let views: Vec<_> = strides.into_iter().map(fix).collect();

@@ -6,6 +6,9 @@ use super::Cost;
 use super::reduce::Operand;
 use crate::build::*;
 
+/// TRANSFER of more numbers than this is left to the C library.
+const MAX_TRANSFERRED_PIECES: i64 = 16;
+
 impl Builder<'_> {
     pub fn array_function(
         &mut self,
@@ -121,9 +124,7 @@ impl Builder<'_> {
         let is_plain = |ty| matches!(ty, Type::Integer(_) | Type::Real(_));
         if source.rank + rank == 0 && is_plain(source.ty) && is_plain(mold.ty) && source.ty.kind() == mold.ty.kind() {
             let value = self.number(source);
-            return Place::Value(
-                if source.ty == mold.ty { value } else { Expr::op(Op::Bitcast, scalar_of(mold.ty), [value]) }.into(),
-            );
+            return Place::Value(as_type(value, scalar_of(mold.ty)).into());
         }
         let place = self.place(source);
         let source = self.in_memory(place, source.ty);
@@ -143,7 +144,49 @@ impl Builder<'_> {
         };
         let axes = vec![Axis::from_one(&self.pin(&count)); rank.into()];
         let result = self.raw_storage("transfer", element, &axes);
-        self.move_bytes(&result, &source, &source_bytes.min(&(each * result.size())));
+        let bytes = source_bytes.min(&(each * result.size()));
+        if self.move_numbers(&result, &source, &bytes).is_none() {
+            self.move_bytes(&result, &source, &bytes);
+        }
         Place::Memory(result)
     }
+
+    /// Moves a few bytes between integers or reals by shifts, which unlike a call can run in vectors.
+    fn move_numbers(&mut self, target: &Reference, source: &Reference, bytes: &Expr) -> Option<()> {
+        let number = |reference: &Reference| {
+            let ty = reference.element.ty;
+            (matches!(ty, Type::Integer(_) | Type::Real(_)) && reference.axes.len() <= 1).then(|| scalar_of(ty))
+        };
+        let (to, from) = (number(target)?, number(source)?);
+        let (piece, word) = (to.bytes().min(from.bytes()), to.bytes().max(from.bytes()));
+        let bytes = bytes.as_int().filter(|bytes| bytes % word == 0 && bytes / piece <= MAX_TRANSFERRED_PIECES)?;
+        let element = |reference: &Reference, position: i64| {
+            Place::Memory(reference.at(&vec![Expr::index(position); reference.axes.len()]))
+        };
+        let wide = integer_of(word);
+        let shifted = |bits: Expr, op: Op, at: i64| bits.binary(op, &Expr::int(wide, 8 * (at % word)));
+        for start in (0..bytes).step_by(to.bytes() as usize) {
+            let mut bits = Expr::int(wide, 0);
+            for at in (start..start + to.bytes()).step_by(piece as usize) {
+                let value = as_type(self.read(&element(source, at / from.bytes())).number(), integer_of(from.bytes()));
+                bits = bits.or(&if from.bytes() < word {
+                    shifted(Expr::op(Op::ZeroExtend, wide, [value]), Op::ShiftLeft, at)
+                } else {
+                    shifted(value, Op::ShiftRightLogical, at)
+                });
+            }
+            let value = as_type(bits.convert(integer_of(to.bytes())), to);
+            self.write(&element(target, start / to.bytes()), &value.into());
+        }
+        Some(())
+    }
+}
+
+fn integer_of(bytes: i64) -> Scalar {
+    [Scalar::I8, Scalar::I16, Scalar::I32].into_iter().find(|integer| integer.bytes() == bytes).unwrap_or(Scalar::I64)
+}
+
+/// The same bits in a type of the same size.
+fn as_type(value: Expr, scalar: Scalar) -> Expr {
+    if value.scalar() == scalar { value } else { Expr::op(Op::Bitcast, scalar, [value]) }
 }

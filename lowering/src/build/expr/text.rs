@@ -9,6 +9,9 @@ use crate::build::*;
 
 const BLANK: i64 = b' ' as i64;
 
+/// The most loads in which a string is handled without the C library.
+const MAX_WORDS: i64 = 8;
+
 fn is_one(length: &Expr) -> bool {
     length.as_int() == Some(1)
 }
@@ -36,9 +39,55 @@ fn slice(text: &Reference, start: &Expr, length: &Expr) -> Reference {
     text.part(start, Element::text(length.clone()))
 }
 
+/// The length of a string that lies at a constant place in an element of known size.
+fn fixed_length(text: &Reference) -> Option<i64> {
+    let (start, length) = (text.offset.as_int()?, text.length().as_int()?);
+    (start >= 0 && start.checked_add(length)? <= text.view.element_bytes).then_some(length)
+}
+
+/// The widest integer that divides a short string, and where each such word starts.
+fn words(length: i64) -> Option<(Scalar, Vec<i64>)> {
+    let word =
+        [Scalar::I64, Scalar::I32, Scalar::I16, Scalar::I8].into_iter().find(|word| length % word.bytes() == 0)?;
+    let is_short = length > 1 && length / word.bytes() <= MAX_WORDS;
+    is_short.then(|| (word, (0..length).step_by(word.bytes() as usize).collect()))
+}
+
+/// Some characters of a string of this length, padded with blanks, as a little-endian integer.
+fn word_at(text: &Reference, length: i64, start: i64, word: Scalar) -> Expr {
+    if start + word.bytes() <= length {
+        return Expr::load(text.access(start, word, Role::Bytes));
+    }
+    (0..word.bytes()).fold(Expr::int(word, 0), |bits, place| {
+        let character = if start + place < length {
+            Expr::load(text.access(start + place, Scalar::I8, Role::Bytes)).convert(word).and(&Expr::int(word, 255))
+        } else {
+            Expr::int(word, BLANK)
+        };
+        bits.or(&(character * (1 << (8 * place))))
+    })
+}
+
+/// The condition that two short strings are equal. Unlike a call, it can run in vectors.
+fn equal_words(left: &Reference, right: &Reference) -> Option<Expr> {
+    let (ours, theirs) = (fixed_length(left)?, fixed_length(right)?);
+    let (word, starts) = words(ours.max(theirs))?;
+    let agree = |start| word_at(left, ours, start, word).compare(Eq, &word_at(right, theirs, start, word));
+    starts.into_iter().map(agree).reduce(|all, next| all.and(&next))
+}
+
 impl Builder<'_> {
     /// Cuts or pads. The two may overlap.
     pub fn assign_text(&mut self, target: &Reference, source: &Reference) {
+        if let Some((word, starts)) = fixed_length(target).and_then(words)
+            && let Some(length) = fixed_length(source)
+        {
+            let values: Vec<_> = starts.iter().map(|&start| self.pin(&word_at(source, length, start, word))).collect();
+            for (start, value) in starts.into_iter().zip(values) {
+                self.emit(StmtKind::Store(target.access(start, word, Role::Bytes), value));
+            }
+            return;
+        }
         let zero = Expr::index(0);
         let common = self.pin(&target.length().min(&source.length()));
         let padding = self.pin(&self.difference(&target.length(), &source.length()).max(&zero));
@@ -71,6 +120,9 @@ impl Builder<'_> {
 
     /// As if the shorter were padded with blanks.
     pub(super) fn compare_text(&mut self, comparison: Comparison, left: &Reference, right: &Reference) -> Expr {
+        if let (Eq | Ne, Some(are_equal)) = (comparison, equal_words(left, right)) {
+            return if comparison == Eq { are_equal } else { are_equal.not() };
+        }
         let zero = Expr::index(0);
         let common = self.pin(&left.length().min(&right.length()));
         let order = if is_one(&common) {

@@ -18,6 +18,10 @@ struct Counting {
     after: Expr,
 }
 
+fn is_wide(range: &LoopRange) -> bool {
+    scalar_of(range.start.ty) == Scalar::I64
+}
+
 impl Builder<'_> {
     pub(super) fn do_construct(&mut self, looped: &typed::Loop) {
         let body = |b: &mut Self| {
@@ -70,11 +74,17 @@ impl Builder<'_> {
                 self.loops.counters.insert(id_of(&counter));
                 (first.clone(), last.clone(), counter.clone(), first.max(&(last + 1)))
             }
-            Some(-1) => (negated(first), negated(last), negated(&counter), first.min(&(last - 1))),
+            Some(-1) => {
+                // The least integer, which MAXVAL gives for no elements, has no negative.
+                let start = if is_wide(range) { first.max(&Expr::index(-i64::MAX)) } else { first.clone() };
+                (negated(&start), negated(last), negated(&counter), first.min(&(last - 1)))
+            }
             _ => {
-                let wide = scalar_of(range.start.ty) == Scalar::I64;
-                let trips =
-                    if wide { self.wide_trip_count(first, last, step) } else { self.trip_count(first, last, step) };
+                let trips = if is_wide(range) {
+                    self.wide_trip_count(first, last, step)
+                } else {
+                    self.trip_count(first, last, step)
+                };
                 let trips = self.pin_as("trips", &trips);
                 (Expr::index(0), &trips - 1, first + &counter * step, first + trips * step)
             }
@@ -98,7 +108,10 @@ impl Builder<'_> {
     fn close_loop(&mut self, range: &LoopRange, counting: &Counting, claim: Claim, body: Vec<Stmt>) {
         let source_type = (counting.value == counting.counter).then(|| scalar_of(range.start.ty));
         let looped = Loop::new(id_of(&counting.counter), counting.start.clone(), counting.end.clone(), body);
-        self.emit(StmtKind::Loop(Loop { hints: Hints { claim, source_type, ..Hints::default() }, ..looped }));
+        self.emit(StmtKind::Loop(Loop {
+            hints: Hints { claim, source_type, is_wide: is_wide(range), ..Hints::default() },
+            ..looped
+        }));
     }
 
     pub fn counted_loop(&mut self, range: &LoopRange, claim: Claim, body: impl FnOnce(&mut Self)) {

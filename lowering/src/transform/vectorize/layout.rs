@@ -14,6 +14,8 @@ use crate::transform::pack;
 
 /// A larger body gets a masked remainder, which takes less code than an overlapping one.
 const MAX_OVERLAPPED_SIZE: usize = 300;
+/// A larger body has enough arithmetic to make up for masked gathers.
+const MAX_HALVED_SIZE: usize = 150;
 /// A narrower vector saves too little to be worth another copy of the body.
 const LEAST_LANES: u16 = 4;
 
@@ -137,11 +139,23 @@ impl Layout<'_, '_> {
         } else if is_simple && legal.is_independent && size(body) <= MAX_OVERLAPPED_SIZE {
             // Repeated lanes cost as much as new ones if each has its own access.
             if legal.scatters || self.shape.is_revisited { Ending::Halving } else { Ending::Overlapped }
+        } else if self.masks_slowly() {
+            Ending::Halving
         } else if can_mask && (legal.is_independent || !is_simple) {
             Ending::Masked
         } else {
             Ending::Halving
         }
+    }
+
+    /// Whether a masked pass would be mostly gathers and scatters, where a whole one has loads and shuffles.
+    fn masks_slowly(&self) -> bool {
+        let (legal, body) = (self.legal, &self.prepared.body);
+        legal.scatters
+            && !self.cx.machine.has_fast_scatter
+            && !legal.is_ragged
+            && has_loop(body)
+            && size(body) <= MAX_HALVED_SIZE
     }
 
     /// The condition on which the ending is used, rather than halving.
