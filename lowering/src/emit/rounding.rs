@@ -18,6 +18,10 @@ impl<'c> Emitter<'_, 'c> {
             Some(factors) => (factors, &right),
             None => (factors(&right)?, left),
         };
+        // Such a product is exact anyway, and additions have units of their own.
+        if [&first, &second].into_iter().filter_map(constant).any(|factor| [0.0, 1.0].contains(&factor.abs())) {
+            return None;
+        }
         let operands = [&first, &second, addend].map(|operand| self.value(operand));
         Some(self.builder.intrinsic("llvm.fma", &operands, expr.ty(), self.unit.real_flags()))
     }
@@ -28,6 +32,8 @@ impl<'c> Emitter<'_, 'c> {
         // For x86, LLVM adds almost a half and truncates, which is right in only one rounding mode.
         let spells_out_round = options.target.architecture() == Architecture::X86_64 && !options.floats.approximate;
         match expr.as_op()? {
+            (Op::Mul, [unit, other] | [other, unit]) if constant(unit) == Some(1.0) => Some(other.clone()),
+            (Op::Mul, [unit, other] | [other, unit]) if constant(unit) == Some(-1.0) => Some(other.unary(Op::Neg)),
             (Op::Div, [dividend, divisor]) => Some(dividend * exact_reciprocal(divisor)?),
             (Op::Round, [value]) if spells_out_round => Some(nearest_whole(&value.unary(Op::Fence))),
             (Op::Convert, [rounded]) if spells_out_round && expr.scalar().is_integer() => match rounded.as_op()? {
@@ -58,17 +64,22 @@ fn factors(product: &Expr) -> Option<[Expr; 2]> {
     }
 }
 
-/// That of a constant power of two.
-fn exact_reciprocal(divisor: &Expr) -> Option<Expr> {
-    match divisor.kind() {
-        ExprKind::Op(Op::Splat, scalar) => Some(exact_reciprocal(&scalar[0])?.splat(divisor.ty().lanes)),
-        ExprKind::Real(bits) => {
-            let reciprocal = f64::from_bits(*bits).recip();
-            let has_no_fraction = bits.trailing_zeros() >= f64::MANTISSA_DIGITS - 1;
-            (has_no_fraction && (reciprocal as f32).is_normal()).then(|| Expr::real(divisor.scalar(), reciprocal))
-        }
+/// The value of a real that is known, and the same in all lanes.
+fn constant(value: &Expr) -> Option<f64> {
+    match value.kind() {
+        ExprKind::Op(Op::Splat, scalar) => constant(&scalar[0]),
+        ExprKind::Op(Op::Neg, negated) => constant(&negated[0]).map(|value| -value),
+        ExprKind::Real(bits) => Some(f64::from_bits(*bits)),
         _ => None,
     }
+}
+
+/// That of a constant power of two.
+fn exact_reciprocal(divisor: &Expr) -> Option<Expr> {
+    let value = constant(divisor)?;
+    let has_no_fraction = value.to_bits().trailing_zeros() >= f64::MANTISSA_DIGITS - 1;
+    let is_exact = has_no_fraction && (value.recip() as f32).is_normal();
+    is_exact.then(|| Expr::real(divisor.scalar(), value.recip()).splat(divisor.ty().lanes))
 }
 
 /// Twice the fraction truncates to one from a half on. Each step is exact, so the rounding mode does not matter.
