@@ -5,6 +5,7 @@ mod analysis;
 pub mod backend;
 pub mod build;
 mod cost;
+mod dispatch;
 mod emit;
 mod llvm;
 mod math;

@@ -13,7 +13,7 @@ use crate::transform::context::{Context, Uses};
 use crate::transform::{
     collapse, components, dead_code, fuse, hoist, induction, parallel, scalarize, simplify, split, structure, unroll,
 };
-use crate::{Level, Options, Pass, Remark, schedule};
+use crate::{Level, Options, Pass, Remark, dispatch, schedule};
 
 /// A fault in the compiler, found by the verifier.
 #[derive(Clone, Debug)]
@@ -84,12 +84,28 @@ pub fn optimize_observed(
 ) -> Result<Vec<Remark>, CompilerBug> {
     module.procedures.iter().try_for_each(|procedure| check(procedure, "build"))?;
     observe("build", module);
-    let (machine, mut remarks) = (Machine::of(&options.target), Vec::new());
+    let mut remarks = Vec::new();
     for (name, run) in MODULE_STEPS {
         remarks.extend(run(module, options));
         module.procedures.iter().try_for_each(|procedure| check(procedure, name))?;
         observe(name, module);
     }
+    let mut on_loops = |module: &mut Module, options: &Options, is_shown| match is_shown {
+        true => run_steps(module, options, observe),
+        false => run_steps(module, options, &mut |_, _| {}),
+    };
+    remarks.extend(dispatch::run(module, options, &mut on_loops)?);
+    remarks.sort();
+    remarks.dedup();
+    Ok(remarks)
+}
+
+fn run_steps(
+    module: &mut Module,
+    options: &Options,
+    observe: &mut dyn FnMut(&str, &Module),
+) -> Result<Vec<Remark>, CompilerBug> {
+    let (machine, mut remarks) = (Machine::of(&options.target), Vec::new());
     let mut cold = vec![Vars::default(); module.procedures.len()];
     for step in
         STEPS.iter().filter(|step| options.level >= Level::O2 && step.pass.is_none_or(|pass| options.enables(pass)))
@@ -102,8 +118,6 @@ pub fn optimize_observed(
         }
         observe(step.name, module);
     }
-    remarks.sort();
-    remarks.dedup();
     Ok(remarks)
 }
 

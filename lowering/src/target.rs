@@ -16,6 +16,16 @@ pub struct Target {
     pub vectors: VectorIsa,
     /// `-mprefer-vector-width`: the widest vectors to use, if they are narrower than the registers.
     pub preferred_bytes: Option<i64>,
+    pub dispatch: Dispatch,
+}
+
+/// `--dispatch`: the better processors that get versions of their own, to be chosen at run time.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Dispatch {
+    None,
+    /// Those for which it pays.
+    Auto,
+    For(Vec<VectorIsa>),
 }
 
 /// The best vector instructions that a target has.
@@ -141,7 +151,15 @@ impl Target {
             Architecture::X86_64 => ("x86_64-unknown-linux-gnu", "x86-64", Some("generic".into()), VectorIsa::Sse2),
             Architecture::AArch64 => ("aarch64-unknown-linux-gnu", "generic", None, VectorIsa::Neon),
         };
-        Self { triple: triple.into(), cpu: cpu.into(), tune, features: String::new(), vectors, preferred_bytes: None }
+        Self {
+            triple: triple.into(),
+            cpu: cpu.into(),
+            tune,
+            features: String::new(),
+            vectors,
+            preferred_bytes: None,
+            dispatch: Dispatch::None,
+        }
     }
 
     pub fn resolve(request: &TargetRequest) -> Result<Self, TargetError> {
@@ -217,7 +235,7 @@ impl Target {
         Ok(())
     }
 
-    fn add_features(&mut self, list: &str) {
+    pub(crate) fn add_features(&mut self, list: &str) {
         if !self.features.is_empty() {
             self.features.push(',');
         }

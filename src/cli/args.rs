@@ -112,6 +112,9 @@ pub struct Flags {
     /// Turn single optimizations off
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = pass_parser())]
     pub disable: Vec<Pass>,
+    /// Also compile for these processors, and choose at run time: auto, none or a list [default: auto with no -march]
+    #[arg(long, value_name = "ARCH,...")]
+    pub dispatch: Option<String>,
     /// Compile a procedure of more operations than this in parts
     #[arg(long, value_name = "N", default_value = "10000")]
     pub long_procedure: usize,

@@ -72,6 +72,8 @@ pub fn run(args: &Args, words: &[Word]) -> Result<(), Error> {
         settings = Settings::resolve(flags.clone(), words.to_vec())?;
     }
     settings.options.line_tables = true;
+    // flang compiles for one processor.
+    settings.options.target.dispatch = fhoist_lowering::Dispatch::None;
 
     let report = compare(source, &settings, &flang, args)?;
     let text = match args.format {

@@ -1,6 +1,6 @@
 //! The `-m` flags.
 
-use fhoist_lowering::{Target, TargetError, TargetRequest};
+use fhoist_lowering::{Dispatch, Target, TargetError, TargetRequest};
 
 use super::{harmless, listed};
 use crate::Error;
@@ -29,7 +29,11 @@ pub(super) fn resolve(triple: Option<&str>, flags: &[String], host: &Host) -> Re
     let mut unknown = Vec::new();
     loop {
         match Target::resolve(&request) {
-            Ok(target) => return Ok((Target { preferred_bytes, ..target }, unknown)),
+            Ok(target) => {
+                let is_open = request.arch.is_none() && request.cpu.is_none() && request.features.is_empty();
+                let dispatch = if is_open { Dispatch::Auto } else { Dispatch::None };
+                return Ok((Target { preferred_bytes, dispatch, ..target }, unknown));
+            }
             Err(TargetError::Feature(_, name)) if request.features.contains(&name) => {
                 request.features.retain(|feature| *feature != name);
                 unknown.push(format!("-m{name}"));
@@ -40,6 +44,20 @@ pub(super) fn resolve(triple: Option<&str>, flags: &[String], host: &Host) -> Re
             Err(error) => unknown.extend(leave_processor_to_host(&mut request, &error, host)?),
         }
     }
+}
+
+/// The value of `--dispatch`. A processor stands for all that have its vector instructions.
+pub(super) fn dispatch(list: &str, target: &Target) -> Result<Dispatch, Error> {
+    let vectors = |name: &str| {
+        let (triple, arch) = (Some(target.triple.clone()), Some(name.into()));
+        let resolved = Target::resolve(&TargetRequest { triple, arch, ..TargetRequest::default() });
+        resolved.map(|target| target.vectors).map_err(|error| Error::Usage(format!("--dispatch: {error}")))
+    };
+    Ok(match list {
+        "auto" => Dispatch::Auto,
+        "none" => Dispatch::None,
+        _ => Dispatch::For(list.split(',').map(vectors).collect::<Result<_, _>>()?),
+    })
 }
 
 fn is_harmless(flag: &str) -> bool {

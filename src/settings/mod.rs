@@ -77,8 +77,11 @@ pub(crate) struct Dependencies {
 impl Settings {
     pub(crate) fn resolve(flags: Flags, words: Vec<Word>) -> Result<Self, Error> {
         let mut host = Host::choose(&flags)?;
-        let (target, mut host_only) =
+        let (mut target, mut host_only) =
             machine::resolve(flags.target.as_deref().or(host.implied_triple()), &flags.machine, &host)?;
+        if let Some(list) = &flags.dispatch {
+            target.dispatch = machine::dispatch(list, &target)?;
+        }
         host.aim_at(&target);
         let options = Options {
             target,

@@ -5,6 +5,7 @@
 !@ run zero = 0
 !@ run none = 0
 !@ run call short(p, q, r, u, v)
+!@ run call chained(u, v, 1e30)
 !@ run y(2) = 0
 !@ run call mixed(x, y)
 !@ run call replaced(x(3), zero)
@@ -15,6 +16,11 @@ contains
     real :: p(3), q(3), r(3), u(2), v(2)
     r = p/q
     u = sqrt(abs(u/v) - u/v*0.5)
+  end subroutine
+  ! The upper lanes of a pair must stay copies all along a chain.
+  subroutine chained(u, v, large)
+    real :: u(2), v(2), large
+    u = ((u*v + large)/v(2:1:-1) - u)/[large, v(1)]/[v(2), large]
   end subroutine
   ! Neighbours take different operations.
   subroutine mixed(x, y)

@@ -16,62 +16,91 @@ mod symbols;
 mod tests;
 mod vector;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use fhoist_dialects::fir::{Builder, RealFlags};
-use fhoist_dialects::loops::Module;
+use fhoist_dialects::loops::{Module, Procedure};
 use fhoist_frontend::source::Sources;
 use fhoist_frontend::{FileId, Span};
 use melior::ir::{self, Location};
 
+use crate::dispatch::Version;
 use crate::math::Uses;
 use crate::{Floats, Level, Options};
 use procedure::Inlining;
 use symbols::Symbols;
 
-/// What the procedures of a module share.
+/// What the procedures for one kind of processor share.
 struct Unit<'a, 'c> {
     builder: &'a Builder<'c>,
     module: &'a Module,
     sources: &'a Sources,
+    version: Version,
     options: &'a Options,
-    symbols: Symbols<'a, 'c>,
+    symbols: &'a Symbols<'a, 'c>,
     math: &'a Uses,
     /// The fences of math routines also keep LLVM from folding away an operation that is there for its exception.
     is_in_routines: bool,
     fuses: bool,
 }
 
+/// The procedures for one kind of processor, with the math routines that they call.
+struct Group<'a> {
+    version: Version,
+    options: Options,
+    procedures: Vec<&'a Procedure>,
+    math: Uses,
+    routines: Vec<Procedure>,
+}
+
+fn groups<'a>(module: &'a Module, common: &Options) -> Vec<Group<'a>> {
+    let mut by_version = BTreeMap::from([(Version::Baseline, Vec::new())]);
+    for procedure in &module.procedures {
+        by_version.entry(Version::of(procedure)).or_default().push(procedure);
+    }
+    let group = |(version, procedures): (Version, Vec<_>)| {
+        let options = version.options(common);
+        let math = Uses::of(&procedures, &options);
+        let routines = math.routines.iter().map(|routine| routine.procedure(&options)).collect();
+        Group { version, options, procedures, math, routines }
+    };
+    by_version.into_iter().map(group).collect()
+}
+
 pub(crate) fn emit<'c>(builder: &Builder<'c>, module: &Module, sources: &Sources, options: &Options) -> ir::Module<'c> {
     let output = ir::Module::new(compile_unit(builder, sources, options));
-    let helpers = scratch::helpers(module);
-    let math = &Uses::of(module, options);
-    let routines = Vec::from_iter(math.routines.iter().map(|routine| routine.procedure(options)));
-    let defined = module.procedures.iter().chain(&helpers).chain(&routines);
+    let (groups, mut helpers) = (groups(module, options), scratch::helpers(module));
+    let defined = module.procedures.iter().chain(&helpers).chain(groups.iter().flat_map(|group| &group.routines));
     let symbols = Symbols::new(builder, &output, defined, &module.globals);
-    let unit = Unit {
-        builder,
-        module,
-        sources,
-        options,
-        symbols,
-        math,
-        is_in_routines: false,
-        fuses: rounding::fuses(options),
-    };
-    for procedure in &module.procedures {
-        procedure::emit(&unit, procedure, Inlining::Never);
+    for Group { version, options, procedures, math, routines } in &groups {
+        let fuses = rounding::fuses(options);
+        let unit = Unit {
+            builder,
+            module,
+            sources,
+            version: *version,
+            options,
+            symbols: &symbols,
+            math,
+            is_in_routines: false,
+            fuses,
+        };
+        for procedure in procedures {
+            procedure::emit(&unit, procedure, Inlining::Never);
+        }
+        // The first group is the baseline's, whose code can be inlined into any other.
+        for helper in std::mem::take(&mut helpers) {
+            procedure::emit(&unit, &helper, Inlining::Always);
+        }
+        // The routines count on each operation being rounded as it is written.
+        let exact = Options { floats: Floats::default(), ..options.clone() };
+        let unit = Unit { options: &exact, is_in_routines: true, fuses: false, ..unit };
+        for (routine, procedure) in math.routines.iter().zip(routines) {
+            procedure::emit(&unit, procedure, Inlining::Math(routine.role));
+        }
     }
-    for helper in &helpers {
-        procedure::emit(&unit, helper, Inlining::Always);
-    }
-    // The routines count on each operation being rounded as it is written.
-    let exact = Options { floats: Floats::default(), ..options.clone() };
-    let unit = Unit { options: &exact, is_in_routines: true, fuses: false, ..unit };
-    for (routine, procedure) in math.routines.iter().zip(&routines) {
-        procedure::emit(&unit, procedure, Inlining::Math(routine.role));
-    }
-    unit.symbols.finish(&module.globals);
+    symbols.finish(&module.globals);
     output
 }
 

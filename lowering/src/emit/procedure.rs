@@ -13,6 +13,7 @@ use super::graph::{Exit, Graph, NodeId};
 use super::scratch::Scratch;
 use super::ssa::Ssa;
 use crate::cost::{Machine, may_spill_vectors};
+use crate::dispatch::Version;
 use crate::llvm::INLINED_LATE;
 use crate::math::Role;
 use crate::{Architecture, VectorIsa};
@@ -96,6 +97,9 @@ pub(super) fn emit<'a>(unit: &'a Unit<'a, '_>, procedure: &'a Procedure, inlinin
 fn function_facts(unit: &Unit, procedure: &Procedure, inlining: Inlining) -> FunctionFacts {
     let target = &unit.options.target;
     let mut settings = Vec::from_iter(target.tune.clone().map(|cpu| ("tune-cpu", cpu)));
+    if unit.version != Version::Baseline {
+        settings.extend([("target-cpu", target.cpu.clone()), ("target-features", target.features.clone())]);
+    }
     if target.vectors == VectorIsa::Avx512 || target.preferred_bytes.is_some() {
         settings.push(("prefer-vector-width", (8 * target.vector_bytes()).to_string()));
     }

@@ -8,6 +8,7 @@ mod machine;
 mod module;
 mod passes;
 mod probe;
+mod rank;
 mod remark;
 mod spare;
 mod strength;
@@ -22,6 +23,7 @@ pub(crate) use machine::{FileKind, Machine, StrengthReduction, host_cpu, host_fe
 pub(crate) use module::Module;
 pub(crate) use passes::{INLINED_LATE, optimize, prepare_for_code};
 pub(crate) use probe::vector_isa;
+pub(crate) use rank::support_versions;
 pub use remark::{LlvmRemark, LlvmRemarkKind};
 pub(crate) use strength::{reduce_strength, seal_rows};
 

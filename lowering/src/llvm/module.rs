@@ -9,6 +9,7 @@ use llvm_sys::LLVMDiagnosticSeverity;
 use llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
 use llvm_sys::core::*;
 use llvm_sys::ir_reader::LLVMParseIRInContext2;
+use llvm_sys::linker::LLVMLinkModules2;
 use llvm_sys::prelude::*;
 
 use super::ir::Editor;
@@ -39,6 +40,18 @@ extern "C" fn record(info: LLVMDiagnosticInfoRef, messages: *mut c_void) {
     }
 }
 
+/// Null if the text is not valid.
+unsafe fn parse_in(context: LLVMContextRef, text: &str) -> LLVMModuleRef {
+    // SAFETY: the buffer holds a copy of the text, and parsing does not take it over.
+    unsafe {
+        let buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(text.as_ptr().cast(), text.len(), c"".as_ptr());
+        let mut module = null_mut();
+        LLVMParseIRInContext2(context, buffer, &mut module, null_mut());
+        LLVMDisposeMemoryBuffer(buffer);
+        module
+    }
+}
+
 impl Module {
     fn create(fill: impl FnOnce(LLVMContextRef) -> LLVMModuleRef) -> Option<Self> {
         let messages = Rc::<RefCell<Messages>>::default();
@@ -60,14 +73,18 @@ impl Module {
     }
 
     pub(super) fn parse(text: &str) -> Option<Self> {
-        // SAFETY: the buffer holds a copy of the text, and parsing does not take it over.
-        Self::create(|context| unsafe {
-            let buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(text.as_ptr().cast(), text.len(), c"".as_ptr());
-            let mut module = null_mut();
-            LLVMParseIRInContext2(context, buffer, &mut module, null_mut());
-            LLVMDisposeMemoryBuffer(buffer);
-            module
-        })
+        // SAFETY: the context is live.
+        Self::create(|context| unsafe { parse_in(context, text) })
+    }
+
+    /// Adds the definitions in a text of LLVM IR.
+    pub(super) fn link(&mut self, text: &str) -> Result<(), String> {
+        // SAFETY: both modules are in this one's context, and linking consumes the second.
+        let is_linked = unsafe {
+            let other = parse_in(self.context, text);
+            !other.is_null() && LLVMLinkModules2(self.raw, other) == 0
+        };
+        if is_linked { Ok(()) } else { Err(self.take_messages().errors.join("; ")) }
     }
 
     pub(super) fn raw(&mut self) -> LLVMModuleRef {

@@ -61,10 +61,10 @@ pub(crate) fn optimize(machine: &Machine, module: &mut Module, options: &Options
 pub(crate) fn prepare_for_code(module: &mut Module, options: &Options) {
     if options.level > Level::O0 && !options.floats.ignores_exceptions {
         let architecture = options.target.architecture();
+        strict::relax_for_code(module, architecture);
         if architecture == Architecture::X86_64 {
             spare::widen_pairs(module);
         }
-        strict::relax_for_code(module, architecture);
     }
 }
 

@@ -150,14 +150,14 @@ pub(super) fn relax_for_code(module: &mut Module, architecture: Architecture) {
     }
 }
 
-/// Whether the code generator applies the operation to just these values. It would widen a short vector, and work on
-/// all of a vector before it picks lanes.
+/// Whether the code generator applies the operation to just these values. It would widen a short vector, work on all
+/// of a vector before it picks lanes, and leave anything in the lanes that are not picked afterwards.
 fn keeps_its_operands(operation: Value) -> bool {
     let mut operands = operation.inputs();
     let fills_registers = operands[0].lanes() == Some(1) || operands[0].fills_registers();
     operands.retain(|operand| !operand.is_constant());
     let picks_lanes = |operand: &Value| operand.is(LLVMShuffleVector) || operand.is(LLVMExtractElement);
-    fills_registers && !operands.iter().all(picks_lanes)
+    fills_registers && !operands.iter().all(picks_lanes) && !operation.users().iter().all(picks_lanes)
 }
 
 /// Arithmetic would move into the arms of a selection that has a neutral one. A fence costs no instruction.

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use fhoist_dialects::loops::{Expr, MathFunction, Module, Op, Procedure, Stmt, StmtKind};
+use fhoist_dialects::loops::{Expr, MathFunction, Op, Procedure, Stmt, StmtKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::functions::pair_of;
@@ -23,9 +23,9 @@ pub(crate) struct Uses {
 }
 
 impl Uses {
-    pub fn of(module: &Module, options: &Options) -> Self {
+    pub fn of(procedures: &[&Procedure], options: &Options) -> Self {
         let mut uses = Self::default();
-        for procedure in &module.procedures {
+        for procedure in procedures {
             uses.add(procedure, options);
         }
         uses

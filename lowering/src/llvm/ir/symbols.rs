@@ -5,9 +5,9 @@ use std::ffi::CStr;
 use llvm_sys::comdat::{LLVMGetOrInsertComdat, LLVMSetComdat};
 use llvm_sys::core::*;
 use llvm_sys::prelude::LLVMValueRef;
-use llvm_sys::{LLVMAttributeFunctionIndex, LLVMLinkage};
+use llvm_sys::{LLVMAttributeFunctionIndex, LLVMLinkage, LLVMOpcode};
 
-use super::{Block, Editor, list};
+use super::{Block, Editor, Value, list, value};
 
 // SAFETY, for all that follows: as in the parent module.
 unsafe fn starts_with(symbol: LLVMValueRef, prefix: &str) -> bool {
@@ -21,6 +21,17 @@ impl Block<'_> {
 }
 
 impl Editor<'_> {
+    pub fn global(&self, symbol: &str) -> Option<Value<'_>> {
+        let found = unsafe { LLVMGetNamedGlobalWithLength(self.module, symbol.as_ptr().cast(), symbol.len()) };
+        (!found.is_null()).then(|| value(found))
+    }
+
+    /// Promises that the callee uses nothing in the caller's frame.
+    pub fn mark_tail_call(&self, call: Value) {
+        assert!(call.is(LLVMOpcode::LLVMCall));
+        unsafe { LLVMSetTailCall(call.0, 1) }
+    }
+
     /// Has the next run of `always-inline` take the functions that carry this string attribute.
     pub fn inline_those_with(&self, marker: &str) {
         let (whole, length) = (LLVMAttributeFunctionIndex, marker.len() as u32);
