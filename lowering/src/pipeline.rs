@@ -11,7 +11,8 @@ use crate::analysis::shape::has_loop;
 use crate::cost::{Machine, Trips};
 use crate::transform::context::{Context, Uses};
 use crate::transform::{
-    collapse, components, dead_code, fuse, hoist, induction, parallel, scalarize, simplify, split, structure, unroll,
+    collapse, components, count, dead_code, fuse, hoist, induction, parallel, scalarize, settle, simplify, split,
+    structure, unroll,
 };
 use crate::{Level, Options, Pass, Remark, dispatch, schedule};
 
@@ -49,8 +50,9 @@ const STEPS: &[Step] = &[
     DEAD_CODE,
     HOIST, // Bounds and strides are in variables from here on, so they compare equal.
     SIMPLIFY,
+    step("settle", Pass::Settle, settle::run),
+    step("count", Pass::Count, count::run),
     step("components", Pass::Version, components::run), // Before the unrolling that it allows.
-    step("collapse", Pass::Collapse, |body, cx| collapse::short_rows(body, cx)),
     step("unroll", Pass::Unroll, unroll::run),
     SIMPLIFY, // Reads constant tables at the subscripts that unrolling has fixed.
     DEAD_CODE,
@@ -58,6 +60,8 @@ const STEPS: &[Step] = &[
     step("induction", Pass::Induction, induction::run),
     SIMPLIFY,
     DEAD_CODE,
+    step("problems", Pass::Vectorize, schedule::problems::run), // Before what only serves the inner loops.
+    step("collapse", Pass::Collapse, collapse::short_rows),
     step("interchange", Pass::Interchange, schedule::sweeps),
     Step { name: "fuse", pass: None, run: fuse::run }, // With contraction.
     SCALARIZE,                                         // What contraction has shrunk to one element.

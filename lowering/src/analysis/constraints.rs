@@ -26,9 +26,13 @@ enum Stop {
 
 /// The polynomials that are non-negative in each iteration of a loop.
 pub fn bounds(inner: &Loop) -> Vec<Poly> {
-    let index = inner.index();
-    let lower = alternatives(&inner.start, &Op::Max).into_iter().map(|start| Poly::difference(&index, &start));
-    lower.chain(alternatives(&inner.end, &Op::Min).iter().map(|end| Poly::difference(end, &index))).collect()
+    bounds_between(&inner.index(), &inner.start, &inner.end)
+}
+
+/// The polynomials that are non-negative exactly when `start <= index <= end`.
+pub fn bounds_between(index: &Expr, start: &Expr, end: &Expr) -> Vec<Poly> {
+    let lower = alternatives(start, &Op::Max).into_iter().map(|start| Poly::difference(index, &start));
+    lower.chain(alternatives(end, &Op::Min).iter().map(|end| Poly::difference(end, index))).collect()
 }
 
 /// The polynomial that is non-negative exactly when a comparison of subscript-sized integers holds.

@@ -1,9 +1,10 @@
 //! What a piece of code changes.
 
-use fhoist_dialects::loops::{Access, Expr, ExprKind, Hazard, ObjectId, Op, Reach, Stmt, StmtKind, visit_stmts};
+use fhoist_dialects::loops::{Access, Expr, ExprKind, Hazard, Loop, ObjectId, Op, Reach, Stmt, StmtKind, visit_stmts};
 use rustc_hash::FxHashSet;
 
 use super::alias::Facts;
+use super::failure::visit_survivors;
 use super::liveness::Vars;
 
 #[derive(Debug, Default)]
@@ -18,10 +19,11 @@ pub struct Effects {
 }
 
 impl Effects {
+    /// What a failure inside the block changes is left out, since no other code sees it.
     pub fn of(block: &[Stmt]) -> Self {
         let mut effects = Self::default();
         let mut stored = FxHashSet::default();
-        visit_stmts(block, &mut |stmt| {
+        visit_survivors(block, &mut |stmt| {
             effects.assigned.extend(assigned_by(stmt));
             match &stmt.kind {
                 StmtKind::Store(access, _) if stored.insert((&access.view, access.offset, access.ty, access.role)) => {
@@ -40,6 +42,18 @@ impl Effects {
 
     pub fn of_stmt(stmt: &Stmt) -> Self {
         Self::of(std::slice::from_ref(stmt))
+    }
+
+    /// What differs from one iteration to the next.
+    pub fn of_loop(outer: &Loop) -> Self {
+        let mut effects = Self::of(&outer.body);
+        effects.assigned.insert(outer.counter);
+        effects
+    }
+
+    /// Whether the expression can be evaluated once, in front of the code, even where that would not evaluate it.
+    pub fn is_invariant(&self, expr: &Expr, facts: &Facts) -> bool {
+        !can_trap(expr) && !self.changes(expr, facts)
     }
 
     /// Whether the expression's value may differ after the code has run, or while it runs.

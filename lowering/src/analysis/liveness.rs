@@ -46,6 +46,10 @@ impl Liveness {
         grew
     }
 
+    pub fn at(&self, label: LabelId) -> Vars {
+        self.labels.get(&label).cloned().unwrap_or_default()
+    }
+
     pub fn before(&self, block: &[Stmt], mut live: Vars) -> Vars {
         block.iter().rev().for_each(|stmt| self.step_back(stmt, &mut live));
         live
@@ -66,7 +70,7 @@ impl Liveness {
                 *live = self.before(head, std::mem::take(live));
                 return;
             }
-            StmtKind::Goto(label) => *live = self.labels.get(label).cloned().unwrap_or_default(),
+            StmtKind::Goto(label) => *live = self.at(*label),
             StmtKind::Return(_) | StmtKind::Unreachable => live.clear(),
             _ => {}
         }

@@ -5,6 +5,7 @@ pub mod constraints;
 pub mod cover;
 pub mod dependence;
 pub mod effects;
+pub mod failure;
 pub mod liveness;
 pub mod obstacle;
 pub mod place;

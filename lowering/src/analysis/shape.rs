@@ -113,6 +113,11 @@ pub fn count_reads(block: &[Stmt], var: VarId) -> usize {
     count
 }
 
+/// Whether the vectorizer has made the loop. The analyses do not hold for the code in it.
+pub fn is_vector_loop(inner: &Loop) -> bool {
+    inner.hints.scheduled && !has_unit_step(inner)
+}
+
 pub fn has_unit_step(inner: &Loop) -> bool {
     inner.step.as_int() == Some(1)
 }

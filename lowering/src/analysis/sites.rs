@@ -13,8 +13,6 @@ pub struct Site<'a> {
     pub loops: Vec<&'a Loop>,
     /// The conditional arms and WHILE loops around it, outermost first.
     pub guards: Vec<Guard>,
-    /// The conditions that hold in those arms.
-    pub conditions: Vec<Expr>,
     /// Its place in the text, where a statement's store comes after its loads.
     pub order: usize,
     /// Sites with no start or end of a loop between them have the same number.
@@ -23,10 +21,14 @@ pub struct Site<'a> {
     pub top: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Guard {
-    Arm(usize),
-    While(usize),
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Guard {
+    /// The place of its statement in the text.
+    pub order: usize,
+    /// How many counted loops surround that statement.
+    pub depth: usize,
+    /// What holds in a conditional arm. A WHILE loop has none.
+    pub condition: Option<Expr>,
 }
 
 impl Site<'_> {
@@ -45,7 +47,12 @@ impl Site<'_> {
     }
 
     pub fn shares_while(&self, other: &Self) -> bool {
-        self.guards.iter().any(|guard| matches!(guard, Guard::While(_)) && other.guards.contains(guard))
+        self.guards.iter().any(|guard| guard.condition.is_none() && other.guards.contains(guard))
+    }
+
+    /// What holds in the conditional arms around it.
+    pub fn conditions(&self) -> impl Iterator<Item = &Expr> {
+        self.guards.iter().filter_map(|guard| guard.condition.as_ref())
     }
 }
 
@@ -63,7 +70,6 @@ struct Collector<'a> {
     sites: Vec<Site<'a>>,
     loops: Vec<&'a Loop>,
     guards: Vec<Guard>,
-    conditions: Vec<Expr>,
     order: usize,
     run: usize,
     top: usize,
@@ -81,12 +87,14 @@ impl<'a> Collector<'a> {
     fn stmt(&mut self, stmt: &'a Stmt) {
         let breaks_run = usize::from(holds_loop(stmt));
         self.run += breaks_run;
+        self.order += 1;
+        let guard = Guard { order: self.order, depth: self.loops.len(), condition: None };
         if let StmtKind::While { head, body, .. } = &stmt.kind {
-            self.order += 1;
-            self.guards.push(Guard::While(self.order));
+            self.guards.push(guard.clone());
             head.iter().for_each(|inner| self.stmt(inner));
             self.own_accesses(stmt);
-            self.arm(body);
+            // The body runs less often than the head.
+            self.guarded(body, Guard { order: self.order, ..guard });
             self.guards.pop();
         } else {
             self.own_accesses(stmt);
@@ -99,9 +107,8 @@ impl<'a> Collector<'a> {
                         self.loops.pop();
                     }
                     StmtKind::If { condition, .. } => {
-                        self.conditions.push(if position == 0 { condition.clone() } else { condition.not() });
-                        self.arm(block);
-                        self.conditions.pop();
+                        let condition = if position == 0 { condition.clone() } else { condition.not() };
+                        self.guarded(block, Guard { condition: Some(condition), ..guard });
                     }
                     _ => {}
                 }
@@ -110,9 +117,8 @@ impl<'a> Collector<'a> {
         self.run += breaks_run;
     }
 
-    fn arm(&mut self, block: &'a [Stmt]) {
-        self.order += 1;
-        self.guards.push(Guard::Arm(self.order));
+    fn guarded(&mut self, block: &'a [Stmt], guard: Guard) {
+        self.guards.push(guard);
         block.iter().for_each(|inner| self.stmt(inner));
         self.guards.pop();
     }
@@ -121,16 +127,7 @@ impl<'a> Collector<'a> {
         self.order += 2;
         accesses_of(stmt, &mut |access, writes| {
             let (loops, guards, order) = (self.loops.clone(), self.guards.clone(), self.order + usize::from(writes));
-            self.sites.push(Site {
-                access,
-                writes,
-                loops,
-                guards,
-                conditions: self.conditions.clone(),
-                order,
-                run: self.run,
-                top: self.top,
-            });
+            self.sites.push(Site { access, writes, loops, guards, order, run: self.run, top: self.top });
         });
     }
 }

@@ -76,7 +76,8 @@ pub fn frame_bytes(procedure: &Procedure) -> u64 {
 }
 
 fn is_long(inner: &Loop) -> bool {
-    constant_length(inner).is_none_or(|length| length > SHORT)
+    let is_in_small_triangle = inner.end.as_int().is_some_and(|end| (2..=SHORT).contains(&end));
+    constant_length(inner).map_or(!is_in_small_triangle, |length| length > SHORT)
 }
 
 /// Whether the view is `whole`, or that of one of its array components.

@@ -44,6 +44,10 @@ impl Choice {
         self.parts.iter().any(|part| !part.plan.vectors.is_empty())
     }
 
+    pub fn has_outer_vector(&self) -> bool {
+        self.parts.iter().any(|part| !part.plan.loops_in_vectors(&part.nest).is_empty())
+    }
+
     pub fn in_one_version(mut self) -> Self {
         self.parts.iter_mut().for_each(|part| (part.large, part.crowded) = (None, None));
         self

@@ -11,6 +11,7 @@ mod lanes;
 mod large;
 mod order;
 mod plan;
+pub mod problems;
 mod report;
 mod search;
 mod sets;
@@ -22,18 +23,20 @@ use fhoist_frontend::Span;
 use self::choice::Choice;
 pub use self::order::sweeps;
 use crate::Pass;
+use crate::analysis::failure::without_failures;
 use crate::analysis::liveness::Vars;
 use crate::analysis::shape::{find_call, has_exit, has_jump, has_loop, loops_in, size};
 use crate::analysis::sites::{Site, sites_in_loop};
 
 use crate::transform::context::{Context, Detail, Order};
-use crate::transform::edit::{all_of, branch};
+use crate::transform::edit::{all_of, branch, with_body};
 use crate::transform::version::Assumptions;
 use crate::transform::{jam, vectorize};
 
 /// A larger nest is scheduled in parts, since the search takes time in proportion to both.
 const MAX_INNER_LOOPS: usize = 6;
 const MAX_SIZE: usize = 1500;
+const MAX_INNERMOST_SIZE: usize = 40_000;
 /// A version that guesses the layout of short vectors must save this much to be worth its code.
 const SPECIAL_VERSION_GAIN: f64 = 0.85;
 
@@ -58,8 +61,9 @@ pub fn run(body: &mut Vec<Stmt>, cx: &mut Context) {
 
 /// Whether the loop is scheduled as a whole with those inside it.
 fn is_unit(outer: &Loop) -> bool {
+    let outer = with_body(outer, without_failures(&outer.body));
     let inner = loops_in(&outer.body);
-    let is_small = inner.is_empty() && size(&outer.body) <= vectorize::MAX_SIZE
+    let is_small = inner.is_empty() && size(&outer.body) <= MAX_INNERMOST_SIZE
         || inner.iter().filter(|inner| !has_loop(&inner.body)).count() <= MAX_INNER_LOOPS
             && size(&outer.body) <= MAX_SIZE;
     // Jumps can only become masks, in the innermost loop that holds both their ends.
@@ -92,21 +96,17 @@ fn schedule(nest: &Stmt, span: Span, live_after: &Vars, cx: &mut Context) -> Opt
     cx.confined = loops_in(original).iter().map(|inner| (inner.counter, cx.confined_to(&inner.body))).collect();
     let (mut general, mut assumed) = (vec![nest.clone()], Assumptions::default());
     if cx.enables(Pass::Version) {
-        assumed.unit_strides(&mut general, cx);
-        assumed.no_overlap(&general, cx);
-        assumed.different_slices(&general, cx);
+        assumed.usual(&mut general, cx);
     }
-    cx.facts.apart = assumed.apart.iter().cloned().collect();
-    cx.facts.unequal.clone_from(&assumed.unequal);
-    let choice = search::best(&general[0], live_after, cx);
-    if !choice.tests.is_empty() {
-        assumed.tests.extend_from_slice(&choice.tests);
+    let (fast, tests) = assumed.trusted(cx, |cx| {
+        let choice = search::best(&general[0], live_after, cx);
+        let (tests, is_wanted) = (choice.tests.clone(), !has_jump(original) || choice.is_vectorized());
+        (is_wanted.then(|| with_special_version(&general[0], choice, live_after, cx)), tests)
+    });
+    if !tests.is_empty() {
+        assumed.tests.extend(tests);
         assumed.statements.push("no array passed twice".to_owned());
     }
-    let fast = (!has_jump(original) || choice.is_vectorized())
-        .then(|| with_special_version(&general[0], choice, live_after, cx));
-    cx.facts.apart.clear();
-    cx.facts.unequal.clear();
     let slow = |cx: &mut Context| cx.quietly(|cx| search::modest(nest, live_after, cx).apply(cx)).0;
     Some(guard(&assumed, fast?, slow, span, cx))
 }
@@ -152,10 +152,6 @@ fn guard(
     if assumed.tests.is_empty() {
         return fast;
     }
-    cx.applied(
-        Pass::Version,
-        span,
-        format!("a run-time test chooses a version with {}", assumed.statements.join(", and ")),
-    );
+    assumed.remark(span, cx);
     branch(all_of(&assumed.tests), fast, slow(cx), span)
 }

@@ -13,7 +13,7 @@ use crate::transform::align::Goal;
 use crate::transform::context::{Context, Detail, Order};
 use crate::transform::edit::branch;
 use crate::transform::vectorize::revisit::revisited;
-use crate::transform::vectorize::{Shape, lane_arrays, vectorize};
+use crate::transform::vectorize::{Shape, describe, lane_arrays, vectorize};
 use crate::transform::{align, carry, hoist, interleave, jam, reuse, skew};
 use crate::{Outcome, Pass};
 
@@ -75,7 +75,7 @@ impl Plan {
         if !self.jams.is_empty() {
             for outer in loops_in(nest).into_iter().filter(|outer| self.vectors.contains_key(&outer.counter)) {
                 let arrays = lane_arrays(outer, cx);
-                cx.refilled.extend(arrays.iter().map(|(view, _)| (outer.counter, view.object)));
+                cx.refilled.extend(arrays.into_iter().map(|object| (outer.counter, object)));
             }
             self.jam_all(&mut block, live_after, detail, &mut is_legal, cx);
             if cx.enables(Pass::Reuse) {
@@ -102,7 +102,7 @@ impl Plan {
             let vectorized = vectorize(rest.as_ref().unwrap_or(inner), shape, live_after, detail, span, cx).ok();
             is_legal &= vectorized.is_some();
             if vectorized.is_some() && detail == Detail::Full {
-                cx.applied(Pass::Vectorize, span, describe(inner, shape));
+                cx.applied(Pass::Vectorize, span, describe(inner, shape.lanes));
             }
             Some([head.unwrap_or_default(), vectorized?].concat())
         });
@@ -171,12 +171,6 @@ fn for_its_use(shape: Shape, inner: &Loop, cx: &Context) -> Shape {
     } else {
         shape
     }
-}
-
-fn describe(inner: &Loop, shape: Shape) -> String {
-    let scale = if shape.lanes.scalable { "vscale × " } else { "" };
-    let outer = if has_loop(&inner.body) { ", through the loops inside it" } else { "" };
-    format!("vectorized: {scale}{} iterations at a time{outer}", shape.lanes.count)
 }
 
 fn shorten_recurrences(inner: &Loop, stays_scalar: bool, span: Span, cx: &mut Context) -> Vec<Stmt> {

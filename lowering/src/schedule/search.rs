@@ -9,7 +9,8 @@ use super::tuner::{GAIN, Scored, Tuner};
 use crate::analysis::liveness::Vars;
 use crate::analysis::shape::has_jump;
 use crate::transform::context::{Context, Order};
-use crate::transform::vectorize::Shape;
+use crate::transform::filter::Guarded;
+use crate::transform::vectorize::{Shape, analyze};
 use crate::transform::{distribute, fission};
 use crate::{Outcome, Pass, Remark};
 
@@ -17,14 +18,39 @@ use crate::{Outcome, Pass, Remark};
 const MODEST_GAIN: f64 = 0.7;
 /// A plan this many times slower than the best is not refined.
 const HOPELESS: f64 = 2.5;
+/// A shorter loop, such as one over a list of neighbours, has probably been filtered already.
+const LEAST_FILTERED_TRIPS: f64 = 32.0;
 
 pub fn best(nest: &Stmt, live_after: &Vars, cx: &mut Context) -> Choice {
     let whole = best_order(nest, orders(nest, live_after, cx), live_after, cx);
-    if has_jump(std::slice::from_ref(nest)) {
-        return whole;
+    let mut rivals = vec![with_filter(nest, live_after, &whole, cx)];
+    if !has_jump(std::slice::from_ref(nest)) {
+        rivals.extend([best_distributed(nest, live_after, cx), with_fission(nest, live_after, &whole, cx)]);
     }
-    let rivals = [best_distributed(nest, live_after, cx), with_fission(nest, live_after, &whole, cx)];
     rivals.into_iter().flatten().fold(whole, |best, rival| if rival.cycles < GAIN * best.cycles { rival } else { best })
+}
+
+/// For a nest whose guarded work is serial, or has sums that keep their order.
+fn with_filter(nest: &Stmt, live_after: &Vars, rival: &Choice, cx: &mut Context) -> Option<Choice> {
+    if !cx.enables(Pass::Filter) || rival.has_outer_vector() {
+        return None;
+    }
+    let (mut block, mut remarks) = (vec![nest.clone()], Vec::new());
+    cx.rewrite_loops(&mut block, live_after, Order::InnerFirst, &mut |cx, inner, span, live_after| {
+        let guarded = Guarded::of(inner, live_after, cx).filter(|_| cx.trips.length(inner) >= LEAST_FILTERED_TRIPS)?;
+        let is_serial = cx.tentatively(|cx| {
+            analyze(inner, live_after, cx)
+                .map_or(true, |legal| legal.ordered_sums().count() > 1 || legal.has_sums_in_memory())
+        });
+        is_serial.then(|| {
+            remarks.push(Remark::applied(Pass::Filter, span, "its test is made ahead, and only those that pass go on"));
+            vec![guarded.filtered(span, cx).at(span)]
+        })
+    });
+    if remarks.is_empty() {
+        return None;
+    }
+    Some(best_order(&block[0], Orders { variants: Vec::new(), remarks }, live_after, cx)).filter(Choice::is_vectorized)
 }
 
 /// For a nest that nothing else gets into vectors.

@@ -65,7 +65,7 @@ impl<'a> Tuner<'a> {
         cx.rewrite_loops(&mut nest, live_after, Order::InnerFirst, &mut |cx, inner, _, live_after| {
             let legal = cx.tentatively(|cx| {
                 cx.require(Pass::Vectorize)?;
-                vectorize::analyze(&vectorize::prepare(inner, live_after, cx), live_after, cx)
+                vectorize::analyze(inner, live_after, cx)
             });
             candidates.extend(legal.map(|legal| Candidate {
                 counter: inner.counter,

@@ -12,10 +12,11 @@ use std::rc::Rc;
 
 use fhoist_dialects::loops::{Access, Claim, Comparison, Expr, Loop, Stmt, VarId, View, visit_stmts_mut};
 
-use super::context::Context;
+use super::context::{Context, Order};
 use super::edit::{all_of, replace_accesses};
 use crate::Pass;
 use crate::analysis::effects::{Effects, can_trap};
+use crate::analysis::liveness::Vars;
 use crate::analysis::poly::Poly;
 use crate::analysis::shape::{
     constant_length, count_reads, has_loop, has_unit_step, is_plain, length, loops_in, visit_accesses,
@@ -35,21 +36,29 @@ pub fn in_nest(nest: &mut [Stmt], cx: &mut Context) -> Vec<VarId> {
     collapsed
 }
 
-/// Collapses short rows that are known to lie end to end, which would otherwise be unrolled.
-pub fn short_rows(body: &mut [Stmt], cx: &mut Context) {
-    visit_stmts_mut(body, &mut |stmt| {
-        let has_short_rows = |outer: &&Loop| matches!(&outer.body[..], [only] if only.as_loop().is_some_and(|row| constant_length(row).is_some() && !has_loop(&row.body)));
-        let outer = stmt
-            .as_loop()
-            .filter(has_short_rows)
-            .filter(|outer| constant_length(outer).is_none() && is_plain(&outer.body));
-        if let Some(rows) =
-            outer.and_then(|outer| Rows::of(outer, cx)).filter(|rows| rows.are_joined.as_int() == Some(1))
-        {
-            rows.join(stmt);
-            cx.applied(Pass::Collapse, stmt.span, "its short rows run as one");
-        }
+/// Collapses short rows that are known to lie end to end.
+pub fn short_rows(body: &mut Vec<Stmt>, cx: &mut Context) {
+    cx.rewrite_loops(body, &Vars::default(), Order::OuterFirst, &mut |cx, outer, span, _| {
+        let (rows, mut nest) = (joined_short_rows(outer, cx)?, outer.clone().at(span));
+        rows.join(&mut nest);
+        cx.applied(Pass::Collapse, span, "its short rows run as one");
+        Some(vec![nest])
     });
+}
+
+/// Whether `short_rows` will take the loop, so that its rows should not be unrolled.
+pub fn has_short_rows(outer: &Loop, cx: &Context) -> bool {
+    cx.enables(Pass::Collapse) && joined_short_rows(outer, cx).is_some()
+}
+
+fn joined_short_rows(outer: &Loop, cx: &Context) -> Option<Rows> {
+    let [only] = &outer.body[..] else { return None };
+    let row = only.as_loop()?;
+    if constant_length(row).is_none() || has_loop(&row.body) || constant_length(outer).is_some() || !is_plain(&row.body)
+    {
+        return None;
+    }
+    Rows::of(outer, cx).filter(|rows| rows.are_joined.as_int() == Some(1))
 }
 
 /// A perfect nest whose loops walk the first dimensions of each array that they walk at all.

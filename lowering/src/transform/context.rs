@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::analysis::alias::Facts;
 use crate::analysis::liveness::{Liveness, Vars};
 use crate::analysis::obstacle::Obstacle;
-use crate::analysis::shape::{accesses_of, holds_loop};
+use crate::analysis::shape::{accesses_of, holds_loop, is_vector_loop};
 use crate::cost::{Machine, Trips};
 use crate::{Options, Pass, Remark};
 
@@ -156,7 +156,7 @@ impl Context<'_> {
         objects
     }
 
-    /// Offers each counted loop to `rewrite`, with the variables that are live after it.
+    /// Offers each counted loop to `rewrite`, with the variables that are live after it. Vector code is left alone.
     pub fn rewrite_loops(
         &mut self,
         block: &mut Vec<Stmt>,
@@ -165,6 +165,9 @@ impl Context<'_> {
         rewrite: &mut impl FnMut(&mut Self, &Loop, Span, &Vars) -> Option<Vec<Stmt>>,
     ) {
         self.rewrite_backwards(block, live_after, &mut |cx, mut stmt, live| {
+            if stmt.as_loop().is_some_and(is_vector_loop) {
+                return vec![stmt];
+            }
             let mut offer = |cx: &mut Self, stmt: &Stmt| rewrite(cx, stmt.as_loop()?, stmt.span, live);
             if order == Order::OuterFirst
                 && let Some(replacement) = offer(cx, &stmt)

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::context::Context;
 use super::edit::replace_accesses;
 use crate::Pass;
-use crate::analysis::cover::reads_only_own_writes;
+use crate::analysis::cover::Cover;
 use crate::analysis::effects::{Effects, can_trap};
 use crate::analysis::poly::Poly;
 use crate::analysis::shape::{has_loop, objects_in, operations, visit_accesses};
@@ -25,8 +25,8 @@ const MAX_SLICES: i64 = 8;
 pub fn scratch_arrays(nests: &[Stmt], cx: &Context) -> Vec<ObjectId> {
     let mut objects = if cx.enables(Pass::Contract) { cx.confined_to(nests) } else { Vec::new() };
     if !objects.is_empty() {
-        let (sites, effects) = (sites_in(nests), Effects::of(nests));
-        objects.retain(|&object| reads_only_own_writes(object, &sites, &effects, &cx.facts));
+        let cover = Cover::of(nests, &cx.facts);
+        objects.retain(|&object| cover.reads_only_own_writes(object));
     }
     objects
 }

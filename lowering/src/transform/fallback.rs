@@ -6,7 +6,7 @@ use fhoist_dialects::loops::{Access, Comparison, Expr, ObjectId, Op, Scalar, Stm
 
 use super::context::Context;
 use super::edit::{cold_copy, replace_accesses};
-use crate::analysis::cover::reads_only_own_writes;
+use crate::analysis::cover::Cover;
 use crate::analysis::effects::{Effects, can_trap};
 use crate::analysis::shape::{is_plain, visit_accesses};
 use crate::analysis::sites::sites_in;
@@ -97,6 +97,6 @@ fn scratch_view(object: ObjectId, block: &[Stmt], cx: &Context) -> Option<(Rc<Vi
         && view.base == Expr::address(object)
         && views.all(|other| other == view)
         && view.operands().all(|operand| !can_trap(operand) && !effects.changes(operand, &cx.facts))
-        && reads_only_own_writes(object, &sites, &effects, &cx.facts);
+        && Cover::of(block, &cx.facts).reads_only_own_writes(object);
     is_scratch.then(|| (view.clone(), bytes))
 }

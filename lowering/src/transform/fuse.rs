@@ -26,7 +26,9 @@ use crate::analysis::liveness::{Vars, exposed};
 use crate::analysis::obstacle::Obstacle;
 use crate::analysis::place::Place;
 use crate::analysis::poly::Poly;
-use crate::analysis::shape::{has_loop, has_unit_step, is_loop, is_plain, loops_in, size, visit_accesses};
+use crate::analysis::shape::{
+    has_loop, has_unit_step, is_loop, is_plain, is_vector_loop, loops_in, size, visit_accesses,
+};
 use crate::analysis::sites::{Site, sites_in_loop};
 
 const MAX_SHIFT: i64 = 4;
@@ -111,7 +113,7 @@ impl Fuser {
 
     /// The statement with the nests inside it fused.
     fn inside(&mut self, mut stmt: Stmt, cx: &mut Context) -> Vec<Stmt> {
-        if stmt.as_loop().is_some_and(|inner| cx.cold.contains(&inner.counter)) {
+        if stmt.as_loop().is_some_and(|inner| cx.cold.contains(&inner.counter) || is_vector_loop(inner)) {
             return vec![stmt];
         }
         let nest = std::slice::from_ref(&stmt);
@@ -326,7 +328,7 @@ fn fuse(first: &Loop, second: &Loop, shift: i64, span: Span, cx: &mut Context) -
     Ok(joined)
 }
 
-fn is_good_inner_loop(joined: &Loop, cx: &Context) -> bool {
+fn is_good_inner_loop(joined: &Loop, cx: &mut Context) -> bool {
     let mut rows = FxHashSet::default();
     visit_accesses(&joined.body, &mut |access, _| {
         if !cx.facts.is_private(access.object()) && access.moves_with(joined.counter) {

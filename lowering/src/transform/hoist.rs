@@ -4,8 +4,8 @@
 //! A load that might trap moves only under the conditions on which the loop would have made it.
 
 use fhoist_dialects::loops::{
-    Access, Comparison, Expr, ExprKind, Loop, Op, Role, Scalar, Stmt, StmtKind, VarId, any_stmt, replace_exprs,
-    visit_stmts,
+    Access, Comparison, Expr, ExprKind, Loop, Op, Role, Scalar, Stmt, StmtKind, VarId, any_stmt, visit_stmts,
+    visit_stmts_mut,
 };
 use fhoist_frontend::Span;
 use rustc_hash::FxHashMap;
@@ -15,6 +15,7 @@ use super::edit::{assign, assign_if, redirect_to_variables, when};
 use crate::Pass;
 use crate::analysis::alias::split_base;
 use crate::analysis::effects::{Effects, assigned_by, assigned_in, can_trap};
+use crate::analysis::failure::{calls_may_read, is_failure, without_failures};
 use crate::analysis::liveness::{Vars, exposed};
 use crate::analysis::shape::{find_call, has_exit, has_jump, has_loop, is_loop, runs, visit_accesses};
 
@@ -136,7 +137,8 @@ impl Hoister<'_, '_> {
             StmtKind::If { condition, .. } => [Some(condition.clone()), Some(condition.not())],
             _ => [None, None],
         };
-        for (block, condition) in stmt.blocks_mut().zip(conditions) {
+        // The effects leave out what a failure changes.
+        for (block, condition) in stmt.blocks_mut().zip(conditions).filter(|(block, _)| !is_failure(block)) {
             let condition =
                 condition.filter(|condition| !can_trap(condition) && !self.effects.changes(condition, &self.cx.facts));
             let mut reached = reached.as_ref().zip(condition).map(|(reached, condition)| reached.and(&condition));
@@ -192,13 +194,16 @@ pub fn is_always_safe(access: &Access, cx: &Context) -> bool {
 /// an argument that the loop never assigns, which may be a constant.
 fn promote_scalars(stmt: &mut Stmt, before: &mut Vec<Stmt>, after: &mut Vec<Stmt>, cx: &mut Context) {
     let (span, block) = (stmt.span, std::slice::from_mut(stmt));
-    if has_exit(block) || any_stmt(block, &mut |inner| matches!(inner.kind, StmtKind::Call(_))) {
+    let going_on = without_failures(block);
+    if has_exit(&going_on) || any_stmt(&going_on, &mut |inner| matches!(inner.kind, StmtKind::Call(_))) {
         return;
     }
     let effects = Effects::of(block);
     for cell in effects.stores.iter().filter(|cell| cell.role == Role::Data && !cell.ty.is_vector()) {
-        let mut is_alone =
-            is_always_safe(cell, cx) && cell.ty.scalar != Scalar::Ptr && !effects.redirects(cell, &cx.facts);
+        let mut is_alone = is_always_safe(cell, cx)
+            && cell.ty.scalar != Scalar::Ptr
+            && !effects.redirects(cell, &cx.facts)
+            && !calls_may_read(block, cell.object(), &cx.facts);
         if is_alone {
             visit_accesses(block, &mut |other, _| is_alone &= other == cell || !cx.facts.may_alias(cell, other));
         }
@@ -227,10 +232,11 @@ fn bits(value: &Expr) -> Expr {
 /// Moves out of a loop the reservations of scratch space whose size is the same in each iteration.
 fn hoist_reservations(stmt: &mut Stmt, before: &mut Vec<Stmt>, after: &mut Vec<Stmt>, cx: &mut Context) {
     let span = stmt.span;
-    let Some(inner) = stmt.as_loop_mut().filter(|inner| !has_jump(&inner.body) && !can_trap(&runs(inner))) else {
+    let Some(inner) = stmt.as_loop_mut() else { return };
+    arithmetic(inner, before, cx);
+    if has_jump(&without_failures(&inner.body)) || can_trap(&runs(inner)) {
         return;
-    };
-    hoist_arithmetic(inner, before, cx);
+    }
     let mut assigned = assigned_in(&inner.body);
     assigned.insert(inner.counter);
     let reservation = |stmt: &Stmt| {
@@ -258,7 +264,7 @@ fn is_invariant(value: &Expr, assigned: &Vars) -> bool {
 
 /// Computes in front of a loop the integers that are the same in each iteration, such as the extents of its array
 /// statements, so that the loops inside have bounds that are seen not to change.
-fn hoist_arithmetic(inner: &mut Loop, before: &mut Vec<Stmt>, cx: &mut Context) {
+pub fn arithmetic(inner: &mut Loop, before: &mut Vec<Stmt>, cx: &mut Context) {
     let mut assignments: FxHashMap<VarId, usize> = FxHashMap::default();
     visit_stmts(&inner.body, &mut |stmt| {
         assigned_by(stmt).iter().for_each(|&var| *assignments.entry(var).or_default() += 1)
@@ -266,19 +272,21 @@ fn hoist_arithmetic(inner: &mut Loop, before: &mut Vec<Stmt>, cx: &mut Context) 
     let assigned: Vars = assignments.keys().copied().chain([inner.counter]).collect();
     let exposed = exposed(&inner.body);
     let mut hoisted: FxHashMap<VarId, Expr> = FxHashMap::default();
-    for stmt in &mut inner.body {
+    visit_stmts_mut(&mut inner.body, &mut |stmt| {
         if !hoisted.is_empty() {
-            replace_exprs(std::slice::from_mut(stmt), &mut |part| hoisted.get(&part.as_var()?).cloned());
+            stmt.map_operands(&mut |operand| operand.replace(&mut |part| hoisted.get(&part.as_var()?).cloned()));
         }
         if let StmtKind::Assign(var, value) = &mut stmt.kind
             && assignments[var] == 1
             && !exposed.contains(var)
-            && !value.any(&mut |part| part.scalar().is_real())
+            && !value.any(&mut |part| part.scalar().is_real() || part.ty().is_vector())
             && is_invariant(value, &assigned)
         {
-            let name = cx.facts.locals[*var].name.clone();
-            *value = cx.bind(&name, value.clone(), before, stmt.span);
+            if value.as_op().is_some() {
+                let name = cx.facts.locals[*var].name.clone();
+                *value = cx.bind(&name, value.clone(), before, stmt.span);
+            }
             hoisted.insert(*var, value.clone());
         }
-    }
+    });
 }

@@ -14,7 +14,7 @@ use rustc_hash::FxHashSet;
 use super::context::Context;
 use super::edit::{assign, when};
 use crate::Pass;
-
+use crate::analysis::liveness::exposed;
 use crate::analysis::shape::is_loop;
 
 /// Each jump nests the rest one level deeper, so a list with more labels or jumps than this is left alone.
@@ -76,11 +76,17 @@ fn remove_labels(block: &mut Vec<Stmt>, exits: Exits, cx: &mut Context) {
         }
         let span = block.get(start).map_or(block[end].span, |stmt| stmt.span);
         let mut skipped: Vec<_> = block.drain(start..=end).collect();
+        let needed = (exits == Exits::Keep).then(|| cx.liveness.before(&skipped, cx.liveness.at(label)));
         skipped.pop();
         let flag = cx.new_var("jumped", Scalar::Bool);
         let mut structured = vec![assign(flag, Expr::bool(false), span)];
         structured.extend(Jump { label, flag, repeats: cx.new_var("repeats", Scalar::Bool) }.remove(skipped));
-        block.splice(start..start, structured);
+        // Behind the flag, it would no longer show that these are assigned before they are read.
+        let mut hidden = Vec::from_iter(exposed(&structured));
+        hidden.retain(|var| needed.as_ref().is_some_and(|needed| !needed.contains(var)));
+        hidden.sort();
+        let zeros = hidden.into_iter().map(|var| assign(var, Expr::number(cx.facts.locals[var].ty, 0), span));
+        block.splice(start..start, zeros.chain(structured));
         if exits == Exits::Keep {
             cx.applied(Pass::Structure, span, "a jump became a conditional");
         }

@@ -5,9 +5,12 @@
 
 use fhoist_dialects::loops::{Loop, Stmt, StmtKind, Storage};
 
+use super::collapse;
 use super::context::{Context, Order};
 use super::edit::instantiate;
 use crate::Pass;
+use crate::analysis::effects::Effects;
+use crate::analysis::failure::is_failure;
 use crate::analysis::liveness::Vars;
 use crate::analysis::place::{Step, apparent_step};
 use crate::analysis::shape::{constant_length, has_unit_step, is_plain, size, visit_accesses};
@@ -21,45 +24,76 @@ const MAX_FIELDS: i64 = 8;
 const MAX_SIZE: usize = 1200;
 /// The largest local array that is worth keeping in registers.
 const SMALL_ARRAY_BYTES: u64 = 256;
+/// Inside vector lanes, no inner loop needs to stay one for vectors of its own.
+const MAX_SIZE_IN_LANES: usize = 4000;
 
 pub fn run(body: &mut Vec<Stmt>, cx: &mut Context) {
     cx.rewrite_loops(body, &Vars::default(), Order::OuterFirst, &mut |cx, outer, span, _| {
-        let unrolled = is_plain(&outer.body).then(|| unroll(outer, cx))??;
+        if collapse::has_short_rows(outer, cx) {
+            return Some(vec![outer.clone().at(span)]);
+        }
+        let unroller = Unroller { cx, pays: &|inner, length| pays(inner, length, cx), max_size: MAX_SIZE };
+        let unrolled = is_plain(&outer.body).then(|| unroller.unroll(outer))??;
         cx.applied(Pass::Unroll, span, "its few iterations are written out");
         Some(unrolled)
     });
 }
 
-/// The loop as code with no loops, if it and all those inside it are short enough.
-fn unroll(outer: &Loop, cx: &Context) -> Option<Vec<Stmt>> {
-    let length = constant_length(outer).filter(|&length| has_unit_step(outer) && pays(outer, length, cx))?;
-    let mut unrolled = Vec::new();
-    for iteration in 0..length {
-        unrolled.extend(without_loops(instantiate(&outer.body, outer.counter, &(&outer.start + iteration)), cx)?);
-        if size(&unrolled) > MAX_SIZE {
-            return None;
-        }
-    }
-    // The start is now evaluated in each iteration.
-    let effects = crate::analysis::effects::Effects::of(&outer.body);
-    (!effects.changes(&outer.start, &cx.facts)).then_some(unrolled)
-}
-
-fn without_loops(block: Vec<Stmt>, cx: &Context) -> Option<Vec<Stmt>> {
-    let mut result = Vec::new();
-    for mut stmt in block {
-        match &stmt.kind {
-            StmtKind::Loop(inner) => result.extend(unroll(inner, cx)?),
-            StmtKind::While { .. } => return None,
-            _ => {
-                for inner in stmt.blocks_mut() {
-                    *inner = without_loops(std::mem::take(inner), cx)?;
-                }
-                result.push(stmt);
+/// For the body of a loop that is to run in lanes: small blocks stay in registers, and records are loaded whole.
+pub fn short_loops(body: &mut Vec<Stmt>, cx: &Context) {
+    let unroller = Unroller { cx, pays: &|_, length| length <= MAX_FIELDS, max_size: MAX_SIZE_IN_LANES };
+    for mut stmt in std::mem::take(body) {
+        match stmt.as_loop().and_then(|inner| unroller.unroll(inner)) {
+            Some(unrolled) => body.extend(unrolled),
+            None => {
+                stmt.blocks_mut().for_each(|inner| short_loops(inner, cx));
+                body.push(stmt);
             }
         }
     }
-    Some(result)
+}
+
+struct Unroller<'a, 'b> {
+    cx: &'a Context<'b>,
+    pays: &'a dyn Fn(&Loop, i64) -> bool,
+    max_size: usize,
+}
+
+impl Unroller<'_, '_> {
+    /// The loop as code with no loops, if it and all those inside it are short enough.
+    fn unroll(&self, outer: &Loop) -> Option<Vec<Stmt>> {
+        let length = constant_length(outer).filter(|&length| has_unit_step(outer) && (self.pays)(outer, length))?;
+        let mut unrolled = Vec::new();
+        for iteration in 0..length {
+            unrolled.extend(self.without_loops(instantiate(
+                &outer.body,
+                outer.counter,
+                &(&outer.start + iteration),
+            ))?);
+            if size(&unrolled) > self.max_size {
+                return None;
+            }
+        }
+        // The start is now evaluated in each iteration.
+        (!Effects::of(&outer.body).changes(&outer.start, &self.cx.facts)).then_some(unrolled)
+    }
+
+    fn without_loops(&self, block: Vec<Stmt>) -> Option<Vec<Stmt>> {
+        let mut result = Vec::new();
+        for mut stmt in block {
+            match &stmt.kind {
+                StmtKind::Loop(inner) => result.extend(self.unroll(inner)?),
+                StmtKind::While { .. } | StmtKind::Label(_) => return None,
+                _ => {
+                    for inner in stmt.blocks_mut().filter(|inner| !is_failure(inner)) {
+                        *inner = self.without_loops(std::mem::take(inner))?;
+                    }
+                    result.push(stmt);
+                }
+            }
+        }
+        Some(result)
+    }
 }
 
 fn pays(outer: &Loop, length: i64, cx: &Context) -> bool {

@@ -4,9 +4,11 @@
 use std::rc::Rc;
 
 use fhoist_dialects::loops::{Access, Comparison, Expr, Op, Role, Scalar, Stmt, View};
+use fhoist_frontend::Span;
 
 use super::context::Context;
 use super::edit::replace_accesses;
+use crate::Pass;
 use crate::analysis::alias::{ArrayKey, array_key, split_base};
 use crate::analysis::effects::{Effects, can_trap};
 use crate::analysis::poly::Poly;
@@ -48,6 +50,30 @@ fn is_absent(view: &View, cx: &Context) -> Expr {
 }
 
 impl Assumptions {
+    /// Makes the assumptions that nearly always hold.
+    pub fn usual(&mut self, nest: &mut [Stmt], cx: &Context) {
+        self.unit_strides(nest, cx);
+        self.no_overlap(nest, cx);
+        self.different_slices(nest, cx);
+    }
+
+    /// Runs `work` on code that lies behind the tests.
+    pub fn trusted<T>(&self, cx: &mut Context, work: impl FnOnce(&mut Context) -> T) -> T {
+        cx.facts.apart = self.apart.iter().cloned().collect();
+        cx.facts.unequal.clone_from(&self.unequal);
+        let result = work(cx);
+        cx.facts.apart.clear();
+        cx.facts.unequal.clear();
+        result
+    }
+
+    pub fn remark(&self, span: Span, cx: &mut Context) {
+        if !self.tests.is_empty() {
+            let assumed = self.statements.join(", and ");
+            cx.applied(Pass::Version, span, format!("a run-time test chooses a version with {assumed}"));
+        }
+    }
+
     /// Assumes that each first dimension that the nest moves along has its elements side by side.
     pub fn unit_strides(&mut self, nest: &mut [Stmt], cx: &Context) {
         let accesses = fixed_accesses(nest, cx);

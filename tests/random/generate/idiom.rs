@@ -16,6 +16,7 @@ impl Generator {
             (2, Self::elimination),
             (2, Self::flat_indexing),
             (7, Self::pattern),
+            (7, Self::problems),
         ]);
     }
 

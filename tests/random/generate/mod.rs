@@ -10,6 +10,7 @@ mod expr;
 mod idiom;
 mod looping;
 mod pattern;
+mod problems;
 mod program;
 mod reference;
 mod simple;

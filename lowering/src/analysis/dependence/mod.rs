@@ -64,11 +64,8 @@ pub fn analyzable(poly: Poly, site: &Site, effects: &Effects, facts: &Facts) -> 
 
 /// The bounds of the loops around a site and the conditions on it, as far as they can be analyzed.
 pub fn domain(site: &Site, effects: &Effects, facts: &Facts) -> Vec<Poly> {
-    let tests = site
-        .conditions
-        .iter()
-        .flat_map(|condition| alternatives(condition, &Op::And))
-        .filter_map(|test| inequality(&test));
+    let tests =
+        site.conditions().flat_map(|condition| alternatives(condition, &Op::And)).filter_map(|test| inequality(&test));
     site.loops
         .iter()
         .flat_map(|outer| bounds(outer))

@@ -9,11 +9,13 @@ const SMALL: usize = 60;
 const MODEST: usize = 250;
 /// For all the callees of a loop over elements, columns or particles, which can then run in vector lanes.
 const GENEROUS: usize = 6000;
+/// A column may have two dimensions, such as levels and bands. Callees that sweep a grid have vectors of their own.
+const MAX_RANK: usize = 2;
 
 impl Tree {
     /// Whether a loop with these callees can take them all in, and is then the one to run in lanes.
     pub fn fits(self) -> bool {
-        !self.is_open && self.size <= GENEROUS && self.rank <= 1
+        !self.is_open && self.size <= GENEROUS && self.rank <= MAX_RANK
     }
 }
 

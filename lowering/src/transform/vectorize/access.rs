@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use fhoist_dialects::loops::{Access, Comparison, Expr, Lanes, Op, Stmt, visit_stmts};
+use fhoist_dialects::loops::{Access, Comparison, Expr, Lanes, Op, Scalar, Stmt, visit_stmts};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lane_count;
@@ -147,16 +147,20 @@ impl Widener<'_, '_> {
         self.vector_at(access, &self.group.starts[0], -(member as i64), lanes, mask)
     }
 
+    /// The access to the lanes' copies, if the array has them.
     pub fn lane_copy(&mut self, access: &Access) -> Option<Access> {
         let view = self.registers.lane_arrays.get(&access.object())?.clone();
-        let front = [0, access.offset / access.ty.scalar.bytes()].map(Expr::index);
-        let subscripts = front.into_iter().chain(self.settled(access).subscripts).collect();
-        let mask = self.mask.active.clone().filter(|_| self.mask.local.is_some());
-        Some(Access {
-            mask,
-            origin: access.origin,
-            ..Access::new(view, subscripts, access.ty.scalar.with(self.lanes()))
-        })
+        let (lanes, field) = (self.lanes(), Expr::index(access.offset / access.ty.scalar.bytes()));
+        let (lane, subscripts, mask) = if access.subscripts.iter().any(|index| self.legal.uniformity.varies(index)) {
+            let subscripts = access.subscripts.iter().map(|index| self.expr(index)).collect();
+            (Expr::op(Op::Iota, Scalar::I32.with(lanes), []), subscripts, self.mask.active.clone())
+        } else {
+            // With no active lane, a subscript may be anything.
+            let is_unsure = self.mask.may_be_empty && access.subscripts.iter().any(|index| index.as_int().is_none());
+            (Expr::index(0), self.settled(access).subscripts, self.mask.active.clone().filter(|_| is_unsure))
+        };
+        let subscripts = [vec![lane, field], subscripts].concat();
+        Some(Access { mask, origin: access.origin, ..Access::new(view, subscripts, access.ty.scalar.with(lanes)) })
     }
 
     /// How many fields `place` lies after the stored one, if both are in one record.

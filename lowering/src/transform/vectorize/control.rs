@@ -1,5 +1,6 @@
 //! Conditionals and loops inside a vector loop, where the lanes may take different paths.
 
+use super::failure::lifted;
 use super::widen::{Mask, Widener, any_lane};
 use crate::analysis::shape::has_loop;
 use crate::transform::edit::{assign, branch, when};
@@ -12,7 +13,10 @@ const COSTLY_DIVISIONS: usize = 3;
 impl Widener<'_, '_> {
     pub fn conditional(&mut self, condition: &Expr, then: &[Stmt], otherwise: &[Stmt]) {
         let (condition, span) = (self.expr(condition), self.span);
-        if !condition.ty().is_vector() {
+        if let Some((number, values)) = lifted(then) {
+            let failing = self.narrowed(&condition);
+            return self.fail(&failing, number, values);
+        } else if !condition.ty().is_vector() {
             let [then, otherwise] = [then, otherwise].map(|arm| self.block(arm, self.mask.clone()));
             return self.out.extend(branch(condition, then, otherwise, span));
         }

@@ -2,7 +2,8 @@
 
 use fhoist_dialects::loops::{Access, Expr, Loop, Op, Reduction, Scalar, Stmt, StmtKind, VarId, visit_stmts};
 
-use super::legality::{Carried, added_term};
+use super::legality::Carried;
+use super::sums::added_term;
 use super::widen::Widener;
 use crate::analysis::effects::Effects;
 use crate::analysis::place::{Step, step};

@@ -51,8 +51,12 @@ struct Range {
 
 impl Layout<'_, '_> {
     pub fn sketch(&mut self) -> Vec<Stmt> {
-        let Loop { start, end, .. } = self.original;
-        self.stage(self.shape.lanes, start, |layout, registers| vec![layout.vector_loop(registers, start, end, None)])
+        self.one_loop(&self.original.start, &self.original.end, false)
+    }
+
+    pub fn one_loop(&mut self, start: &Expr, end: &Expr, is_masked: bool) -> Vec<Stmt> {
+        let limit = is_masked.then_some(end);
+        self.stage(self.shape.lanes, start, |layout, registers| vec![layout.vector_loop(registers, start, end, limit)])
     }
 
     pub fn whole(&mut self) -> Vec<Stmt> {

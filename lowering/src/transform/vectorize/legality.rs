@@ -1,33 +1,42 @@
 //! Whether the iterations of a loop can run in lockstep, and what that takes.
 
 use std::rc::Rc;
+use std::slice::from_ref;
 
 use fhoist_dialects::loops::{
-    Access, Expr, Lanes, Loop, ObjectId, Op, Reduction, Scalar, StmtKind, VarId, View, any_stmt, visit_exprs,
-    visit_stmts,
+    Access, Lanes, Loop, ObjectId, Op, Reduction, Scalar, StmtKind, VarId, View, any_stmt, visit_exprs,
 };
 
 use super::control::early_exit;
 use super::cursor::is_cursor;
+use super::failure::{self, Failure};
+use super::prepare::prepare;
+use super::sums::{self, added_term};
 use super::uniformity::Uniformity;
-use crate::analysis::cover::reads_only_own_writes;
+use crate::analysis::cover::{Cover, work_arrays};
 use crate::analysis::dependence::{Conflict, Distance, conflicts_in, forbid};
-use crate::analysis::effects::{Effects, can_trap};
+use crate::analysis::effects::{Effects, assigned_in};
+use crate::analysis::failure::without_failures;
 use crate::analysis::liveness::Vars;
 use crate::analysis::obstacle::Obstacle;
 use crate::analysis::place::{Step, step};
 use crate::analysis::scalars::{Accumulation, Extremum, Scalars};
-use crate::analysis::shape::{find_call, has_jump, has_loop, has_unit_step, is_loop, size, visit_accesses};
-use crate::analysis::sites::{Site, sites_in, sites_in_loop};
+use crate::analysis::shape::{find_call, has_jump, has_unit_step, is_loop, size, visit_accesses};
+use crate::analysis::sites::{Site, sites_in_loop};
 use crate::backend::has_vector_math;
 use crate::transform::context::Context;
 
-pub const MAX_SIZE: usize = 4000;
+/// In operations, with callees inlined and short loops written out.
+const MAX_SIZE: usize = 40_000;
 /// The most lanes that any vector is given, at the greatest scalable length too.
 const MAX_LANES: i64 = 1024;
 
 /// The proof that a loop can be vectorized.
 pub struct Legal {
+    /// The loop as it is translated: prepared, and with its failures lifted out.
+    looped: Loop,
+    pub(super) failures: Vec<Failure>,
+    pub(super) fails_out_of_order: bool,
     pub(super) uniformity: Uniformity,
     pub(super) carried: Vec<Carried>,
     /// The elements that all iterations add to, in order.
@@ -78,6 +87,10 @@ impl Carried {
 }
 
 impl Legal {
+    pub fn looped(&self) -> &Loop {
+        &self.looped
+    }
+
     pub fn allows(&self, lanes: Lanes, cx: &Context) -> Result<(), Obstacle> {
         let most = i64::from(lanes.count) * if lanes.scalable { 16 } else { 1 };
         match &self.limit {
@@ -98,36 +111,49 @@ impl Legal {
         }
     }
 
+    pub fn has_sums_in_memory(&self) -> bool {
+        !self.sums.is_empty()
+    }
+
     /// The sums of reals whose terms must be added one by one.
     pub fn ordered_sums(&self) -> impl Iterator<Item = VarId> {
         self.carried.iter().filter_map(|carried| if let Carried::InOrder(sum) = carried { Some(*sum) } else { None })
     }
 }
 
-pub fn analyze(outer: &Loop, live_after: &Vars, cx: &Context) -> Result<Legal, Obstacle> {
-    if let Some(call) = find_call(&outer.body) {
-        return Err(Obstacle::Call(call.span));
-    } else if has_jump(&outer.body) {
-        return Err(Obstacle::Jump);
-    } else if size(&outer.body) > MAX_SIZE {
-        return Err(Obstacle::TooLarge);
-    } else if !has_unit_step(outer) {
-        return Err(Obstacle::Form("its step is not one"));
-    }
+pub fn analyze(original: &Loop, live_after: &Vars, cx: &mut Context) -> Result<Legal, Obstacle> {
+    let prepared = prepare(original, live_after, cx);
+    let arrays = if has_jump(&without_failures(&prepared.body)) { Vec::new() } else { lane_arrays(&prepared, cx) };
+    analyze_prepared(prepared, &arrays, live_after, cx)
+}
+
+/// Each lane gets a copy of the `private` arrays. Each of them has one view and one type in the loop.
+pub fn analyze_prepared(
+    mut looped: Loop,
+    private: &[ObjectId],
+    live_after: &Vars,
+    cx: &mut Context,
+) -> Result<Legal, Obstacle> {
+    check_statements(&looped)?;
+    let failures = failure::lift(&mut looped, cx)?;
+    let outer = &looped;
     let scalars = Scalars::of(outer, live_after);
     let carried = classify(outer, &scalars, cx)?;
-    let lane_arrays = lane_arrays(outer, cx);
-    let objects: Vec<_> = lane_arrays.iter().map(|(view, _)| view.object).collect();
     let uniformity =
-        Uniformity::of(outer, &scalars.private, carried.iter().flat_map(Carried::vectors).collect(), objects.clone());
+        Uniformity::of(outer, &scalars.private, carried.iter().flat_map(Carried::vectors).collect(), private.to_vec());
     let mut sites = sites_in_loop(outer);
-    let sums = sums_in_memory(outer, &sites, &uniformity, cx);
+    let describe = |&object: &ObjectId| {
+        let access = sites.iter().find(|site| site.access.object() == object)?.access;
+        Some((access.view.clone(), access.ty.scalar))
+    };
+    let lane_arrays = private.iter().filter_map(describe).collect();
+    sites.retain(|site| !private.contains(&site.access.object()));
+    let sums = sums::in_memory(outer, &sites, &uniformity, cx);
     let appends = |site: &Site| {
         carried.iter().any(|carried| matches!(carried, Carried::Cursor(var) if site.access.moves_with(*var)))
     };
     sites.retain(|site| !sums.contains(site.access) && !appends(site));
-    check_forms(outer, &sites, &objects, &uniformity, cx)?;
-    sites.retain(|site| !objects.contains(&site.access.object()));
+    check_forms(outer, &sites, &uniformity, cx)?;
     let conflicts = conflicts_in(outer, &sites, &cx.facts)?;
     let is_repeatable = conflicts.iter().all(|conflict| conflict.first.writes && conflict.second.writes)
         && !reads_twin_of_store(&sites, cx);
@@ -162,7 +188,25 @@ pub fn analyze(outer: &Loop, live_after: &Vars, cx: &Context) -> Result<Legal, O
         scatters,
         is_ragged,
         stored: Effects::of(&outer.body).stores.iter().map(Access::object).collect(),
+        fails_out_of_order: failure::may_fail_out_of_order(&outer.body, &failures),
+        failures,
+        looped,
     })
+}
+
+fn check_statements(outer: &Loop) -> Result<(), Obstacle> {
+    let body = without_failures(&outer.body);
+    if let Some(call) = find_call(&body) {
+        Err(Obstacle::Call(call.span))
+    } else if has_jump(&body) {
+        Err(Obstacle::Jump)
+    } else if size(&body) > MAX_SIZE {
+        Err(Obstacle::TooLarge)
+    } else if !has_unit_step(outer) {
+        Err(Obstacle::Form("its step is not one"))
+    } else {
+        Ok(())
+    }
 }
 
 fn reads_twin_of_store(sites: &[Site], cx: &Context) -> bool {
@@ -177,7 +221,9 @@ fn classify(outer: &Loop, scalars: &Scalars, cx: &Context) -> Result<Vec<Carried
             Some(sum) if sum.is_order_free(cx.options.floats) => Carried::Partial(var, sum.reduction),
             Some(sum)
                 if matches!(&sum.updates[..], [only] if added_term(only, &cx.read(var)).is_some())
-                    && !has_loop(&outer.body) =>
+                    && !any_stmt(&outer.body, &mut |stmt| {
+                        is_loop(stmt) && assigned_in(from_ref(stmt)).contains(&var)
+                    }) =>
             {
                 Carried::InOrder(var)
             }
@@ -194,82 +240,25 @@ fn classify(outer: &Loop, scalars: &Scalars, cx: &Context) -> Result<Vec<Carried
     Ok(found)
 }
 
-/// The elements that one statement adds to and nothing else touches. They are left in memory when that statement is
-/// conditional, since no iteration may reach it.
-fn sums_in_memory(outer: &Loop, sites: &[Site], uniformity: &Uniformity, cx: &Context) -> Vec<Access> {
-    let (mut sums, effects) = (Vec::new(), Effects::of(&outer.body));
-    visit_stmts(&outer.body, &mut |stmt| {
-        if let StmtKind::Store(cell, value) = &stmt.kind
-            && !cell.operands().any(|operand| uniformity.varies(operand))
-            && !effects.redirects(cell, &cx.facts)
-            && added_term(value, &Expr::load(cell.clone())).is_some()
-            && sites.iter().filter(|site| site.access == cell).count() == 2
-        {
-            sums.push(cell.clone());
-        }
-    });
-    if sums.is_empty() || has_loop(&outer.body) {
-        return Vec::new();
-    }
-    let Ok(conflicts) = conflicts_in(outer, sites, &cx.facts) else { return Vec::new() };
-    let meets_other = |conflict: &Conflict, cell| {
-        conflict.first.access == cell && conflict.second.access != cell && conflict.occurs_at(&[])
-    };
-    sums.iter().filter(|cell| !conflicts.iter().any(|conflict| meets_other(conflict, *cell))).cloned().collect()
-}
-
-/// The `x` of `total + x`, or its negation for `total - x`.
-pub(super) fn added_term(value: &Expr, total: &Expr) -> Option<Expr> {
-    match value.as_op()? {
-        (Op::Add, [left, right]) if right == total => Some(left.clone()),
-        (Op::Add, [left, right]) if left == total => Some(right.clone()),
-        (Op::Sub, [left, right]) if left == total => Some(right.unary(Op::Neg)),
-        _ => None,
-    }
-}
-
-/// The arrays that each iteration fills before it reads them, at places that do not depend on the iteration.
-pub fn lane_arrays(outer: &Loop, cx: &Context) -> Vec<(Rc<View>, Scalar)> {
+/// The arrays that only this loop uses, and that each iteration fills before it reads them.
+pub fn lane_arrays(outer: &Loop, cx: &Context) -> Vec<ObjectId> {
     let Some(confined) = cx.confined.get(&outer.counter).filter(|objects| !objects.is_empty()) else {
         return Vec::new();
     };
-    let (sites, effects) = (sites_in(&outer.body), Effects::of(&outer.body));
-    let describe = |&object: &ObjectId| {
-        let mut accesses = sites.iter().map(|site| site.access).filter(|access| access.object() == object);
-        let first = accesses.clone().next()?;
-        let is_fixed =
-            |expr: &Expr| !can_trap(expr) && !expr.mentions(outer.counter) && !effects.changes(expr, &cx.facts);
-        let is_regular = first.view.operands().all(is_fixed)
-            && first.view.dims.iter().all(|dim| dim.extent.is_some())
-            && accesses.all(|access| {
-                (&access.view, access.ty) == (&first.view, first.ty)
-                    && (0..first.view.element_bytes).contains(&access.offset)
-                    && access.offset % access.ty.scalar.bytes() == 0
-                    && !access.moves_with(outer.counter)
-            });
-        (is_regular
-            && (cx.refilled.contains(&(outer.counter, object))
-                || reads_only_own_writes(object, &sites, &effects, &cx.facts)))
-        .then(|| (first.view.clone(), first.ty.scalar))
+    let cover = Cover::of(&outer.body, &cx.facts);
+    let is_private = |view: &Rc<View>| {
+        confined.contains(&view.object)
+            && view.dims.iter().all(|dim| dim.extent.is_some())
+            && (cx.refilled.contains(&(outer.counter, view.object)) || cover.reads_only_own_writes(view.object))
     };
-    confined.iter().filter_map(describe).collect()
+    work_arrays(outer, &cx.facts).into_iter().filter(is_private).map(|view| view.object).collect()
 }
 
-fn check_forms(
-    outer: &Loop,
-    sites: &[Site],
-    lane_arrays: &[ObjectId],
-    uniformity: &Uniformity,
-    cx: &Context,
-) -> Result<(), Obstacle> {
+fn check_forms(outer: &Loop, sites: &[Site], uniformity: &Uniformity, cx: &Context) -> Result<(), Obstacle> {
     for site in sites {
         let is_per_lane = site.access.subscripts.iter().any(|index| uniformity.varies(index));
         if site.access.view.operands().any(|operand| uniformity.varies(operand)) {
             return Err(Obstacle::Form("each iteration uses another array"));
-        } else if lane_arrays.contains(&site.access.object()) {
-            if is_per_lane {
-                return Err(Obstacle::Form("the lanes use different elements of a scratch array"));
-            }
         } else if site.writes && !is_per_lane {
             let place = (site.access.object(), site.access.origin.0);
             return Err(Obstacle::Dependence { first: place, second: place });

@@ -8,6 +8,7 @@ mod calls;
 mod control;
 mod cursor;
 mod exits;
+mod failure;
 mod idle;
 mod layout;
 mod legality;
@@ -19,6 +20,7 @@ mod registers;
 pub mod revisit;
 mod shuffle;
 mod store;
+mod sums;
 mod uniformity;
 mod widen;
 
@@ -26,11 +28,12 @@ use fhoist_dialects::loops::{Expr, Lanes, Loop, Op, Scalar, Stmt};
 use fhoist_frontend::Span;
 
 use self::layout::Layout;
-pub use self::legality::{Legal, MAX_SIZE, analyze, lane_arrays};
+pub use self::legality::{Legal, analyze, analyze_prepared, lane_arrays};
 pub use self::prepare::prepare;
 use super::context::{Context, Detail};
 use crate::analysis::liveness::Vars;
 use crate::analysis::obstacle::Obstacle;
+use crate::analysis::shape::has_loop;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shape {
@@ -71,6 +74,26 @@ pub fn lane_count(lanes: Lanes) -> Expr {
     if lanes.scalable { Expr::op(Op::VScale, Scalar::I64, []) * count } else { count }
 }
 
+/// The remark on a loop that runs in vectors.
+pub fn describe(inner: &Loop, lanes: Lanes) -> String {
+    let scale = if lanes.scalable { "vscale × " } else { "" };
+    let outer = if has_loop(&inner.body) { ", through the loops inside it" } else { "" };
+    format!("vectorized: {scale}{} iterations at a time{outer}", lanes.count)
+}
+
+/// The least code for these counter values: one loop. Unless it is masked, they must fill whole vectors.
+pub fn in_one_loop(
+    legal: &Legal,
+    lanes: Lanes,
+    [start, end]: [&Expr; 2],
+    is_masked: bool,
+    span: Span,
+    cx: &mut Context,
+) -> Vec<Stmt> {
+    let (looped, shape) = (legal.looped(), Shape::of(lanes));
+    Layout { original: looped, prepared: looped, legal, shape, span, cx }.one_loop(start, end, is_masked)
+}
+
 pub fn vectorize(
     original: &Loop,
     shape: Shape,
@@ -79,9 +102,8 @@ pub fn vectorize(
     span: Span,
     cx: &mut Context,
 ) -> Result<Vec<Stmt>, Obstacle> {
-    let prepared = prepare(original, live_after, cx);
-    let legal = analyze(&prepared, live_after, cx)?;
+    let legal = analyze(original, live_after, cx)?;
     legal.allows(shape.lanes, cx)?;
-    let mut layout = Layout { original, prepared: &prepared, legal: &legal, shape, span, cx };
+    let mut layout = Layout { original, prepared: legal.looped(), legal: &legal, shape, span, cx };
     Ok(if detail == Detail::Sketch { layout.sketch() } else { layout.whole() })
 }

@@ -5,9 +5,10 @@
 use fhoist_dialects::loops::{Access, Expr, Lanes, Op, Reduction, Scalar, Stmt, StmtKind, VarId};
 use fhoist_frontend::Span;
 
-use super::legality::{Legal, added_term};
+use super::legality::Legal;
 use super::reduce::{fold, neutral};
 use super::shuffle::{concat, interleave, lane, pick};
+use super::sums::added_term;
 use super::widen::{Widener, any_lane};
 use crate::transform::context::Context;
 use crate::transform::edit::{assign, when};

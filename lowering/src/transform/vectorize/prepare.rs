@@ -2,6 +2,7 @@
 
 use fhoist_dialects::loops::{Comparison, Expr, Loop, MathFunction, Op, Stmt, StmtKind};
 
+use crate::analysis::failure::{is_failure, without_failures};
 use crate::analysis::liveness::{Vars, exposed};
 use crate::analysis::scalars::{Accumulation, Scalars};
 use crate::analysis::shape::{has_exit, has_jump};
@@ -11,7 +12,8 @@ use crate::transform::structure;
 
 pub fn prepare(original: &Loop, live_after: &Vars, cx: &mut Context) -> Loop {
     let mut prepared = original.clone();
-    if has_jump(&prepared.body) && !has_exit(&prepared.body) {
+    let going_on = without_failures(&prepared.body);
+    if has_jump(&going_on) && !has_exit(&going_on) {
         super::exits::sink(&mut prepared.body, cx);
         structure::flatten(&mut prepared.body, cx);
         // Behind the flags, it no longer shows that each iteration assigns these before it reads them.
@@ -33,9 +35,22 @@ pub fn prepare(original: &Loop, live_after: &Vars, cx: &mut Context) -> Loop {
 fn in_block(block: &mut Vec<Stmt>, searches: &Vars, cx: &mut Context) {
     for mut stmt in std::mem::take(block) {
         stmt.blocks_mut().for_each(|inner| in_block(inner, searches, cx));
-        let rewritten = spell_out_search(&stmt, searches, cx).or_else(|| merge_calls(&stmt, cx));
+        let rewritten =
+            spell_out_search(&stmt, searches, cx).or_else(|| fail_first(&stmt)).or_else(|| merge_calls(&stmt, cx));
         block.extend(rewritten.unwrap_or_else(|| vec![stmt]));
     }
+}
+
+/// A conditional with one arm that ends the program, as a test for that and then the other arm.
+fn fail_first(stmt: &Stmt) -> Option<Vec<Stmt>> {
+    let StmtKind::If { condition, then, otherwise } = &stmt.kind else { return None };
+    let (condition, failure, rest) = match (is_failure(then), is_failure(otherwise)) {
+        (true, false) => (condition.clone(), then, otherwise),
+        (false, true) => (condition.not(), otherwise, then),
+        _ => return None,
+    };
+    let test = StmtKind::If { condition, then: failure.clone(), otherwise: Vec::new() }.at(stmt.span);
+    Some([&[test], rest.as_slice()].concat())
 }
 
 /// `m = max(x, m)` as `if (x > m) m = x`, whose lanes can be merged with ties between zeros settled in order.

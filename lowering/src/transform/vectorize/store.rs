@@ -12,6 +12,9 @@ impl Widener<'_, '_> {
     pub fn store(&mut self, access: &Access, value: &Expr) {
         let value = self.expr(value).splat(self.lanes());
         if let Some(copy) = self.lane_copy(access) {
+            // A later load can take its value from a whole store, but waits for a masked one.
+            let keeps_idle_lanes = copy.mask.is_none() && self.mask.local.is_some();
+            let value = if keeps_idle_lanes { self.blend(&value, &Expr::load(copy.clone())) } else { value };
             return self.emit(StmtKind::Store(copy, value));
         }
         // All lanes load before any stores.
@@ -77,7 +80,11 @@ impl Widener<'_, '_> {
         }
         for ((own, row), chunk) in self.each_lane(access).into_iter().zip(rows).zip(self.chunks(Lanes::ONE)) {
             let store = StmtKind::Store(Access { ty: row.ty(), ..own }, row).at(self.span);
-            self.out.extend(when(self.is_iteration(&chunk), vec![store], self.span));
+            let is_active = match self.iterations.as_ref().filter(|_| self.legal.fails_out_of_order) {
+                Some(unfailed) => lane(unfailed, chunk.first),
+                None => self.is_iteration(&chunk),
+            };
+            self.out.extend(when(is_active, vec![store], self.span));
         }
     }
 

@@ -6,6 +6,7 @@ use fhoist_dialects::loops::{Expr, ExprKind, Lanes, Loop, Op, Reduction, Scalar,
 use fhoist_frontend::Span;
 
 use super::access::Memory;
+use super::failure::Note;
 use super::idle::{Idle, IdleVars};
 use super::legality::Legal;
 use super::registers::Registers;
@@ -43,6 +44,9 @@ pub(super) struct Widener<'a, 'b> {
     pub mask: Mask,
     pub memory: Memory,
     pub idle_vars: IdleVars,
+    /// The variables that hold the masks of the blocks around the code being translated.
+    pub open_masks: Vec<VarId>,
+    pub note: Option<Note>,
     pub out: Vec<Stmt>,
     pub span: Span,
 }
@@ -65,7 +69,10 @@ pub(super) fn body(
     let active_lanes = |last: &Expr| {
         Expr::op(Op::ActiveLanes, Scalar::Bool.with(registers.lanes), [Expr::index(0), last - &group.starts[0] + 1])
     };
-    let iterations = group.limit.as_ref().map(|last| cx.bind("lanes", active_lanes(last), &mut out, span));
+    let until_failure = legal.fails_out_of_order.then(|| Expr::bool(true).splat(registers.lanes));
+    let iterations = group.limit.as_ref().map(active_lanes).or(until_failure);
+    let iterations = iterations.map(|lanes| cx.bind("lanes", lanes, &mut out, span));
+    let note = (!legal.failures.is_empty()).then(|| Note::new(cx));
     let mask = Mask { active: iterations.clone(), may_be_empty: false, local: None };
     let mut widener = Widener {
         cx,
@@ -77,11 +84,14 @@ pub(super) fn body(
         mask: mask.clone(),
         memory: Memory::default(),
         idle_vars: IdleVars::default(),
+        open_masks: Vec::new(),
+        note,
         out: Vec::new(),
         span,
     };
     out.extend(widener.block(&outer.body, mask));
-    registers.bundles.iter().fold(out, |pass, bundle| bundle.around(pass, span, cx))
+    let pass = registers.bundles.iter().fold(out, |pass, bundle| bundle.around(pass, span, cx));
+    note.into_iter().fold(pass, |pass, note| note.around(pass, &legal.failures, span, cx))
 }
 
 pub(super) fn any_lane(mask: &Expr) -> Expr {
@@ -116,12 +126,14 @@ impl Widener<'_, '_> {
     pub fn block(&mut self, block: &[Stmt], mask: Mask) -> Vec<Stmt> {
         let outer_mask = std::mem::replace(&mut self.mask, mask);
         let (outer_out, outer_span) = (std::mem::take(&mut self.out), self.span);
-        let outer_memory = self.enter(block);
+        let (outer_memory, outer_masks) = (self.enter(block), self.open_masks.len());
+        self.open_masks.extend(self.mask.active.as_ref().and_then(Expr::as_var));
         self.idle_vars.clear();
         block.iter().for_each(|stmt| self.stmt(stmt));
         self.idle_vars.clear();
         self.flush_stores();
         self.advance_cursors(block);
+        self.open_masks.truncate(outer_masks);
         (self.mask, self.span, self.memory) = (outer_mask, outer_span, outer_memory);
         std::mem::replace(&mut self.out, outer_out)
     }
