@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU, SIGXFSZ};
 use signal_hook::iterator::Signals;
 use tempfile::TempDir;
 
@@ -30,8 +30,9 @@ pub fn folder() -> Result<TempDir, Error> {
 /// Without a thread or a handler to spare, a run only loses this tidiness.
 pub fn remove_at_signals() {
     let ignored = ignored_signals();
-    let fatal =
-        [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU].into_iter().filter(move |signal| ignored >> (signal - 1) & 1 == 0);
+    let fatal = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU, SIGXFSZ]
+        .into_iter()
+        .filter(move |signal| ignored >> (signal - 1) & 1 == 0);
     let (is_ready, wait) = std::sync::mpsc::channel::<()>();
     let watch = move || {
         let signals = Signals::new(fatal);

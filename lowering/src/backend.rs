@@ -110,6 +110,7 @@ fn generate(mut module: llvm::Module, options: &Options, stage: Stage) -> Result
     module.verify()?;
     llvm::optimize(&machine, &mut module, options)?;
     llvm::prepare_for_code(&mut module, options);
+    llvm::prepare_object(&mut module, &options.object, options.target.architecture());
     let strength = if stage > Stage::Llvm && options.level > Level::O0 {
         keep_addresses(&machine, &mut module, options)?
     } else {

@@ -61,10 +61,10 @@ pub struct Request {
     #[arg(long, value_name = "STAGE")]
     pub emit: Option<Emit>,
     /// Write to this file, or to standard output for `-`
-    #[arg(short = 'o', value_name = "FILE")]
+    #[arg(short = 'o', value_name = "FILE", allow_hyphen_values = true)]
     pub output: Option<PathBuf>,
     /// Append what went to the host to this file, for `fhoist summary`
-    #[arg(long, env = "FHOIST_LOG", value_name = "FILE", value_parser = OsStringValueParser::new().map(PathBuf::from))]
+    #[arg(long, env = "FHOIST_LOG", value_name = "FILE", value_parser = maybe_empty_path())]
     pub log: Option<PathBuf>,
     /// Print the versions of fhoist and of the host
     #[arg(long)]
@@ -89,7 +89,7 @@ pub struct Flags {
     #[arg(short = 'f', value_name = "FLAG")]
     pub features: Vec<String>,
     /// Search this folder for modules and included files
-    #[arg(short = 'I', value_name = "DIR")]
+    #[arg(short = 'I', value_name = "DIR", allow_hyphen_values = true, value_parser = maybe_empty_path())]
     pub include_dirs: Vec<PathBuf>,
     /// Write module files to this folder, and search it
     #[arg(short = 'J', value_name = "DIR")]
@@ -120,6 +120,11 @@ pub struct Flags {
     pub long_procedure: usize,
 }
 
+/// clap refuses an empty path, which a build's empty variable gives.
+pub fn maybe_empty_path() -> impl TypedValueParser<Value = PathBuf> {
+    OsStringValueParser::new().map(PathBuf::from)
+}
+
 fn pass_parser() -> impl TypedValueParser<Value = Pass> {
     PossibleValuesParser::new(Pass::iter().map(|pass| pass.to_string())).try_map(|name| Pass::from_str(&name))
 }
@@ -132,7 +137,7 @@ pub enum Optimization {
     Some,
     #[value(name = "2")]
     More,
-    #[value(name = "3", aliases = ["4", "5", "6", "7", "8", "9"])]
+    #[value(name = "3")]
     Most,
     Fast,
 }

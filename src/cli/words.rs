@@ -125,6 +125,9 @@ impl Word {
         if self.text == "-O" {
             return Self { text: "-O1".into(), ..self };
         }
+        if self.value_of("-O").and_then(|level| level.to_str()?.parse().ok()).is_some_and(|level: u32| level > 3) {
+            return Self { text: "-O3".into(), ..self };
+        }
         let respell = |&(name, usual, reader): &(&str, &str, Reader)| {
             let value = if name.ends_with('=') || name == "-module-dir" || self.text == name {
                 self.value_of(name)

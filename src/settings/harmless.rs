@@ -20,7 +20,8 @@ const OPTIMIZATIONS: &str = "aggressive-* align-functions* align-jumps* align-la
     section-anchors sel-sched-* selective-scheduling* shrink-wrap* simd-cost-model=* slp-vectorize \
     speculatively-call-stored-functions split-ivs-in-unroller split-loops split-paths split-wide-types* ssa-* \
     stack-arrays stack-repack-arrays stack-reuse=* stdarg-opt store-merging strength-reduce thread-jumps \
-    toplevel-reorder tracer tree-* unconstrained-commons unit-at-a-time unroll-* unsafe-loop-optimizations \
+    toplevel-reorder tracer tree-* unconstrained-commons unit-at-a-time unreachable-traps \
+    unroll-* unsafe-loop-optimizations \
     unswitch-loops variable-expansion-in-unroller vect-cost-model* version-loops-for-stride* vpt web whole-file \
     whole-program wrapv-pointer";
 
@@ -63,7 +64,9 @@ pub(super) const MACHINE: &str = "64 abi=lp64 abi=sysv accumulate-outgoing-args 
     low-precision-* memcpy-strategy=* memset-strategy=* move-max=* no-align-double no-avx256-split-* no-daz-ftz \
     no-gather no-ieee-fp no-omit-leaf-frame-pointer no-recip no-scatter omit-leaf-frame-pointer pc64 pc80 recip \
     recip=* red-zone scatter stackrealign store-max=* stringop-strategy=* sve-vector-bits=* tls-dialect=* \
-    tune-ctrl=* veclibabi=*";
+    tune-ctrl=* veclibabi=* 8bit-idiv 80387 align-stringops no-align-stringops fp-ret-in-387 fused-madd \
+    inline-stringops-dynamically musl no-fancy-math-387 no-push-args push-args no-stv stv unroll-only-small-loops \
+    no-unroll-only-small-loops";
 
 /// Instruction sets that fhoist does not use and that LLVM names otherwise, or not at all. `gfortran -march=native -###`
 /// lists them, on or off, and Spack and Gentoo pass on such lists.

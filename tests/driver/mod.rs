@@ -3,6 +3,7 @@
 mod builds;
 mod command_line;
 mod fallback;
+mod flags;
 mod header;
 
 use crate::support::{FHOIST, Sandbox};

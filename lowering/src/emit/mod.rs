@@ -110,7 +110,11 @@ fn compile_unit<'c>(builder: &Builder<'c>, sources: &Sources, options: &Options)
     }
     let directory = std::env::current_dir().unwrap_or_default();
     let file = sources.paths().next().unwrap_or(Path::new(""));
-    builder.compile_unit(&file.to_string_lossy(), &directory.to_string_lossy(), options.level > Level::O0)
+    builder.compile_unit(
+        &options.object.debug_path(file),
+        &options.object.debug_path(&directory),
+        options.level > Level::O0,
+    )
 }
 
 impl Unit<'_, '_> {
@@ -125,7 +129,12 @@ impl Unit<'_, '_> {
             let place = self.sources.locate_original(span);
             (place.path, place.line as usize, place.column as usize)
         };
-        self.builder.set_location(Location::new(self.builder.context(), &path.to_string_lossy(), line, column));
+        self.builder.set_location(Location::new(
+            self.builder.context(),
+            &self.options.object.debug_path(path),
+            line,
+            column,
+        ));
     }
 
     fn real_flags(&self) -> RealFlags {

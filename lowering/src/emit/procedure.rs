@@ -102,6 +102,8 @@ fn function_facts(unit: &Unit, procedure: &Procedure, inlining: Inlining) -> Fun
     }
     if target.vectors == VectorIsa::Avx512 || target.preferred_bytes.is_some() {
         settings.push(("prefer-vector-width", (8 * target.vector_bytes()).to_string()));
+        // Without this, a value of two preferred vectors takes one wider register.
+        settings.push(("min-legal-vector-width", "0".into()));
     }
     // Without a frame pointer LLVM aligns spills to only 16 bytes, and a wider reload then straddles cache lines. With
     // one, addresses have a register less.

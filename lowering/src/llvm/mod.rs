@@ -6,6 +6,7 @@ mod ir;
 mod jit;
 mod machine;
 mod module;
+mod object;
 mod passes;
 mod probe;
 mod rank;
@@ -21,6 +22,7 @@ use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMErrorRef, LLVMGetErrorMessage
 pub use jit::Jit;
 pub(crate) use machine::{FileKind, Machine, StrengthReduction, host_cpu, host_features};
 pub(crate) use module::Module;
+pub(crate) use object::prepare_object;
 pub(crate) use passes::{INLINED_LATE, optimize, prepare_for_code};
 pub(crate) use probe::vector_isa;
 pub(crate) use rank::support_versions;

@@ -29,7 +29,7 @@ pub(super) struct Editor<'m> {
 }
 
 /// Follows one of LLVM's linked lists.
-fn list<T>(first: *mut T, next: unsafe extern "C" fn(*mut T) -> *mut T) -> Vec<*mut T> {
+pub(super) fn list<T>(first: *mut T, next: unsafe extern "C" fn(*mut T) -> *mut T) -> Vec<*mut T> {
     let present = |item: *mut T| (!item.is_null()).then_some(item);
     // SAFETY: each item is live, and nothing changes the list meanwhile.
     successors(present(first), |item| present(unsafe { next(*item) })).collect()
