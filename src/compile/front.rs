@@ -55,6 +55,7 @@ impl Parsed {
             default_real_8: language.default_real_8,
             default_double_8: language.default_double_8,
             implicit_none: language.implicit_none,
+            folds_like_flang: settings.host.kind == crate::cli::HostKind::Flang,
             keeps_allocations: language.reallocates == Some(false),
             threaded_do_concurrent: language.threaded_do_concurrent,
             module_dirs: settings.module_dirs(sources.path(file)),

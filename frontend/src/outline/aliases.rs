@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use super::Obstacle;
 use super::arguments::{Argument, Planner};
+use super::callees::is_global;
 use super::part::{Part, constant_size};
+use super::references::Reference;
 use crate::typed::{Designator, GroupId, Selector, Storage};
 
 impl Planner<'_> {
@@ -26,6 +28,23 @@ impl Planner<'_> {
             }
         }
         Ok(())
+    }
+
+    /// gfortran gives `a = f(a)` a temporary only if it sees that the elemental `f`, or a procedure that `f` calls,
+    /// reads an array that is not its own.
+    pub(super) fn check_outer_arrays(&self) -> Result<(), Obstacle> {
+        let procedure = &self.program[self.procedure];
+        let is_outer = |reference: &&Reference| {
+            let variable = &self.program[reference.base];
+            let is_own = variable.owner == Some(self.procedure) && !is_global(self.program, reference.base);
+            variable.declared.rank() > 0 && variable.storage != Storage::Constant && !is_own
+        };
+        let read = self.references.variables.iter().find(is_outer).map(|reference| reference.span);
+        let called = self.references.calls.first().map(|&(_, span)| span).filter(|_| procedure.elemental);
+        match read.or(called).filter(|_| procedure.pure || procedure.elemental) {
+            Some(span) => Err(Obstacle::new(span, "the host must see which arrays an elemental procedure may read")),
+            None => Ok(()),
+        }
     }
 
     /// Equivalenced arguments become targets. Targets of different types are taken never to overlap.

@@ -73,6 +73,7 @@ pub struct Planner<'a> {
 
 impl Planner<'_> {
     pub fn plan(&self) -> Result<Plan, Obstacle> {
+        self.check_outer_arrays()?;
         let mut plan = Plan {
             scoped: self.references.scoped.clone(),
             temporaries: self.references.temporaries.clone(),

@@ -40,6 +40,8 @@ pub struct Options {
     pub default_real_8: bool,
     pub default_double_8: bool,
     pub implicit_none: bool,
+    /// flang rounds at each step of a constant power or function, where gfortran rounds once.
+    pub folds_like_flang: bool,
     /// `-fno-realloc-lhs`: an assignment does not allocate.
     pub keeps_allocations: bool,
     /// `-fdo-concurrent-to-openmp=host`.

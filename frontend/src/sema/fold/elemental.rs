@@ -3,7 +3,7 @@
 use num_complex::Complex64;
 
 use super::operator::{compare, convert, integer, rounded, wrapped};
-use super::{Fault, Folded, Need};
+use super::{Fault, Folded, Need, exact};
 use crate::typed::{Comparison, Elemental, Math, Type, Value};
 
 const BAD_ARGUMENT: Fault = Fault::Invalid("an argument is out of range");
@@ -14,6 +14,7 @@ pub(super) struct Call {
     /// The type of the first argument.
     pub first: Type,
     pub need: Need,
+    pub is_exact: bool,
 }
 
 impl Call {
@@ -139,7 +140,10 @@ impl Call {
     }
 
     fn math(&self, function: Math, x: f64, y: f64) -> Folded<f64> {
-        // Rust's own methods call the C library, as the compiled program does.
+        if self.is_exact {
+            return exact::math(function, x, y).ok_or(Fault::Unsupported);
+        }
+        // Rust's own methods call the C library, as flang and the compiled program do.
         macro_rules! c_library {
             ($method:ident $(, $second:ident)?) => {
                 if self.is_single() { (x as f32).$method($($second as f32)?).into() } else { x.$method($($second)?) }
@@ -181,8 +185,16 @@ impl Call {
         let z = Complex64::new(re, im);
         let value = match self.function {
             Elemental::Aimag => return Ok(Value::Real(im)),
-            Elemental::Abs => return self.math(Math::Hypot, re, im).map(Value::Real),
+            Elemental::Abs => return convert(&Value::Real(self.math(Math::Hypot, re, im)?), self.ty),
             Elemental::Conjg => z.conj(),
+            Elemental::Math(function)
+                if self.is_exact
+                    && let Some((re, im)) = exact::complex_math(function, re, im) =>
+            {
+                Complex64::new(re, im)
+            }
+            // The rest are exact enough only for the single kind.
+            _ if self.is_exact && !self.is_single() => return Err(Fault::Unsupported),
             _ if self.need == Need::Optional => return Err(Fault::Unsupported),
             Elemental::Math(Math::Sqrt) => z.sqrt(),
             Elemental::Math(Math::Exp) => z.exp(),

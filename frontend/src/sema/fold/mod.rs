@@ -1,7 +1,8 @@
-//! Evaluates constant expressions with the operations, the order and the roundings of run time.
+//! Evaluates constant expressions in the order of run time, and with the roundings of the host.
 
 mod array;
 mod elemental;
+mod exact;
 mod operator;
 mod part;
 mod reduce;
@@ -64,13 +65,14 @@ pub(super) struct Evaluator<'p> {
     /// The counters of the implied loops around the expression.
     counters: Vec<(VarId, i64)>,
     need: Need,
+    is_exact: bool,
     work_left: usize,
 }
 
 impl Analyzer<'_> {
     pub(super) fn evaluator(&self) -> Evaluator<'_> {
-        let (program, constants) = (&self.program, &self.constants);
-        Evaluator { program, constants, counters: Vec::new(), need: Need::Required, work_left: MAX_WORK }
+        let (program, constants, is_exact) = (&self.program, &self.constants, !self.options.folds_like_flang);
+        Evaluator { program, constants, counters: Vec::new(), need: Need::Required, is_exact, work_left: MAX_WORK }
     }
 
     pub(super) fn constant(&self, expr: &Expr) -> Result<Value> {
@@ -142,18 +144,21 @@ impl Evaluator<'_> {
     }
 
     fn value(&mut self, expr: &Expr) -> Folded<Value> {
-        let (ty, need) = (expr.ty, self.need);
+        let (ty, need, is_exact) = (expr.ty, self.need, self.is_exact);
         match &expr.kind {
             ExprKind::Constant(value) => Ok(value.clone()),
             ExprKind::Designator(designator) => self.designator(designator),
             ExprKind::Unary(op, operand) => self.map(&[operand], |x| operator::unary(*op, x[0], ty)),
-            ExprKind::Binary(op, left, right) => self.map(&[left, right], |x| operator::binary(*op, x[0], x[1], ty)),
+            ExprKind::Binary(op, left, right) => self.map(&[left, right], |x| {
+                let exact = is_exact.then(|| exact::binary(*op, x[0], x[1], ty)).flatten();
+                exact.map_or_else(|| operator::binary(*op, x[0], x[1], ty), Ok)
+            }),
             ExprKind::Compare(op, left, right) => {
                 self.map(&[left, right], |x| Ok(Value::Logical(operator::compare(*op, x[0], x[1]))))
             }
             ExprKind::Convert(operand) => self.map(&[operand], |x| operator::convert(x[0], ty)),
             ExprKind::Elemental(function, arguments) => {
-                let call = elemental::Call { function: *function, ty, first: arguments[0].ty, need };
+                let call = elemental::Call { function: *function, ty, first: arguments[0].ty, need, is_exact };
                 self.map(&arguments.iter().collect::<Vec<_>>(), |x| call.apply(x))
             }
             ExprKind::Inquiry(inquiry, arguments) => self.inquiry(*inquiry, arguments),

@@ -133,19 +133,18 @@ fn complex_binary(op: BinaryOp, (a, b): (f64, f64), (c, d): (f64, f64), ty: Type
     Ok(Value::Complex(r(re), r(im)))
 }
 
-/// Squares and multiplies from the lowest bit, and takes the reciprocal last.
+/// As flang does it: from the lowest bit up, it multiplies or divides by the squares.
 fn whole_power(base: &Value, exponent: i64, ty: Type) -> Folded<Value> {
-    let (mut square, mut product, mut bits) = (base.clone(), None, exponent.unsigned_abs());
+    let op = if exponent < 0 { BinaryOp::Divide } else { BinaryOp::Multiply };
+    let (mut square, mut power, mut bits) = (base.clone(), one(ty), exponent.unsigned_abs());
     while bits != 0 {
         if bits & 1 == 1 {
-            product =
-                Some(product.map_or(Ok(square.clone()), |so_far| binary(BinaryOp::Multiply, &so_far, &square, ty))?);
+            power = binary(op, &power, &square, ty)?;
         }
         square = binary(BinaryOp::Multiply, &square, &square, ty)?;
         bits >>= 1;
     }
-    let product = product.unwrap_or_else(|| one(ty));
-    if exponent < 0 { binary(BinaryOp::Divide, &one(ty), &product, ty) } else { Ok(product) }
+    Ok(power)
 }
 
 pub(super) fn compare(comparison: Comparison, left: &Value, right: &Value) -> bool {

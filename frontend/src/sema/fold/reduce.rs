@@ -1,6 +1,6 @@
 //! Reductions of constant arrays.
 
-use super::operator::{binary, compare, integer, integer_range, one, zero};
+use super::operator::{binary, compare, integer, integer_range, one, rounded, zero};
 use super::{Evaluator, Fault, Folded, element_count};
 use crate::typed::{BinaryOp, Comparison, Reduce, Reduction, Type, Value};
 
@@ -76,6 +76,16 @@ fn combine<'v>(op: Reduction, mut values: impl Iterator<Item = &'v Value>, ty: T
         Reduction::All => fold(BinaryOp::And, one(ty)),
         Reduction::Any => fold(BinaryOp::Or, zero(ty)),
         Reduction::Parity => fold(BinaryOp::Neqv, zero(ty)),
+        Reduction::Norm2 => {
+            let add = |total, value| binary(BinaryOp::Add, &total, &binary(BinaryOp::Multiply, value, value, ty)?, ty);
+            match values.try_fold(zero(ty), add)? {
+                // Nearer to the ends of the range, the hosts scale the elements.
+                Value::Real(squares) if (1e-30..1e30).contains(&squares) => {
+                    Ok(Value::Real(rounded(squares.sqrt(), ty)))
+                }
+                _ => Err(Fault::Unsupported),
+            }
+        }
         Reduction::Count => integer(values.filter(|value| **value == Value::Logical(true)).count() as i64, ty),
         Reduction::Iall => integer(values.filter_map(Value::as_integer).fold(-1, |a, b| a & b), ty),
         Reduction::Iany => integer(values.filter_map(Value::as_integer).fold(0, |a, b| a | b), ty),

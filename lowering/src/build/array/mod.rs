@@ -19,7 +19,7 @@ use std::rc::Rc;
 use typed::{BinaryOp, Elemental};
 
 pub(super) use self::sweep::Sweep;
-use super::expr::Operation;
+use super::expr::{Operation, gathers};
 use crate::build::*;
 
 /// Builds the code for the element at some positions, which count from zero.
@@ -279,8 +279,13 @@ impl Builder<'_> {
                 let mask = mask.at(b, at).number();
                 let arms = [then, otherwise].map(|arm| b.detached_arm(|b| arm.at(b, at)));
                 // The mask may be all that keeps a vector subscript in bounds.
-                let eager = ![then, otherwise].iter().any(|arm| matches!(arm.source, Source::Located(_)));
+                let eager = arms.iter().all(|arm| arm.all_parts(|part| !gathers(part)));
                 return b.merge(&mask, arms, ty, eager);
+            }
+            if let (Operation::Binary(op @ (BinaryOp::And | BinaryOp::Or)), [left, right]) = (operation, &operands[..])
+            {
+                let left = left.at(b, at).number();
+                return b.connective(op, left, |b| right.at(b, at).number(), |_, load| gathers(load)).into();
             }
             let values: Vec<_> = operands.iter().map(|operand| operand.at(b, at)).collect();
             b.apply(operation, ty, &values)

@@ -3,13 +3,13 @@
 use super::arithmetic::real_constant;
 use crate::build::*;
 
-/// The real part of a value that was converted from a real. Leaving out its zero keeps infinities from making NaNs.
-fn purely_real(value: &Value) -> Option<&Expr> {
-    let Value::Complex(real, imaginary) = value else { return None };
-    (real_constant(imaginary) == Some(0.0)).then_some(real)
-}
-
 impl Builder<'_> {
+    /// The real part of a value that was converted from a real, if its zero may be left out. That zero decides the
+    /// signs of zeros in the result, and so the side of a branch cut on which it lies.
+    fn purely_real<'v>(&self, value: &'v Value) -> Option<&'v Expr> {
+        let Value::Complex(real, imaginary) = value else { return None };
+        (self.file.options.floats.reorder && real_constant(imaginary) == Some(0.0)).then_some(real)
+    }
     fn shared_parts(&mut self, value: &Value) -> (Expr, Expr) {
         let Value::Complex(real, imaginary) = self.share_value(value) else {
             unreachable!("the operands have one type")
@@ -19,7 +19,7 @@ impl Builder<'_> {
 
     pub(super) fn complex_product(&mut self, left: &Value, right: &Value) -> Value {
         for (factor, other) in [(left, right), (right, left)] {
-            if let Some(factor) = purely_real(factor) {
+            if let Some(factor) = self.purely_real(factor) {
                 let factor = self.share(factor);
                 return other.map(|part| &factor * part);
             }
@@ -35,7 +35,7 @@ impl Builder<'_> {
 
     /// Smith's method, which divides by the larger part of the divisor first. Fast math takes the plain formula.
     pub(super) fn complex_quotient(&mut self, left: &Value, right: &Value) -> Value {
-        if let Some(divisor) = purely_real(right) {
+        if let Some(divisor) = self.purely_real(right) {
             let divisor = self.share(divisor);
             return left.map(|part| part / &divisor);
         }

@@ -5,6 +5,7 @@ mod bits;
 mod complex;
 mod inquiry;
 mod numeric;
+mod power;
 mod text;
 
 use fhoist_dialects::loops::{Comparison, any_stmt};
@@ -18,6 +19,8 @@ use crate::build::*;
 pub(super) enum Operation {
     Unary(UnaryOp),
     Binary(BinaryOp),
+    /// A power whose exponent is an integer constant.
+    LiteralPower,
     Compare(typed::Comparison),
     Convert,
     Intrinsic(Elemental),
@@ -28,6 +31,9 @@ impl Operation {
     pub fn of(expr: &typed::Expr) -> Option<Self> {
         Some(match expr.kind {
             typed::ExprKind::Unary(op, _) => Self::Unary(op),
+            typed::ExprKind::Binary(BinaryOp::Power, _, ref exponent) if exponent.as_integer().is_some() => {
+                Self::LiteralPower
+            }
             typed::ExprKind::Binary(op, ..) => Self::Binary(op),
             typed::ExprKind::Compare(comparison, ..) => Self::Compare(comparison),
             typed::ExprKind::Convert(_) => Self::Convert,
@@ -64,6 +70,11 @@ fn is_product(expr: &Expr) -> bool {
 
 pub(super) fn reads_elements(expr: &Expr) -> bool {
     expr.any(&mut |inner| inner.as_load().is_some_and(|load| !load.subscripts.is_empty()))
+}
+
+/// Whether it reads an element at a subscript that comes from an array.
+pub(super) fn gathers(expr: &Expr) -> bool {
+    expr.any(&mut |inner| inner.as_load().is_some_and(|load| load.subscripts.iter().any(reads_elements)))
 }
 
 /// Whether these statements do more than name values that are safe to compute.
@@ -140,7 +151,8 @@ impl Builder<'_> {
         let operands = expr.children();
         match (operation, &operands[..]) {
             (Operation::Binary(op @ (BinaryOp::And | BinaryOp::Or)), [left, right]) => {
-                self.connective(op, left, right).into()
+                let left = self.number(left);
+                self.connective(op, left, |b| b.number(right), Self::may_fault).into()
             }
             (Operation::Intrinsic(Elemental::Merge), [then, otherwise, mask]) => {
                 let mask = self.number(mask);
@@ -192,14 +204,23 @@ impl Builder<'_> {
     }
 
     /// The standard lets both operands be evaluated, but much code counts on the left one guarding the right.
-    fn connective(&mut self, op: BinaryOp, left: &typed::Expr, right: &typed::Expr) -> Expr {
-        let mut inquires = false;
-        left.walk(&mut |inner| inquires |= matches!(inner.kind, typed::ExprKind::Inquiry(..)));
-        let left = self.number(left);
-        let (code, right) = self.detached_value(|b| b.number(right));
-        let mut raises = self.may_raise(&right, Some(&left));
-        code.iter().for_each(|stmt| stmt.for_each_operand(&mut |operand| raises |= self.may_raise(operand, None)));
-        let guards = raises || self.may_fault(&right) && (inquires || !reads_elements(&left));
+    pub fn connective(
+        &mut self,
+        op: BinaryOp,
+        left: Expr,
+        right: impl FnOnce(&mut Self) -> Expr,
+        may_fault: fn(&Self, &Expr) -> bool,
+    ) -> Expr {
+        let (code, right) = self.detached_value(right);
+        let is_risky = |value: &Expr| {
+            value.any(&mut |part| {
+                part.as_load().is_some() && may_fault(self, part) && !left.any(&mut |read| read == part)
+            })
+        };
+        let mut guards = self.may_raise(&right, Some(&left)) || is_risky(&right);
+        for stmt in &code {
+            stmt.for_each_operand(&mut |operand| guards |= self.may_raise(operand, None) || is_risky(operand));
+        }
         if !guards && !is_involved(&code) && !divides_integers(&right) {
             self.append(code);
             return if op == BinaryOp::And { left.and(&right) } else { left.or(&right) };
@@ -263,6 +284,7 @@ impl Builder<'_> {
                 _ => operands[0].clone(),
             },
             Operation::Binary(op) => self.binary(op, ty, &operands[0], &operands[1]),
+            Operation::LiteralPower => self.literal_power(ty, &operands[0], &operands[1].number()),
             Operation::Compare(comparison) => {
                 self.compare(comparison_of(comparison), &operands[0], &operands[1]).into()
             }
@@ -290,7 +312,7 @@ pub(super) struct Arm {
 
 impl Arm {
     /// Whether the value and everything that its code computes pass the test.
-    fn all_parts(&self, test: impl Fn(&Expr) -> bool) -> bool {
+    pub fn all_parts(&self, test: impl Fn(&Expr) -> bool) -> bool {
         let mut holds = matches!(self.value, Value::Memory(_)) || self.value.parts().iter().all(&test);
         self.code.iter().for_each(|stmt| stmt.for_each_operand(&mut |operand| holds &= test(operand)));
         holds

@@ -1,0 +1,3 @@
+use m
+print *, total(100)
+end
