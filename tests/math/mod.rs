@@ -4,7 +4,7 @@ use crate::support::differential::Isa;
 use crate::support::{Checked, Sandbox, same_lines};
 
 /// C's name for each function, and Fortran's.
-const FUNCTIONS: [(&str, &str); 18] = [
+const FUNCTIONS: [(&str, &str); 22] = [
     ("exp", "exp(x)"),
     ("log", "log(x)"),
     ("log10", "log10(x)"),
@@ -23,7 +23,14 @@ const FUNCTIONS: [(&str, &str); 18] = [
     ("erf", "erf(x)"),
     ("erfc", "erfc(x)"),
     ("hypot", "hypot(x, y)"),
+    ("complex_exp_re", "real(exp(cmplx(x, y, kind(x))))"),
+    ("complex_exp_im", "aimag(exp(cmplx(x, y, kind(x))))"),
+    ("complex_sqrt_re", "real(sqrt(cmplx(x, y, kind(x))))"),
+    ("complex_sqrt_im", "aimag(sqrt(cmplx(x, y, kind(x))))"),
 ];
+/// Each driver, with its flags.
+const SAMPLE: (&str, &str) = (include_str!("sample.c"), "-O2 -fno-builtin -ffp-contract=off -frounding-math");
+const EVERY_SINGLE: (&str, &str) = (include_str!("every_single.c"), "-O3 -march=native -fno-trapping-math");
 const UNFUSED: &str = "-ffp-contract=off -fveclib=builtin";
 
 fn kernels() -> String {
@@ -40,13 +47,12 @@ fn kernels() -> String {
 }
 
 /// A sandbox that holds `./program`: the kernels under a driver in C.
-fn build(driver: &str, isa: Isa, flags: &str) -> Checked<Sandbox> {
+fn build((driver, c_flags): (&str, &str), isa: Isa, flags: &str) -> Checked<Sandbox> {
     let sandbox = Sandbox::new();
     sandbox.write("kernels.f90", kernels()).write("driver.c", driver).write("functions.h", include_str!("functions.h"));
     sandbox.fhoist(&format!("{} {flags} -c kernels.f90", isa.flags()))?;
     let undefined = sandbox.run_with("nm", "--undefined-only kernels.o")?;
     assert_eq!(undefined, "", "the object holds all that it calls");
-    let c_flags = "-O2 -fno-builtin -ffp-contract=off -frounding-math";
     sandbox.run_with(isa.platform().host(), &format!("{c_flags} driver.c kernels.o -lm -o program"))?;
     Ok(sandbox)
 }
@@ -59,7 +65,7 @@ fn runs_here(isa: Isa) -> bool {
 fn check_samples(builds: &[(Isa, &str)], samples: u32) -> Checked {
     let mut expected = None;
     for (isa, flags) in builds.iter().filter(|(isa, _)| runs_here(*isa)) {
-        let sandbox = build(include_str!("sample.c"), *isa, flags)?;
+        let sandbox = build(SAMPLE, *isa, flags)?;
         let command = format!("./program {}", if expected.is_none() { samples } else { 0 });
         // Only scalable code can tell the emulated machines apart.
         for run in isa.platform().runs(&sandbox, &command).take(if *isa == Isa::Sve { 2 } else { 1 }) {
@@ -88,4 +94,18 @@ fn unfused_functions_are_accurate_and_the_same_everywhere() {
     let flags = format!("-O3 {UNFUSED}");
     let builds = [(Isa::Sse2, "-O3"), (Isa::Avx512, flags.as_str())];
     check_samples(&builds, 20_000).unwrap_or_else(|message| panic!("{message}"));
+}
+
+#[test]
+#[ignore = "takes several minutes"]
+fn every_single_precision_argument() {
+    for flags in ["", UNFUSED] {
+        let sandbox = build(EVERY_SINGLE, Isa::Native, &format!("-O3 {flags}")).unwrap();
+        // One run for each function keeps within the sandbox's limit on time.
+        for (name, _) in FUNCTIONS.iter().filter(|(_, value)| !value.contains('y')) {
+            let printed = sandbox.run(&["./program", name]).unwrap_or_else(|message| panic!("{flags}: {message}"));
+            assert!(printed.starts_with(name), "{name} has run");
+            println!("{} {flags}", printed.trim_end());
+        }
+    }
 }

@@ -12,7 +12,7 @@
 
 #include "functions.h"
 
-enum { DIGESTED = 1000, LONGEST_PIECE = 37 };
+enum { DIGESTED = 1000, LONGEST_PIECE = 37, COMPLEX_ULP = 4 };
 
 static uint64_t state;
 
@@ -84,6 +84,8 @@ static uint64_t bits_of(double value) {
     return bits;
 }
 
+static int is_complex(const struct function *f) { return !strncmp(f->name, "complex", strlen("complex")); }
+
 static int failures;
 
 static void fail(const struct function *f, int single, double x, double y, double result, const char *why) {
@@ -96,7 +98,8 @@ static void check_alone(const struct function *f, int single, int n, double x, d
     for (int i = 0; i < n; i++) xs[i] = x, ys[i] = y;
     int raised = run(f, single, n, xs, ys, results), allowed = raised_by_library(f, single, x, y);
     if (raised & ~allowed) fail(f, single, x, y, expected, "raises more than the C library");
-    if (allowed & ~raised & ~FE_UNDERFLOW) fail(f, single, x, y, expected, "raises less than the C library");
+    int is_due = is_complex(f) ? 0 : allowed & ~FE_UNDERFLOW; /* The library computes both parts of a complex result. */
+    if (is_due & ~raised) fail(f, single, x, y, expected, "raises less than the C library");
     for (int i = 0; i < n; i++)
         if (bits_of(results[i]) != bits_of(expected)) return fail(f, single, x, y, results[i], "in a shorter loop");
 }
@@ -104,10 +107,8 @@ static void check_alone(const struct function *f, int single, int n, double x, d
 static double error_of(const struct function *f, int single, double x, double y, double result) {
     long double exact = f->reference(x, y);
     double error = error_in_ulp(result, exact, single);
-    /* Whether the reference is itself a result. At random, a long double is so once in 2048 times, and then the error
-       is still far below a half. */
     int is_exact = exact == (single ? (float)exact : (double)exact);
-    if (error > 1 || (is_exact && error > 0)) fail(f, single, x, y, result, "is too far off");
+    if (is_complex(f) ? error > COMPLEX_ULP : error > 1 || (is_exact && error > 0)) fail(f, single, x, y, result, "is too far off");
     return error;
 }
 

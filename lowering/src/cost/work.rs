@@ -10,12 +10,13 @@ use super::latency::{fused_parts, latency};
 use super::pressure::most_live;
 use super::trips::UNKNOWN_TRIPS;
 use super::{Machine, Masking, Trips};
-use crate::Floats;
 use crate::analysis::effects::assigned_in;
 use crate::analysis::liveness::{Vars, exposed};
 use crate::analysis::place::{Family, Place};
 use crate::analysis::poly::Poly;
 use crate::analysis::shape::{constant_length, has_loop, has_unit_step};
+use crate::math::operations;
+use crate::{Floats, MathLibrary};
 
 /// The cost of entering a loop, beside that of setting up its addresses.
 const ENTRY_CYCLES: f64 = 3.0;
@@ -35,9 +36,16 @@ const WINDOW: f64 = 170.0;
 
 pub fn compute_cycles(nest: &[Stmt], locals: &Locals, machine: &Machine, floats: Floats, trips: &Trips) -> f64 {
     let fuses = floats.contract && machine.has_fma;
-    let mut counter = Counter { frames: vec![Frame::default()], locals, machine, trips, fuses, weight: 1.0 };
+    let has_builtins = floats.library != MathLibrary::Scalar;
+    let mut counter =
+        Counter { frames: vec![Frame::default()], locals, machine, trips, fuses, has_builtins, weight: 1.0 };
     counter.block(nest);
     counter.frames[0].work.cycles(machine)
+}
+
+/// The operations beyond one that fill a register from a small table. Only AVX-512 permutes a whole one at once.
+fn gathering(machine: &Machine, ty: Type) -> f64 {
+    if machine.vector_bytes > 32 { 0.0 } else { f64::from(ty.lanes.count.min(4) - 1) }
 }
 
 /// What one iteration asks of each kind of unit.
@@ -101,6 +109,7 @@ struct Counter<'a> {
     machine: &'a Machine,
     trips: &'a Trips,
     fuses: bool,
+    has_builtins: bool,
     /// The chance that the code being counted runs in an iteration of the innermost open loop.
     weight: f64,
 }
@@ -165,7 +174,7 @@ impl Counter<'_> {
         let calls = inner.hints.scheduled
             && any_stmt(
                 &inner.body,
-                &mut |stmt| matches!(&stmt.kind, StmtKind::Store(_, value) if matches!(value.as_op(), Some((Op::Math(_), _)))),
+                &mut |stmt| matches!(&stmt.kind, StmtKind::Store(_, value) if !value.ty().is_vector() && matches!(value.as_op(), Some((Op::Math(_), _)))),
             );
         let entry = ENTRY_CYCLES + rows + if calls { LANE_CALLS_CYCLES } else { 0.0 };
         let is_strips =
@@ -330,7 +339,14 @@ impl Counter<'_> {
             }
             Op::Div => work.divider_cycles += count * divider,
             Op::Sqrt => work.divider_cycles += count * divider * 1.7,
-            Op::Math(_) => work.serial_cycles += count * MATH_CALL_CYCLES * if ty.is_vector() { 2.0 } else { 1.0 },
+            Op::Math(function) => match operations(*function, ty.scalar, self.fuses).filter(|_| self.has_builtins) {
+                Some(counts) => {
+                    work.operate(count * (counts.total() + counts.lookups * gathering(machine, ty)));
+                    work.multiplications += count * counts.multiplications;
+                    work.divider_cycles += count * counts.divisions * divider;
+                }
+                None => work.serial_cycles += count * MATH_CALL_CYCLES,
+            },
             Op::Concat
                 if f64::from(operands[0].ty().lanes.count) * ty.scalar.bytes() as f64
                     >= machine.vector_bytes as f64 => {}

@@ -10,6 +10,8 @@ pub(super) struct Kit {
     pub body: RefCell<Vec<Stmt>>,
     pub lanes: Lanes,
     pub fuses: bool,
+    /// Whether a common path may be up to 4 ULP off and raise what it likes, as fast math allows.
+    pub is_rough: bool,
     /// What runs, and returns, as soon as a lane is rare. Without it, rare lanes go on with harmless values.
     pub escape: RefCell<Option<Vec<Stmt>>>,
     /// The lanes that have been admitted so far, where there is no escape.
@@ -49,7 +51,7 @@ impl<'k> Operand<'k> for i64 {
 impl Kit {
     pub fn new(lanes: Lanes, fuses: bool) -> Self {
         let (locals, body, escape, admitted) = Default::default();
-        Self { locals, body, lanes, fuses, escape, admitted }
+        Self { locals, body, lanes, fuses, is_rough: false, escape, admitted }
     }
 
     pub fn variable(&self, scalar: Scalar) -> Value<'_> {

@@ -110,15 +110,19 @@ impl<'k> Value<'k> {
         two_to(-self.fraction_bits() - 5)
     }
 
-    /// Whether it is negligible, and this value with zero in place of such a one.
-    pub fn flushed(self) -> (Self, Self) {
-        let is_negligible = self.is_within(self.negligible());
-        (is_negligible, self.guarded(is_negligible, 0.0))
+    /// For a number, not a NaN.
+    pub fn is_negligible(self) -> Self {
+        self.abs().below(self.negligible())
     }
 
-    /// The magnitude, but no more than a limit.
-    pub fn size_up_to(self, limit: f64) -> Self {
-        self.abs().guarded(!self.is_within(limit), limit)
+    /// The magnitude of a number, raised to the least that is not negligible.
+    pub fn size(self) -> Self {
+        self.abs().binary(Op::Max, self.negligible())
+    }
+
+    /// For a number, not a NaN.
+    pub fn at_most(self, limit: f64) -> Self {
+        self.binary(Op::Min, limit)
     }
 
     /// This result, or a quiet NaN where the argument is a NaN.

@@ -15,7 +15,7 @@ use super::{PREFIX, coefficients, fuses};
 use crate::Options;
 
 /// To be raised when an algorithm changes, since the linker keeps one of the routines that have the same name.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Routine {
@@ -38,7 +38,8 @@ pub(crate) enum Role {
 impl Routine {
     pub fn symbol(&self, options: &Options) -> Rc<str> {
         let (target, mut variant) = (&options.target, FxHasher::default());
-        (VERSION, coefficients::TEXT, &target.cpu, &target.features, fuses(options)).hash(&mut variant);
+        (VERSION, coefficients::TEXT, &target.cpu, &target.features, fuses(options), is_rough(options))
+            .hash(&mut variant);
         let names = Vec::from_iter(self.functions.iter().map(<&str>::from)).join("_");
         let lanes = format!("{}{}", if self.ty.lanes.scalable { "nx" } else { "x" }, self.ty.lanes.count);
         let role = match self.role {
@@ -61,7 +62,8 @@ impl Routine {
     }
 
     pub fn procedure(&self, options: &Options) -> Procedure {
-        let kit = Kit::new(self.ty.lanes, fuses(options));
+        let mut kit = Kit::new(self.ty.lanes, fuses(options));
+        kit.is_rough = is_rough(options);
         let arguments = Vec::from_iter((0..self.arguments()).map(|_| kit.variable(self.ty.scalar)));
         let results: Vec<_> = if self.role == Role::Complete {
             self.paths().map(|(common, general)| functions::complete(common, general, &arguments).expr()).collect()
@@ -116,6 +118,10 @@ impl Routine {
         };
         kit.push(StmtKind::Return(parts.into_iter().map(|list| window(join(list), 0, count)).collect()));
     }
+}
+
+fn is_rough(options: &Options) -> bool {
+    options.floats.approximate && options.floats.ignores_exceptions
 }
 
 /// `count` lanes from `first` on. The last lane repeats beyond the end.

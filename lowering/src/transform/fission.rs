@@ -11,7 +11,7 @@
 
 use std::rc::Rc;
 
-use fhoist_dialects::loops::{Access, Expr, Loop, Op, Scalar, Stmt, StmtKind, View};
+use fhoist_dialects::loops::{Access, Expr, Loop, Op, Scalar, Stmt, StmtKind, VarId, View, replace_exprs};
 use fhoist_frontend::Span;
 use rustc_hash::FxHashMap;
 
@@ -38,7 +38,9 @@ pub fn split(original: &Loop, live_after: &Vars, span: Span, cx: &mut Context) -
     if cx.trips.length(original) < LEAST_TRIPS {
         return None;
     }
-    let private = Scalars::of(original, live_after).private;
+    let mut private = Scalars::of(original, live_after).private;
+    let original = &with_values_apart(original, &mut private, cx);
+    let effects = Effects::of(&original.body);
     let strips = cx.copy_of(original.counter);
     let mut splitter = Splitter {
         original,
@@ -89,6 +91,25 @@ pub fn split(original: &Loop, live_after: &Vars, span: Span, cx: &mut Context) -
     )
 }
 
+/// Gives a variable of its own to each value that a private variable takes in every iteration, but for the last.
+fn with_values_apart(original: &Loop, private: &mut Vec<VarId>, cx: &mut Context) -> Loop {
+    let mut body = original.body.clone();
+    for position in 0..body.len() {
+        let StmtKind::Assign(var, value) = body[position].kind.clone() else { continue };
+        let assigns = |stmt: &Stmt| assigned_in(std::slice::from_ref(stmt)).contains(&var);
+        let next = (position + 1..body.len()).find(|next| assigns(&body[*next]));
+        let Some(next) = next.filter(|next| private.contains(&var) && matches!(body[*next].kind, StmtKind::Assign(..)))
+        else {
+            continue;
+        };
+        let own = cx.copy_of(var);
+        private.push(own);
+        body[position].kind = StmtKind::Assign(own, value);
+        replace_exprs(&mut body[position + 1..=next], &mut |part| (part.as_var() == Some(var)).then(|| cx.read(own)));
+    }
+    Loop { body, ..original.clone() }
+}
+
 struct Splitter<'a, 'b> {
     original: &'a Loop,
     /// Those of the statements that stay serial.
@@ -119,7 +140,7 @@ impl Splitter<'_, '_> {
 
     fn buffered(&mut self, part: &Expr, is_certain: bool) -> Option<Expr> {
         let is_moved = |part: &Expr| part.as_var().is_some_and(|var| self.moved.contains(&var));
-        let is_slow = |part: &Expr| matches!(part.as_op(), Some((Op::Div | Op::Sqrt, _)));
+        let is_slow = |part: &Expr| matches!(part.as_op(), Some((Op::Div | Op::Sqrt | Op::Math(_), _)));
         let changes = part.any(&mut |inner| is_moved(inner) || inner.as_var() == Some(self.original.counter));
         let is_worth_a_buffer =
             part.scalar().is_real() && changes && (operations(part) >= 3 || part.any(&mut |inner| is_slow(inner)));

@@ -3,6 +3,7 @@
 use fhoist_dialects::loops::MathFunction;
 use typed::{Elemental, Math};
 
+use crate::MathLibrary;
 use crate::build::*;
 
 fn zero_like(value: &Expr) -> Expr {
@@ -13,9 +14,9 @@ fn is_negative(value: &Expr) -> Expr {
     value.compare(Lt, &zero_like(value))
 }
 
-/// The operation for a real argument, or else the name of the `double` function in the C library.
-fn math_function(math: Math) -> Result<MathFunction, &'static str> {
-    Ok(match math {
+/// The function for a real argument. The square root is an operation of its own.
+fn math_function(math: Math) -> Option<MathFunction> {
+    Some(match math {
         Math::Exp => MathFunction::Exp,
         Math::Log => MathFunction::Log,
         Math::Sin => MathFunction::Sin,
@@ -37,11 +38,11 @@ fn math_function(math: Math) -> Result<MathFunction, &'static str> {
         Math::LogGamma => MathFunction::Lgamma,
         Math::Atan2 => MathFunction::Atan2,
         Math::Hypot => MathFunction::Hypot,
-        Math::Sqrt => return Err("sqrt"),
-        Math::BesselJ0 => return Err("j0"),
-        Math::BesselJ1 => return Err("j1"),
-        Math::BesselY0 => return Err("y0"),
-        Math::BesselY1 => return Err("y1"),
+        Math::Sqrt => return None,
+        Math::BesselJ0 => MathFunction::J0,
+        Math::BesselJ1 => MathFunction::J1,
+        Math::BesselY0 => MathFunction::Y0,
+        Math::BesselY1 => MathFunction::Y1,
     })
 }
 
@@ -121,14 +122,25 @@ impl Builder<'_> {
     fn math(&mut self, math: Math, ty: Type, arguments: &[Value]) -> Value {
         let function = math_function(math);
         if let Type::Complex(_) = ty {
-            return self.call_math(&format!("c{}", function.map_or_else(|name| name, <&str>::from)), ty, arguments);
+            return self.complex_math(function, ty, &arguments[0]);
         }
         let operands: Vec<_> = arguments.iter().map(Value::number).collect();
-        match function {
-            _ if math == Math::Sqrt => operands[0].unary(Op::Sqrt).into(),
-            Ok(function) => Expr::op(Op::Math(function), scalar_of(ty), operands).into(),
-            Err(name) => self.call_math(name, ty, arguments),
-        }
+        Expr::op(function.map_or(Op::Sqrt, Op::Math), scalar_of(ty), operands).into()
+    }
+
+    fn complex_math(&mut self, function: Option<MathFunction>, ty: Type, argument: &Value) -> Value {
+        let has_builtins = self.file.options.floats.library != MathLibrary::Scalar;
+        let parts = match function {
+            None if has_builtins => [MathFunction::CsqrtReal, MathFunction::CsqrtImaginary],
+            Some(MathFunction::Exp) if has_builtins => [MathFunction::CexpReal, MathFunction::CexpImaginary],
+            _ => {
+                let name = format!("c{}", function.map_or("sqrt", <&str>::from));
+                return self.call_math(&name, ty, std::slice::from_ref(argument));
+            }
+        };
+        let operands = self.share_value(argument).parts();
+        let [real, imaginary] = parts.map(|part| Expr::op(Op::Math(part), scalar_of(ty), operands.clone()));
+        self.share_value(&Value::Complex(real, imaginary))
     }
 
     /// The functions that take a real apart into its fraction and exponent, or put it together.

@@ -1,5 +1,7 @@
 //! The inverse circular functions. Each is a multiple of π/4 plus the arc of an argument of at most ½.
 
+use std::f64::consts::FRAC_PI_4;
+
 use fhoist_dialects::loops::Op;
 
 use super::sides::Sides;
@@ -13,7 +15,7 @@ fn turned<'k>(eighths: Value<'k>, arc: Pair<'k>) -> Value<'k> {
 
 /// Whether `|x|` is above ½, and if so `asin √((1 - |x|)/2)`, or else `asin |x|`.
 fn folded_arcsine(x: Value) -> (Value, Pair) {
-    let size = x.flushed().1.abs();
+    let size = x.size();
     let is_large = size.above(0.5);
     let gap = size.mul_add(-0.5, 0.5);
     let root = gap.unary(Op::Sqrt);
@@ -33,7 +35,7 @@ pub fn common_sine(x: Value) -> Value {
     let x = within_domain(x);
     let (is_large, arc) = folded_arcsine(x);
     let (eighths, factor) = (is_large.select(x.constant(2.0), 0.0), is_large.select(x.constant(-2.0), 1.0));
-    turned(eighths, arc.map(|part| part * factor)).with_sign_of(x).unless(x.flushed().0, x)
+    turned(eighths, arc.map(|part| part * factor)).with_sign_of(x).unless(x.is_negligible(), x)
 }
 
 pub fn common_cosine(x: Value) -> Value {
@@ -55,13 +57,18 @@ impl<'k> Sides<'k> {
         // atan(s/l) = π/4 + atan((s - l)/(s + l)), in which the difference is exact.
         let is_wide = (short + short).above(long);
         let divisor = long.plus_smaller(is_wide.select(short, 0.0));
-        let tangent = Pair::of(short.unless(is_wide, short - long)).over(divisor);
+        let dividend = short.unless(is_wide, short - long);
+        let sign = (is_steep ^ is_leftward).select(long.constant(-1.0), 1.0);
+        let axis = long.constant(0.0).unless(is_leftward, 4.0).unless(is_steep, 2.0);
+        let eighths = axis.unless(is_wide, axis + sign);
+        if long.kit.is_rough {
+            let t = dividend / divisor.high * sign;
+            return eighths.mul_add(FRAC_PI_4, (t * t * t).mul_add((t * t).polynomial(t.numbers("atan")), t));
+        }
+        let tangent = Pair::of(dividend).over(divisor);
         let (t, z) = (tangent.high, tangent.high * tangent.high);
         let low = (t * z).mul_add(z.polynomial(t.numbers("atan")), tangent.low * (-z + 1.0));
-
-        let sign = (is_steep ^ is_leftward).select(t.constant(-1.0), 1.0);
-        let axis = t.constant(0.0).unless(is_leftward, 4.0).unless(is_steep, 2.0);
-        turned(axis.unless(is_wide, axis + sign), Pair { high: t, low }.map(|part| part * sign))
+        turned(eighths, Pair { high: t, low }.map(|part| part * sign))
     }
 }
 
@@ -89,7 +96,8 @@ pub fn general_angle<'k>(y: Value<'k>, x: Value<'k>) -> Value<'k> {
 
 pub fn common_tangent(x: Value) -> Value {
     let x = x.admit(!x.is_nan(), 0.0);
-    let (is_negligible, flushed) = x.flushed();
-    let sides = Sides::of(flushed.size_up_to(1.0 / x.negligible()), x.constant(1.0));
-    sides.angle(x.constant(1.0).has_sign()).with_sign_of(x).unless(is_negligible, x)
+    let size = x.size().at_most(1.0 / x.negligible());
+    let sides = Sides { short: size.at_most(1.0), long: size.binary(Op::Max, 1.0), is_steep: size.above(1.0) };
+    let is_leftward = x.constant(1.0).has_sign();
+    sides.angle(is_leftward).with_sign_of(x).unless(x.is_negligible(), x)
 }

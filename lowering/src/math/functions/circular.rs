@@ -1,6 +1,6 @@
 //! Sine, cosine and tangent: `x = k·π/2 + r` with `|r| <= π/4`, then one polynomial for `sin r` and one for `cos r`.
 //!
-//! Singles are computed as doubles, which needs no low parts and only one polynomial.
+//! Singles are computed as doubles, which needs no low parts and only one polynomial. So are rough doubles.
 
 use std::f64::consts::{FRAC_1_PI, FRAC_2_PI};
 
@@ -34,7 +34,7 @@ impl<'k> Angle<'k> {
     }
 
     fn of_common(x: Value<'k>) -> Self {
-        let (x, parts) = (x.flushed().1, x.numbers("half_pi_parts"));
+        let (x, parts) = (x.guarded(x.is_negligible(), 0.0), x.numbers("half_pi_parts"));
         let shifted = x.mul_add(FRAC_2_PI, x.rounder());
         let k = shifted - x.rounder();
         let mut r = Pair::of(k.mul_add(-parts[0], x));
@@ -65,9 +65,9 @@ impl<'k> Angle<'k> {
     }
 }
 
-/// The sine of a single plus `half_turns·π`, as a double.
-fn widened_sine(x: Value, half_turns: f64) -> Value {
-    let x = x.convert(Scalar::F64);
+/// `sin(x + half_turns·π)` as a double, from `x = k·π + r`.
+fn plain_sine(x: Value, half_turns: f64) -> Value {
+    let (is_single, x) = (x.is_single(), x.convert(Scalar::F64));
     let parts = x.numbers("half_pi_parts");
     let (shifted, k) = if half_turns == 0.0 {
         let shifted = x.mul_add(FRAC_1_PI, x.rounder());
@@ -76,9 +76,13 @@ fn widened_sine(x: Value, half_turns: f64) -> Value {
         let shifted = x.mul_add(FRAC_1_PI, half_turns) + x.rounder();
         (shifted, shifted - x.rounder() - half_turns)
     };
-    let r = k.mul_add(-2.0 * (parts[1] + parts[2]), k.mul_add(-2.0 * parts[0], x));
-    let z = r * r;
-    (r.bits() ^ shifted.bits() << 63).real() * z.mul_add(z.polynomial(x.numbers("rough_sin")), 1.0)
+    let parts = if is_single { &[parts[0], parts[1] + parts[2]] } else { parts };
+    let r = parts.iter().fold(x, |r, part| k.mul_add(-2.0 * part, r));
+    let (z, signed) = (r * r, (r.bits() ^ shifted.bits() << 63).real());
+    if is_single {
+        return signed * z.mul_add(z.polynomial(x.numbers("rough_sin")), 1.0);
+    }
+    (signed * z).mul_add(z.polynomial(x.numbers("long_sin")), signed)
 }
 
 fn admitted(x: Value) -> Value {
@@ -87,23 +91,26 @@ fn admitted(x: Value) -> Value {
 
 pub fn common_sine(x: Value) -> Value {
     let x = admitted(x);
-    if x.is_single() {
-        return widened_sine(x, 0.0).convert(Scalar::F32);
+    if x.is_single() || x.kit.is_rough {
+        return plain_sine(x, 0.0).convert(x.scalar());
     }
-    Angle::of_common(x).sine_after(0).unless(x.flushed().0, x)
+    Angle::of_common(x).sine_after(0).unless(x.is_negligible(), x)
 }
 
 pub fn common_cosine(x: Value) -> Value {
     let x = admitted(x);
-    if x.is_single() { widened_sine(x, 0.5).convert(Scalar::F32) } else { Angle::of_common(x).sine_after(1) }
+    if x.is_single() || x.kit.is_rough {
+        return plain_sine(x, 0.5).convert(x.scalar());
+    }
+    Angle::of_common(x).sine_after(1)
 }
 
 pub fn common_tangent(x: Value) -> Value {
     let x = admitted(x);
     if x.is_single() {
-        return (widened_sine(x, 0.0) / widened_sine(x, 0.5)).convert(Scalar::F32);
+        return (plain_sine(x, 0.0) / plain_sine(x, 0.5)).convert(Scalar::F32);
     }
-    Angle::of_common(x).tangent().unless(x.flushed().0, x)
+    Angle::of_common(x).tangent().unless(x.is_negligible(), x)
 }
 
 fn with_special_cases<'k>(x: Value<'k>, finite: Value<'k>) -> Value<'k> {

@@ -18,9 +18,12 @@ pub fn common_exp_imaginary<'k>(a: Value<'k>, b: Value<'k>) -> Value<'k> {
 /// `exp a` times a circular function of `b`, which may be finite although the exponential is not.
 fn scaled_by_exp<'k>(a: Value<'k>, b: Value<'k>, common: fn(Value) -> Value, general: fn(Value) -> Value) -> Value<'k> {
     let vanishes = a.has_magnitude(f64::INFINITY) & a.has_sign() & !b.is_finite();
-    let factor = complete(Path::Unary(common), Path::Unary(general), &[b.guarded(vanishes, 0.0)]);
+    let factor =
+        complete(Path::Unary(common), Path::Unary(general), &[b.guarded(vanishes, b.constant(0.0).with_sign_of(b))]);
     let is_halved = !a.is_within(exp::limit(a)) & !a.has_sign();
-    let exponent = a.unless(is_halved, a.guarded(!is_halved, 0.0) * 0.5).guarded(factor.has_magnitude(0.0), 0.0);
+    // A factor of zero or NaN is the result, whatever the exponential would raise.
+    let is_decided = factor.has_magnitude(0.0) | factor.is_nan();
+    let exponent = a.unless(is_halved, a.guarded(!is_halved, 0.0) * 0.5).guarded(is_decided, 0.0);
     let power = complete(Path::Unary(exp::common), Path::Unary(exp::general), &[exponent]);
     power * factor * power.guarded(!is_halved, 1.0)
 }

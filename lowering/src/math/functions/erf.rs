@@ -3,6 +3,8 @@
 //! Those of `erf` are of equal length. `erfc x` is `exp(-x²)` times a factor that varies ever more slowly, for which
 //! there are four intervals to each doubling of `x + 2`.
 
+use fhoist_dialects::loops::Op;
+
 use super::exp::Factors;
 use crate::math::kit::Value;
 use crate::math::real::{Pair, two_to};
@@ -24,7 +26,7 @@ fn piecewise<'k>(name: &str, interval: Value<'k>, distance: Pair<'k>) -> Pair<'k
 
 pub fn common(x: Value) -> Value {
     let x = x.admit(!x.is_nan() & (!x.is_within(x.negligible()) | x.has_magnitude(0.0)), 0.0);
-    let size = x.size_up_to(SATURATED);
+    let size = x.abs().at_most(SATURATED);
     let shifted = size.mul_add(1.0 / ERF_INTERVAL, x.rounder());
     let distance = (shifted - x.rounder()).mul_add(-ERF_INTERVAL, size);
     piecewise("erf", shifted.bits(), Pair::of(distance)).sum().with_sign_of(x)
@@ -37,7 +39,7 @@ pub fn general(x: Value) -> Value {
     (product.sum() * two_to(-200)).or_nan_of(x)
 }
 
-/// `erfc` of a magnitude below 30 that is zero or not negligible, as a pair and the exponential whose scale it lacks.
+/// `erfc` of a magnitude below 30 that is not negligible, as a pair and the exponential whose scale it lacks.
 fn unscaled_complement(size: Value) -> (Pair, Factors) {
     let place = size.fraction_bits() - 2;
     let interval = ((size + 2.0).bits() - size.bits_of(2.0)) >> place;
@@ -51,15 +53,15 @@ fn unscaled_complement(size: Value) -> (Pair, Factors) {
 pub fn common_complement(x: Value) -> Value {
     // Up to this limit the result is a normal number.
     let is_common = x.is_within(x.by_precision(9.0, 26.0)) | x.has_sign() & !x.is_nan();
-    let x = x.admit(is_common, 0.0).flushed().1;
+    let x = x.admit(is_common, 0.0);
     let is_negative = x.has_sign();
-    let (unscaled, factors) = unscaled_complement(x.abs().guarded(is_negative & !x.is_within(SATURATED), SATURATED));
+    let (unscaled, factors) = unscaled_complement(x.binary(Op::Max, -SATURATED).size());
     let weight = -factors.scale().guarded(!is_negative, 0.0);
     let reflected = Pair::of(x.constant(2.0)).plus_smaller(unscaled.map(|part| part * weight));
     (unscaled.sum() * factors.scale()).unless(is_negative, reflected.sum())
 }
 
 pub fn general_complement(x: Value) -> Value {
-    let (unscaled, factors) = unscaled_complement(x.guarded(!x.is_finite(), 1.0).size_up_to(29.0));
+    let (unscaled, factors) = unscaled_complement(x.guarded(!x.is_finite(), 1.0).size().at_most(29.0));
     factors.scale_fully(unscaled.sum()).unless(!x.is_finite(), 0.0).or_nan_of(x)
 }

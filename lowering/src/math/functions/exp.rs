@@ -75,6 +75,13 @@ pub fn roughly(x: Value) -> Value {
     (r * r).mul_add(r.polynomial(x.numbers("rough_exp")), r + 1.0) * scale_of(shifted)
 }
 
+/// `exp x - 1` of a positive number within the limit, to two units in the last place.
+pub fn less_one(x: Value) -> Value {
+    let ((k, shifted), ln2) = (nearest_multiple(x), x.numbers("ln2"));
+    let (r, scale) = (k.mul_add(-ln2[1], k.mul_add(-ln2[0], x)), scale_of(shifted));
+    (r * r).mul_add(r.polynomial(x.numbers("exp")), r).mul_add(scale, scale - 1.0)
+}
+
 /// A finite argument, cut down to one with the same overflow or underflow. Others become zero.
 pub fn saturate(x: Value) -> Value {
     x.unless(!x.is_within(SATURATED), x.constant(SATURATED).with_sign_of(x)).guarded(!x.is_finite(), 0.0)
