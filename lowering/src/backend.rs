@@ -106,6 +106,7 @@ fn translate(context: &Context, module: &mut ir::Module, options: &Options) -> O
 fn generate(mut module: llvm::Module, options: &Options, stage: Stage) -> Result<Output, String> {
     let machine = Machine::new(&options.target, options.level, options.position_independent);
     llvm::support_versions(&mut module, options.target.architecture())?;
+    llvm::support_recording(&mut module)?;
     machine.adopt(&mut module);
     module.verify()?;
     llvm::optimize(&machine, &mut module, options)?;

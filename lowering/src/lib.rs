@@ -7,6 +7,7 @@ pub mod build;
 mod cost;
 mod dispatch;
 mod emit;
+pub mod instrument;
 mod llvm;
 mod math;
 mod offset;

@@ -1,7 +1,9 @@
 //! What the command line asks of optimization and code generation.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+
+use fhoist_frontend::Span;
 
 use crate::{Pass, Target};
 
@@ -18,6 +20,8 @@ pub struct Options {
     pub line_tables: bool,
     pub position_independent: bool,
     pub object: ObjectOptions,
+    /// `--profile`: the mean trip counts that a run has shown for the loops at these places.
+    pub recorded_trips: BTreeMap<Span, f64>,
 }
 
 /// What is asked of the object file beyond what its code computes.

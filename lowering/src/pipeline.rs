@@ -14,7 +14,7 @@ use crate::transform::{
     collapse, components, count, dead_code, fuse, hoist, induction, parallel, scalarize, settle, simplify, split,
     structure, unroll,
 };
-use crate::{Level, Options, Pass, Remark, dispatch, schedule};
+use crate::{Level, Options, Pass, Remark, dispatch, instrument, schedule};
 
 /// A fault in the compiler, found by the verifier.
 #[derive(Clone, Debug)]
@@ -86,6 +86,25 @@ pub fn optimize_observed(
     options: &Options,
     observe: &mut dyn FnMut(&str, &Module),
 ) -> Result<Vec<Remark>, CompilerBug> {
+    run(module, options, observe, &mut |_| {})
+}
+
+/// Optimizes, and has the code record its nests. [`instrument::describe`] must follow.
+pub fn optimize_instrumented(
+    module: &mut Module,
+    options: &Options,
+) -> Result<(Vec<Remark>, Vec<instrument::Nest>), CompilerBug> {
+    let mut nests = Vec::new();
+    let remarks = run(module, options, &mut |_, _| {}, &mut |module| instrument::run(module, &mut nests))?;
+    Ok((remarks, nests))
+}
+
+fn run(
+    module: &mut Module,
+    options: &Options,
+    observe: &mut dyn FnMut(&str, &Module),
+    instrument: &mut dyn FnMut(&mut Module),
+) -> Result<Vec<Remark>, CompilerBug> {
     module.procedures.iter().try_for_each(|procedure| check(procedure, "build"))?;
     observe("build", module);
     let mut remarks = Vec::new();
@@ -95,8 +114,8 @@ pub fn optimize_observed(
         observe(name, module);
     }
     let mut on_loops = |module: &mut Module, options: &Options, is_shown| match is_shown {
-        true => run_steps(module, options, observe),
-        false => run_steps(module, options, &mut |_, _| {}),
+        true => run_steps(module, options, observe, instrument),
+        false => run_steps(module, options, &mut |_, _| {}, instrument),
     };
     remarks.extend(dispatch::run(module, options, &mut on_loops)?);
     remarks.sort();
@@ -108,12 +127,17 @@ fn run_steps(
     module: &mut Module,
     options: &Options,
     observe: &mut dyn FnMut(&str, &Module),
+    instrument: &mut dyn FnMut(&mut Module),
 ) -> Result<Vec<Remark>, CompilerBug> {
     let (machine, mut remarks) = (Machine::of(&options.target), Vec::new());
     let mut cold = vec![Vars::default(); module.procedures.len()];
-    for step in
-        STEPS.iter().filter(|step| options.level >= Level::O2 && step.pass.is_none_or(|pass| options.enables(pass)))
-    {
+    for step in STEPS {
+        if step.pass == Some(Pass::Split) {
+            instrument(module);
+        }
+        if options.level < Level::O2 || step.pass.is_some_and(|pass| !options.enables(pass)) {
+            continue;
+        }
         for (procedure, cold) in
             module.procedures.iter_mut().zip(&mut cold).filter(|(procedure, _)| has_loop(&procedure.body))
         {

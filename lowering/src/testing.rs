@@ -66,6 +66,7 @@ pub(crate) fn options(triple: &str, cpu: &str) -> Options {
         line_tables: false,
         position_independent: true,
         object: Default::default(),
+        recorded_trips: Default::default(),
         long_procedure: usize::MAX,
     }
 }

@@ -93,6 +93,7 @@ impl Settings {
             line_tables: flags.debug,
             position_independent: true,
             object: ObjectOptions::default(),
+            recorded_trips: Default::default(),
         };
         let folders = Folders { named: flags.include_dirs, modules: flags.module_dir, ..Folders::default() };
         let language = Language { folders, ..Language::default() };

@@ -1,6 +1,9 @@
 //! Guesses at how many iterations loops have.
 
+use std::collections::BTreeMap;
+
 use fhoist_dialects::loops::{Expr, Loop, Op, Stmt, StmtKind, VarId, visit_stmts};
+use fhoist_frontend::Span;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::constraints::alternatives;
@@ -20,7 +23,7 @@ pub const UNKNOWN_TRIPS: f64 = 16.0;
 pub struct Trips(FxHashMap<VarId, f64>);
 
 impl Trips {
-    pub fn guess(&mut self, nest: &[Stmt]) {
+    pub fn guess(&mut self, nest: &[Stmt], recorded: &BTreeMap<Span, f64>) {
         let (loops, mut loaded) = (loops_in(nest), Vars::default());
         visit_stmts(nest, &mut |stmt| match &stmt.kind {
             StmtKind::Assign(var, value) if value.any(&mut |part| part.as_load().is_some()) => loaded.extend([*var]),
@@ -33,6 +36,11 @@ impl Trips {
             let is_sparse = [&inner.start, &inner.end].iter().any(|bound| bound.any(&mut |part| is_loaded(part)));
             self.0.insert(inner.counter, guess(inner, &loops, is_sparse));
         }
+        visit_stmts(nest, &mut |stmt| {
+            if let (Some(inner), Some(trips)) = (stmt.as_loop(), recorded.get(&stmt.span)) {
+                self.0.insert(inner.counter, trips.max(1.0));
+            }
+        });
     }
 
     pub fn set(&mut self, counter: VarId, trips: f64) {

@@ -10,6 +10,7 @@ mod object;
 mod passes;
 mod probe;
 mod rank;
+mod recorder;
 mod remark;
 mod spare;
 mod strength;
@@ -26,6 +27,7 @@ pub(crate) use object::prepare_object;
 pub(crate) use passes::{INLINED_LATE, optimize, prepare_for_code};
 pub(crate) use probe::vector_isa;
 pub(crate) use rank::support_versions;
+pub(crate) use recorder::support_recording;
 pub use remark::{LlvmRemark, LlvmRemarkKind};
 pub(crate) use strength::{reduce_strength, seal_rows};
 

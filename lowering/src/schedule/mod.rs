@@ -92,7 +92,7 @@ fn only_repeats(nest: &Stmt, live_after: &Vars, cx: &mut Context) -> bool {
 
 fn schedule(nest: &Stmt, span: Span, live_after: &Vars, cx: &mut Context) -> Option<Vec<Stmt>> {
     let original = std::slice::from_ref(nest);
-    cx.trips.guess(original);
+    cx.trips.guess(original, &cx.options.recorded_trips);
     cx.confined = loops_in(original).iter().map(|inner| (inner.counter, cx.confined_to(&inner.body))).collect();
     let (mut general, mut assumed) = (vec![nest.clone()], Assumptions::default());
     if cx.enables(Pass::Version) {
@@ -114,7 +114,7 @@ fn schedule(nest: &Stmt, span: Span, live_after: &Vars, cx: &mut Context) -> Opt
 /// What a host would make of the nest: plain vectors for unit stride, and scalar loops for any other.
 fn schedule_fallback(nest: &Stmt, live_after: &Vars, cx: &mut Context) -> Vec<Stmt> {
     let (mut contiguous, mut strided, mut assumed) = ([nest.clone()], vec![nest.clone()], Assumptions::default());
-    cx.trips.guess(&contiguous);
+    cx.trips.guess(&contiguous, &cx.options.recorded_trips);
     cx.confined.clear();
     if cx.enables(Pass::Version) {
         assumed.unit_strides(&mut contiguous, cx);

@@ -36,7 +36,7 @@ pub fn run(body: &mut Vec<Stmt>, cx: &mut Context) {
         if cx.cold.contains(&outer.counter) || !loops.iter().any(|inner| is_beyond_search(inner, cx)) {
             return Some(nest);
         }
-        cx.trips.guess(&nest);
+        cx.trips.guess(&nest, &cx.options.recorded_trips);
         for inner in loops {
             let length = cx.trips.length(inner);
             cx.trips
