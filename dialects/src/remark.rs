@@ -7,6 +7,8 @@ use strum::{Display, EnumIter, EnumString};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Display, EnumIter, EnumString)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Pass {
+    /// Taking procedures whole, and not only their nests, from a file of which the host compiles the rest.
+    WholeProcedures,
     Inline,
     /// Leaving out the temporary of an array assignment whose sides cannot overlap.
     InPlace,

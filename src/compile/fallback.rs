@@ -1,14 +1,15 @@
 //! Divides a file between fhoist and the host, as `--fallback` allows.
 
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use fhoist_dialects::loops::{Linkage, Module};
-use fhoist_frontend::outline::{self, HostSource, Locals, Obstacle};
+use fhoist_frontend::outline::{self, HostSource, Locals, Obstacle, Whole};
 use fhoist_frontend::source::{OpenMpMode, Sources};
 use fhoist_frontend::{Diagnostic, DiagnosticKind, Span, ast};
-use fhoist_lowering::Level;
+use fhoist_lowering::{Level, Pass};
 
-use super::{Analyzed, Modules, Parsed, Unit, build_loops, file_name, guarded};
+use super::{Analyzed, Modules, Parsed, Unit, build_loops, file_name, guarded, tables};
 use crate::cli::Fallback;
 use crate::coverage::Coverage;
 use crate::settings::{Settings, listed};
@@ -19,13 +20,30 @@ use crate::{Error, Rejection, files};
 pub enum Remainder {
     #[default]
     Nothing,
-    /// This source, which calls the unit's public procedures.
-    Source(HostSource),
+    Source(HostPart),
     Everything,
 }
 
-/// Each round leaves out the nests that the builder refused in the one before.
-const MOST_ROUNDS: usize = 4;
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HostPart {
+    /// It calls the unit's nests.
+    pub source: HostSource,
+    pub replaced: Vec<Replaced>,
+    /// The unit refers to tables of derived types that the host's object must keep.
+    pub keeps_tables: bool,
+}
+
+/// A procedure that both compile, and whose symbol is to be fhoist's. For the flags, see [`Whole`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Replaced {
+    pub symbol: String,
+    pub has_state: bool,
+    pub computes: bool,
+}
+
+/// Each round leaves out what the builder refused in the one before. The later ones take only nests.
+const MOST_ROUNDS: usize = 6;
+const ROUNDS_WITH_PROCEDURES: usize = 3;
 
 /// Flags under which local variables have values when their procedure starts.
 const FIRST_VALUE_FLAGS: &str = "-finit-* -ftrivial-auto-var-init=* -fno-automatic";
@@ -49,19 +67,26 @@ impl Unit {
         }
         let mut file = parsed.accept()?.analyze(settings)?;
         file.diagnostics.extend(flags.iter().map(|flag| Diagnostic::unsupported(start, format!("`{flag}`"))));
+        tables::read_own_tables(&mut file, settings);
+        let takes_whole = flags.is_empty() && settings.options.enables(Pass::WholeProcedures);
         if file.diagnostics.iter().any(Diagnostic::is_fatal) {
-            return Self::outline(file, Vec::new(), settings);
+            return Self::divide(file, Vec::new(), takes_whole, settings);
         }
         match build_loops(&file.program, None, &file.sources, settings)? {
-            Ok(built) => Ok(Self::whole(file, built)),
+            Ok(built) => Ok(Self::whole(file, built, settings)),
             Err(refusals) if refusals.iter().any(|refusal| refusal.past_limit) => {
                 Err(Error::Rejected(Rejection { sources: file.sources, diagnostics: refusals }))
             }
-            Err(refusals) => Self::outline(file, Obstacle::all_in(&refusals), settings),
+            Err(refusals) => Self::divide(file, Obstacle::all_in(&refusals), takes_whole, settings),
         }
     }
 
-    fn outline(file: Analyzed, mut refused: Vec<Obstacle>, settings: &Settings) -> Result<Self, Error> {
+    fn divide(
+        file: Analyzed,
+        mut refused: Vec<Obstacle>,
+        takes_whole: bool,
+        settings: &Settings,
+    ) -> Result<Self, Error> {
         // Unoptimized nests gain nothing, and the host's debugging information is the better.
         let rounds =
             if settings.options.level == Level::O0 && !settings.language.check_bounds { 0 } else { MOST_ROUNDS };
@@ -71,8 +96,10 @@ impl Unit {
         } else {
             Locals::Undefined { largest_on_stack: settings.largest_stack_variable() }
         };
-        for _ in 0..rounds {
-            let division = guarded(|| outline::divide(&file, &refused, locals), || file_name(&file.sources))?;
+        for round in 0..rounds {
+            let takes_whole = takes_whole && round < ROUNDS_WITH_PROCEDURES;
+            let division =
+                guarded(|| outline::divide(&file, &refused, locals, takes_whole), || file_name(&file.sources))?;
             let coverage = Coverage::of_outlined(&file, &division.moved, &refused, division.declined);
             if division.built.is_empty() {
                 return Ok(Self::for_host(file.sources, &file.syntax, coverage));
@@ -80,10 +107,11 @@ impl Unit {
             match build_loops(&division.program, Some(&division.built), &file.sources, settings)? {
                 Err(refusals) => refused.extend(Obstacle::all_in(&refusals)),
                 Ok(mut built) => {
-                    let copies = built.module.procedures.iter_mut().filter(|p| !division.nest_names.contains(&p.name));
-                    copies.for_each(|copy| copy.linkage = Linkage::Internal);
-                    let remainder = Remainder::Source(division.host_source);
-                    return Ok(Self { remainder, coverage, ..Self::whole(file, built) });
+                    let replaced = assign_symbols(&mut built.module, &division.whole, &division.nest_names);
+                    let keeps_tables = tables::needs_flang_tables(&built.module);
+                    let remainder =
+                        Remainder::Source(HostPart { source: division.host_source, replaced, keeps_tables });
+                    return Ok(Self { remainder, coverage, ..Self::whole(file, built, settings) });
                 }
             }
         }
@@ -103,6 +131,22 @@ impl Unit {
         let (remainder, modules) = (Remainder::Everything, Modules::of(syntax));
         Self { sources, module: Module::default(), remarks, warnings, coverage, remainder, modules }
     }
+}
+
+/// Hides the copies of procedures that nests call, and lists the procedures that replace the host's.
+fn assign_symbols(module: &mut Module, whole: &[Whole], nest_names: &BTreeSet<String>) -> Vec<Replaced> {
+    let by_start: HashMap<_, _> = whole.iter().map(|whole| ((whole.span.file, whole.span.start), whole)).collect();
+    let mut replaced = Vec::new();
+    for procedure in module.procedures.iter_mut().filter(|procedure| procedure.linkage == Linkage::Public) {
+        match by_start.get(&(procedure.span.file, procedure.span.start)) {
+            _ if nest_names.contains(&procedure.name) => {}
+            Some(&&Whole { has_state, computes, .. }) => {
+                replaced.push(Replaced { symbol: procedure.symbol.to_string(), has_state, computes });
+            }
+            None => procedure.linkage = Linkage::Internal,
+        }
+    }
+    replaced
 }
 
 /// Whether a flag that fhoist does not honour bears only on declarations, which outlining leaves with the host.

@@ -3,6 +3,7 @@
 mod fallback;
 mod front;
 mod guard;
+pub(crate) mod tables;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -15,7 +16,7 @@ use fhoist_lowering::backend::{self, Output, Stage};
 use fhoist_lowering::build::{self, BuildOptions, Built};
 use fhoist_lowering::{Level, Pass, Remark, pipeline};
 
-pub use fallback::Remainder;
+pub use fallback::{HostPart, Remainder, Replaced};
 pub use fhoist_frontend::Analyzed;
 pub use front::Parsed;
 pub use guard::on_large_stack;
@@ -43,6 +44,7 @@ pub(crate) struct Modules {
     pub names: Vec<String>,
     /// Submodules count too.
     pub any: bool,
+    /// The object needs tables of derived types, which only the host can make.
     pub have_types: bool,
 }
 
@@ -83,24 +85,32 @@ impl Unit {
 
     pub fn build(mut file: Analyzed, settings: &Settings) -> Result<Self, Error> {
         if !file.diagnostics.iter().any(Diagnostic::is_fatal) {
+            tables::read_own_tables(&mut file, settings);
             match build_loops(&file.program, None, &file.sources, settings)? {
-                Ok(built) => return Ok(Self::whole(file, built)),
+                Ok(built) => return Ok(Self::whole(file, built, settings)),
                 Err(refusals) => file.diagnostics.extend(refusals),
             }
         }
         Err(Error::Rejected(Rejection { sources: file.sources, diagnostics: file.diagnostics }))
     }
 
-    fn whole(mut file: Analyzed, Built { module, remarks }: Built) -> Self {
-        let (coverage, modules) = (Coverage::of_whole(&file.syntax), Modules::of(&file.syntax));
+    fn whole(mut file: Analyzed, Built { module, remarks }: Built, settings: &Settings) -> Self {
+        let (coverage, mut modules) = (Coverage::of_whole(&file.syntax), Modules::of(&file.syntax));
+        if settings.host.kind == HostKind::Flang {
+            // gfortran keeps a table with its type's module, and flang with each object that uses it.
+            modules.have_types = tables::needs_flang_tables(&module);
+        }
         file.diagnostics.retain(|diagnostic| !diagnostic.is_fatal());
         let (sources, warnings) = (file.sources, file.diagnostics);
         Self { sources, module, remarks, warnings, coverage, remainder: Remainder::Nothing, modules }
     }
 
+    /// Those of the nests, which only the host's part of the file calls.
     pub(crate) fn public_symbols(&self) -> Vec<&str> {
+        let Remainder::Source(part) = &self.remainder else { return Vec::new() };
+        let replaced: BTreeSet<_> = part.replaced.iter().map(|procedure| procedure.symbol.as_str()).collect();
         let public = self.module.procedures.iter().filter(|procedure| procedure.linkage == Linkage::Public);
-        public.map(|procedure| &*procedure.symbol).collect()
+        public.map(|procedure| &*procedure.symbol).filter(|symbol| !replaced.contains(symbol)).collect()
     }
 
     pub fn optimize(&mut self, settings: &Settings) -> Result<(), Error> {

@@ -18,7 +18,9 @@ fn check_program(path: &Path, platform: Platform) -> Checked {
 
     let machine = if platform == Platform::Sve { "-mcpu=neoverse-v1" } else { "" };
     sandbox.run_with(host, &format!("{flags} -O0 {name} -o reference"))?;
-    sandbox.fhoist(&format!("--host={host} --log=build.log {flags} {machine} {name} -o program"))?;
+    sandbox.fhoist(&format!(
+        "--host={host} --log=build.log --disable=whole-procedures {flags} {machine} {name} -o program"
+    ))?;
     let summary = summary(&sandbox);
     if !summary.contains(&format!("loop nests: {} ", directive("nests:").unwrap())) {
         return Err(summary);

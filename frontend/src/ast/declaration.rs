@@ -1,6 +1,6 @@
 //! Specification statements.
 
-use super::{Argument, BinaryOperator, Expr, Name, Procedure, Statement, UnaryOperator};
+use super::{Argument, BinaryOperator, Expr, Name, Procedure, UnaryOperator};
 use crate::Span;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -255,9 +255,8 @@ pub struct DerivedType {
     /// The KIND and LEN parameters of a parameterized type.
     pub parameters: Vec<Name>,
     pub components: Vec<Entities>,
-    /// What follows CONTAINS: `Unsupported` statements that name the bindings and their procedures.
-    pub bindings: Vec<Statement>,
-    pub has_finalizer: bool,
+    pub private_bindings: bool,
+    pub bindings: Vec<super::Binding>,
 }
 
 /// An interface block, or a GENERIC statement.

@@ -1,5 +1,6 @@
 //! The syntax tree. It knows no symbols, so `a(i)` is not yet an array element or a call.
 
+mod binding;
 mod declaration;
 mod directive;
 mod expression;
@@ -9,6 +10,7 @@ mod statement;
 mod unit;
 mod walk;
 
+pub use binding::*;
 pub use declaration::*;
 pub use directive::*;
 pub use expression::*;

@@ -2,9 +2,12 @@
 
 mod flang;
 mod gfortran;
+mod tables;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use self::tables::table_fields;
+pub use self::tables::type_tables;
 use crate::source::{OpenMpMode, SourceOptions, Sources};
 use crate::{Diagnostic, ast, parse};
 

@@ -145,7 +145,7 @@ fn statement_count(body: &Body) -> usize {
 }
 
 /// Whether it is a PRIVATE procedure of one of this file's modules.
-fn is_private(program: &Program, id: ProcId) -> bool {
+pub fn is_private(program: &Program, id: ProcId) -> bool {
     let Linkage::Module(module) = program[id].linkage else { return false };
     program[id].private && program[id].body.is_some() && program[module].ancestor.is_none()
 }

@@ -1,4 +1,5 @@
-//! Fine-grained fallback: cuts the loop nests out of a file that the host must compile.
+//! Divides a file that the host must compile. fhoist takes the procedures that it can (`whole`), and cuts the loop nests
+//! out of the others.
 //!
 //!   subroutine step(u, n)              subroutine step(u, n)          subroutine fhoist_step_3(u, n)
 //!     write (*,*) n                      write (*,*) n                  do i = 1, n
@@ -29,6 +30,7 @@ mod select;
 mod specifications;
 mod splice;
 mod switches;
+mod whole;
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -40,34 +42,43 @@ pub use obstacle::Obstacle;
 use select::{Nest, Selector, Survey};
 use splice::Edit;
 pub use splice::HostSource;
+pub use whole::Whole;
 
 /// A file, divided between fhoist and the host.
 pub struct Division {
     /// Only the procedures in `built` have bodies.
     pub program: Program,
-    /// The nests, and private copies of procedures that they call.
+    /// The whole procedures, the nests, and private copies of procedures that the nests call.
     pub built: BTreeSet<ProcId>,
+    pub whole: Vec<Whole>,
     pub nest_names: BTreeSet<String>,
     pub host_source: HostSource,
-    /// The text of each nest, in order.
+    /// The text of each whole procedure and nest, in order.
     pub moved: Vec<Span>,
     /// Statements that stay with the host, and why.
     pub declined: Vec<(Span, Obstacle)>,
 }
 
 /// `refused` holds the places that a later stage could not compile.
-pub fn divide(file: &Analyzed, refused: &[Obstacle], locals: Locals) -> Division {
+pub fn divide(file: &Analyzed, refused: &[Obstacle], locals: Locals, takes_whole: bool) -> Division {
+    let whole = if takes_whole { whole::choose(file, refused) } else { Vec::new() };
+    let taken: BTreeSet<_> = whole.iter().flat_map(|whole| whole::family(&file.program, whole.id)).collect();
     let scopes = scopes_of_procedures(file);
     let survey = Survey::new(file, &scopes, refused, locals);
     let mut nests: Vec<Nest> = Vec::new();
     let mut declined = Vec::new();
-    for (id, scope) in scopes {
+    for (id, scope) in scopes.into_iter().filter(|(id, _)| !taken.contains(id)) {
         Selector::new(&survey, id, scope).run(&mut nests, &mut declined);
     }
     nests.sort_by_key(|nest| nest.place.span);
 
     let mut program = file.program.clone();
-    let (mut built, private) = survey.callees.needs(nests.iter().flat_map(|nest| nest.plan.calls.iter().copied()));
+    let (mut built, mut private) = survey.callees.needs(nests.iter().flat_map(|nest| nest.plan.calls.iter().copied()));
+    if !taken.is_empty() {
+        // Either side may call a procedure that the other has.
+        private.extend(program.procedure_ids().filter(|&id| callees::is_private(&program, id)));
+    }
+    built.extend(taken);
     keep_only_bodies_of(&built, &mut program);
     let mut replacements = exposures(file, &private);
     let mut nest_names = BTreeSet::new();
@@ -77,8 +88,18 @@ pub fn divide(file: &Analyzed, refused: &[Obstacle], locals: Locals) -> Division
         replacements.push((nest.place.span, call::replacement(&file.program, nest, &name)));
         nest_names.insert(name);
     }
-    let moved = nests.iter().map(|nest| nest.place.span).collect();
-    Division { program, built, nest_names, host_source: splice::host_source(file, replacements), moved, declined }
+    let mut moved: Vec<_> =
+        nests.iter().map(|nest| nest.place.span).chain(whole.iter().map(|whole| whole.span)).collect();
+    moved.sort();
+    Division {
+        program,
+        built,
+        whole,
+        nest_names,
+        host_source: splice::host_source(file, replacements),
+        moved,
+        declined,
+    }
 }
 
 fn scopes_of_procedures(file: &Analyzed) -> Vec<(ProcId, &ast::Scope)> {

@@ -107,12 +107,22 @@ impl<'a> Collector<'a> {
         self.found.obstacle.get_or_insert_with(|| Obstacle::new(span, reason));
     }
 
+    /// A nest is given only the part of a polymorphic object that its declared type has.
+    fn require_monomorphic(&mut self, whole: &Expr) {
+        if whole.is_polymorphic(self.program) {
+            self.refuse(whole.span, "it uses a polymorphic object as a whole");
+        }
+    }
+
     fn statement(&mut self, statement: &'a Stmt) {
         let written = self.effects(statement);
         let keeps_allocation = match &statement.kind {
             StmtKind::Assign(assignment) => !assignment.reallocate,
             other => matches!(other, StmtKind::Associate { .. }),
         };
+        if !matches!(statement.kind, StmtKind::Associate { .. }) {
+            statement.expressions().into_iter().for_each(|operand| self.require_monomorphic(operand));
+        }
         if !keeps_allocation {
             self.found.descriptors.extend(written.iter().filter_map(|target| target.as_designator()));
         }
@@ -216,6 +226,7 @@ impl<'a> Collector<'a> {
             ExprKind::Call(call) => self.call(call, part.span),
             ExprKind::Inquiry(inquiry, operands) => match inquiry {
                 Inquiry::Allocated | Inquiry::Associated => self.found.descriptors.extend(operands[0].as_designator()),
+                Inquiry::TypeIs(_) | Inquiry::ClassIs(_) => self.refuse(part.span, "it asks for a dynamic type"),
                 // A call keeps the bounds, length, presence, steps and address of what it passes.
                 Inquiry::Size
                 | Inquiry::Lbound
@@ -243,11 +254,13 @@ impl<'a> Collector<'a> {
     fn call(&mut self, call: &'a Call, span: Span) {
         match call.callee {
             Callee::Direct(callee) => self.found.calls.push((callee, span)),
+            Callee::Bound(_) => self.refuse(span, "it calls a procedure that depends on a dynamic type"),
             Callee::Indirect(_) => self.refuse(span, "it calls through a procedure argument or pointer"),
         }
         let interface = &self.program[call.interface];
         for (position, actual) in call.arguments.iter().enumerate() {
             let Some(actual) = actual else { continue };
+            self.require_monomorphic(actual);
             let dummy = interface.dummies.get(position).map(|&dummy| &self.program[dummy]);
             if dummy.is_some_and(|dummy| dummy.declared.indirection != Indirection::Direct) {
                 self.found.descriptors.extend(actual.as_designator());

@@ -15,10 +15,7 @@ pub enum Piece {
     DerivedType(Box<DerivedType>),
     Sequence,
     /// A statement after the CONTAINS of a type.
-    Binding {
-        statement: Unsupported,
-        is_final: bool,
-    },
+    Bindings(Vec<Binding>),
     Interface {
         name: Option<GenericName>,
         is_abstract: bool,

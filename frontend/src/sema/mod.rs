@@ -63,6 +63,7 @@ pub fn analyze(file: &ast::File, sources: &mut Sources, options: &Options) -> An
     let module_files = Arena::new();
     let mut analyzer = Analyzer::new(sources, options, &module_files);
     file.units.iter().for_each(|unit| analyzer.unit(unit));
+    analyzer.resolve_dispatches();
     analyzer.check_external_calls();
     analyzer.finish()
 }

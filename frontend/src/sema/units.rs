@@ -113,7 +113,7 @@ impl<'a> Analyzer<'a> {
                 Entity::Variable(variable) => self.report_unsupported_storage(variable),
                 // Only the host can write the tables that describe such a type at run time.
                 Entity::Record(record) if self.current().kind == ScopeKind::Module => {
-                    if let Some(construct) = self.needs_host_tables(record) {
+                    if let Some(construct) = self.program[record].unsupported.clone() {
                         self.report_unsupported(self.program[record].span, construct);
                     }
                 }

@@ -215,6 +215,12 @@ pub struct Record {
     pub sequence: bool,
     /// It, its parent or a type that it holds binds procedures, which may define its operators and assignment.
     pub has_bindings: bool,
+    pub bindings: Vec<super::Binding>,
+    pub is_abstract: bool,
+    /// The bindings that are called through polymorphic objects of this declared type.
+    pub dispatched: std::collections::BTreeSet<String>,
+    /// The fields of gfortran's table for the type, if a module file gives them.
+    pub table_fields: Option<Vec<String>>,
     /// Only the host knows where its components lie.
     pub opaque: bool,
     /// Names what keeps whole objects of the type out of the subset.

@@ -139,6 +139,7 @@ pub enum Callee {
     Direct(ProcId),
     /// A dummy procedure or a procedure pointer.
     Indirect(Designator),
+    Bound(Box<super::Dispatch>),
 }
 
 #[derive(Clone, Debug, PartialEq)]

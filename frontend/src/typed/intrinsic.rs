@@ -129,6 +129,9 @@ pub enum Inquiry {
     IsContiguous,
     /// The address of a variable or a procedure, as an `integer(8)`.
     Address,
+    /// The guards of SELECT TYPE, for a polymorphic scalar.
+    TypeIs(super::RecordId),
+    ClassIs(super::RecordId),
 }
 
 /// DOT_PRODUCT is a `Sum` or an `Any` of an elementwise expression.

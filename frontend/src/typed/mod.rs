@@ -7,6 +7,7 @@
 //! - What is outside the subset is marked and not dropped. A file that draws no "not supported"
 //!   diagnostic defines no procedure that holds or uses such a mark.
 
+mod class;
 mod data;
 mod expr;
 mod intrinsic;
@@ -17,6 +18,7 @@ mod stmt;
 mod value;
 mod walk;
 
+pub use class::*;
 pub use data::*;
 pub use expr::*;
 pub use intrinsic::*;

@@ -113,6 +113,7 @@ macro_rules! accessors {
                 match &$($mut)? self.callee {
                     Callee::Direct(_) => Vec::new(),
                     Callee::Indirect(Designator { base, .. }) => vec![base],
+                    Callee::Bound(dispatch) => vec![&$($mut)? dispatch.object.base],
                 }
             }
 
@@ -120,6 +121,7 @@ macro_rules! accessors {
                 let mut found = match &$($mut)? self.callee {
                     Callee::Direct(_) => Vec::new(),
                     Callee::Indirect(designator) => designator.$expressions(),
+                    Callee::Bound(dispatch) => dispatch.object.$expressions(),
                 };
                 found.extend(self.arguments.$iter().flatten());
                 found

@@ -50,7 +50,7 @@ fn fixed_form_columns() {
     fixed(&["\tX = 1", "\t1+ 2", "10\tY = 3"]).means("x = 1 + 2\n10 y = 3");
     fixed(&[&format!("{:72}SEQ00010", "      X = 1"), &format!("{:72}SEQ00020", "")]).means("x = 1");
     fixed(&["      S = 'A", "     &B'"]).means(&format!("s = 'A{}B'", " ".repeat(60)));
-    fixed(&["10    FORMAT(1X,5HDON'T,I2)"]).means("10 format(a)");
+    fixed(&["10    FORMAT(1X,5HDON'T,I2)"]).means("10 format(1x,5hDON'T,i2)");
 }
 
 #[test]

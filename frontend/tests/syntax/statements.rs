@@ -137,10 +137,11 @@ fn a_type_keeps_its_components_and_bindings() {
     let sample = Sample::statements(text);
     unpack!(StatementKind::Declaration(declaration) = sample.first());
     unpack!(Declaration::DerivedType(found) = &**declaration);
-    assert!(found.private_components && found.has_finalizer && found.access == Some(Access::Public));
+    assert!(found.private_components && found.private_bindings && found.access == Some(Access::Public));
     assert_eq!((found.components.len(), found.bindings.len()), (2, 3));
-    unpack!(StatementKind::Unsupported(binding) = &found.bindings[0].kind);
-    assert_eq!([spelled(&binding.declares), spelled(&binding.mentions)], ["m", "impl"]);
+    unpack!(Binding::Specific(binding) = &found.bindings[0]);
+    unpack!(Passing::Named(dummy) = &binding.passing);
+    assert_eq!([&binding.name.text, &binding.procedure.text, &dummy.text], ["m", "impl", "s"]);
 }
 
 #[test]

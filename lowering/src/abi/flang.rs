@@ -14,7 +14,6 @@ pub struct Flang {
 const CONVENTIONS: Conventions = Conventions {
     copies_values: true,
     separate_lengths: false,
-    separate_types: false,
     describes_array_results: false,
     returns_records: false,
     returns_text: true,
@@ -79,6 +78,10 @@ impl Descriptors for Flang {
         c_descriptor::dimension(index, field)
     }
 
+    fn table_offset(&self, format: Format) -> i64 {
+        c_descriptor::dimension_offset(format.rank)
+    }
+
     fn fields(&self, format: Format, described: &Described) -> Vec<(i64, Expr)> {
         let attribute = match format.indirection {
             Indirection::Direct => 0,
@@ -102,7 +105,7 @@ impl Descriptors for Flang {
             (HAS_ADDENDUM, Expr::int(Scalar::I8, has_addendum(format).into())),
         ]);
         if has_addendum(format) {
-            let addendum = c_descriptor::dimension_offset(format.rank);
+            let addendum = self.table_offset(format);
             fields.extend([(addendum, described.type_info.clone()), (addendum + 8, Expr::index(0))]);
         }
         fields

@@ -14,7 +14,6 @@ pub struct Gfortran {
 const CONVENTIONS: Conventions = Conventions {
     copies_values: false,
     separate_lengths: true,
-    separate_types: true,
     describes_array_results: true,
     returns_records: true,
     returns_text: false,
@@ -53,7 +52,7 @@ impl HostAbi for Gfortran {
         let prefix = match entity {
             ModuleEntity::Procedure | ModuleEntity::Variable | ModuleEntity::Constant => "__",
             ModuleEntity::Length => "_F.",
-            ModuleEntity::TypeInfo => return None,
+            ModuleEntity::TypeInfo => return table_symbol(scope, name),
         };
         let submodule = scope.submodules.last().map(|name| format!(".{name}")).unwrap_or_default();
         Some(format!("{prefix}{}{submodule}_MOD_{name}", scope.module))
@@ -74,6 +73,10 @@ impl HostAbi for Gfortran {
 
 impl Descriptors for Gfortran {
     fn bytes(&self, format: Format) -> i64 {
+        self.table_offset(format) + if format.polymorphic { Scalar::Ptr.bytes() } else { 0 }
+    }
+
+    fn table_offset(&self, format: Format) -> i64 {
         match format.rank {
             rank if format.interoperable => c_descriptor::dimension_offset(rank),
             0 => Scalar::Ptr.bytes(),
@@ -102,12 +105,19 @@ impl Descriptors for Gfortran {
     }
 
     fn fields(&self, format: Format, described: &Described) -> Vec<(i64, Expr)> {
-        match format.rank {
+        let mut fields = match format.rank {
             _ if format.interoperable => c_fields(format, described),
             0 => vec![(0, described.base.clone())],
             _ => native_fields(format, described),
-        }
+        };
+        fields.extend(format.polymorphic.then(|| (self.table_offset(format), described.type_info.clone())));
+        fields
     }
+}
+
+fn table_symbol(ModuleScope { module, submodules }: ModuleScope, name: &str) -> Option<String> {
+    let is_plain = submodules.is_empty() && module.len() + name.len() <= super::type_tables::LONGEST_UNHASHED;
+    is_plain.then(|| format!("__{module}_MOD___vtab_{module}_{}{}", name[..1].to_uppercase(), &name[1..]))
 }
 
 fn native_fields(format: Format, described: &Described) -> Vec<(i64, Expr)> {

@@ -42,8 +42,6 @@ pub struct Conventions {
     pub copies_values: bool,
     /// A character entity keeps its length beside its descriptor: in a hidden argument, component or variable.
     pub separate_lengths: bool,
-    /// A polymorphic entity keeps the address of its dynamic type after its descriptor, and not in it.
-    pub separate_types: bool,
     /// An explicit-shape result is passed by a descriptor, and may be strided.
     pub describes_array_results: bool,
     /// A record result is returned as in C, and not through an ordinary first argument.
@@ -79,6 +77,7 @@ pub struct Format {
     pub indirection: Indirection,
     /// It belongs to a dummy of a BIND(C) procedure.
     pub interoperable: bool,
+    pub polymorphic: bool,
 }
 
 /// What a descriptor says.
@@ -103,6 +102,9 @@ pub trait Descriptors {
 
     /// Dimension `index`, counted from zero, with its stride in bytes.
     fn dimension(&self, format: Format, index: u8, element_bytes: &Expr, field: FieldReader) -> Dim;
+
+    /// Where a polymorphic descriptor has the address of its dynamic type's table.
+    fn table_offset(&self, format: Format) -> i64;
 
     /// The offset and value of every field.
     fn fields(&self, format: Format, described: &Described) -> Vec<(i64, Expr)>;

@@ -8,6 +8,7 @@ mod interface;
 pub mod libgfortran;
 #[cfg(test)]
 mod tests;
+pub mod type_tables;
 mod x86_64;
 
 use fhoist_dialects::loops::{Parameter, Passing, Scalar};

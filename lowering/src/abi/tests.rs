@@ -29,7 +29,8 @@ fn descriptors_have_the_sizes_of_the_hosts_components() {
     let sizes = |abi| {
         let formats = [(Type::Real(8), 0), (Type::Real(8), 1), (Type::Record(RecordId(0)), 0), (Type::Real(4), 3)];
         formats.map(|(ty, rank)| {
-            let format = Format { ty, rank, indirection: Indirection::Allocatable, interoperable: false };
+            let format =
+                Format { ty, rank, indirection: Indirection::Allocatable, interoperable: false, polymorphic: false };
             host(abi, Underscoring::One).descriptors().bytes(format)
         })
     };

@@ -42,6 +42,8 @@ pub(super) struct Builder<'a> {
     pub result_lengths: FxHashMap<ProcId, Expr>,
     pub host: HostLink,
     pub jumps: Jumps,
+    /// How many calls through the tables of types are being built, each inside the one before.
+    pub open_dispatches: usize,
     pub threads: Threads,
     pub runtime: RuntimeState,
     pub loops: OpenLoops,
@@ -70,6 +72,7 @@ impl<'a> Builder<'a> {
             result_lengths: FxHashMap::default(),
             host: HostLink::default(),
             jumps: Jumps::default(),
+            open_dispatches: 0,
             threads: Threads::default(),
             runtime: RuntimeState::default(),
             loops: OpenLoops::default(),

@@ -247,18 +247,8 @@ impl<'a> Writer<'a> {
             });
         }
         lines.push("contains".into());
-        lines.extend(bindings(symbol.type_bound)?);
+        lines.extend(self.bindings(symbol)?);
         lines.push("end type".into());
         Some(lines.join("\n"))
     }
-}
-
-/// Only the names of bindings matter, and whether there are any.
-fn bindings(type_bound: &Node) -> Option<Vec<String>> {
-    let [finalizers, named, operators @ ..] = type_bound.list()? else { return Some(Vec::new()) };
-    let binding = |binding: &Node| Some(format!("procedure :: {}", binding.at(0)?.quoted()?));
-    let mut lines = named.list()?.iter().map(binding).collect::<Option<Vec<_>>>()?;
-    lines.extend((!finalizers.is_empty()).then(|| "final :: _final".to_owned()));
-    lines.extend((!operators.iter().all(Node::is_empty)).then(|| "procedure :: _operator".to_owned()));
-    Some(lines)
 }

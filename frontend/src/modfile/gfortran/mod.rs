@@ -1,5 +1,6 @@
 //! gfortran's module files. Only what the module's public names lead to is translated.
 
+mod binding;
 mod declaration;
 mod expression;
 mod symbol;

@@ -92,13 +92,17 @@ pub struct Component<'a> {
 impl Component<'_> {
     /// The PASS or NOPASS attribute of a procedure component.
     pub fn passing(&self) -> Option<String> {
-        let binding = self.binding?;
-        Some(match (binding.at(2)?.word()?, binding.at(5)?.quoted()?) {
-            ("NOPASS", _) => "nopass".to_owned(),
-            (_, "") => "pass".to_owned(),
-            (_, dummy) => format!("pass({dummy})"),
-        })
+        passing(self.binding?)
     }
+}
+
+/// The PASS or NOPASS attribute of a binding.
+pub fn passing(binding: &Node) -> Option<String> {
+    Some(match (binding.at(2)?.word()?, binding.at(5)?.quoted()?) {
+        ("NOPASS", _) => "nopass".to_owned(),
+        (_, "") => "pass".to_owned(),
+        (_, dummy) => format!("pass({dummy})"),
+    })
 }
 
 pub struct Symbol<'a> {

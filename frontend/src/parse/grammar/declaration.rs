@@ -236,7 +236,7 @@ fn derived_type<'a>(parts: &Parts<'a>) -> Rule<'a, Piece> {
             parameters,
             components: Vec::new(),
             bindings: Vec::new(),
-            has_finalizer: false,
+            private_bindings: false,
         };
         for attribute in attributes {
             match attribute {

@@ -1,6 +1,7 @@
 //! The grammar of single statements. It reads bytes and not tokens, because fixed form does not part its words.
 
 mod action;
+mod binding;
 mod construct;
 mod declaration;
 mod directive;
@@ -59,7 +60,7 @@ impl<'a> Grammar<'a> {
         ]);
         let unit = header::unit();
         let procedure = header::procedure(&parts);
-        let binding = unsupported::binding();
+        let binding = binding::statement();
         Self {
             form,
             top_level: whole(vec![unit.clone(), procedure.clone(), statement.clone()]),

@@ -2,7 +2,7 @@
 
 use chumsky::prelude::*;
 
-use super::declaration::{generic_name, loose_list};
+use super::declaration::loose_list;
 use super::entity::shaped_name;
 use super::expression::Parts;
 use super::header::{dummies, suffixes};
@@ -130,34 +130,4 @@ fn entry<'a>(parts: &Parts<'a>) -> Rule<'a, Unsupported> {
         )
     };
     group((name(), or_default(dummies()), suffixes(parts))).map(build).boxed()
-}
-
-/// A statement after the CONTAINS of a type. It declares its bindings and mentions their procedures.
-pub fn binding<'a>() -> Rule<'a, Piece> {
-    let attributes = many(after(quiet(","), name().then_ignore(optional(parenthesized(name()))).boxed()));
-    let bound = name().then(optional(after(symbol("=>"), name()))).map(|(binding, procedure)| {
-        let procedure = procedure.unwrap_or_else(|| binding.clone());
-        (binding, procedure)
-    });
-    let specific =
-        group((optional(parenthesized(name())), attributes.clone(), after_optional("::", list(bound.boxed())))).map(
-            |(interface, _, bound)| {
-                let (bindings, procedures) = bound.into_iter().unzip();
-                (bindings, interface.map_or(procedures, |interface| vec![interface]))
-            },
-        );
-    let generic = group((attributes, after(symbol("::"), generic_name()), after(symbol("=>"), names())))
-        .map(|(_, name, _)| (if let GenericName::Name(name) = name { vec![name] } else { Vec::new() }, Vec::new()));
-    let piece = |construct, is_final| {
-        move |(declares, mentions)| Piece::Binding {
-            statement: declaring(construct, Role::Specification, declares, mentions),
-            is_final,
-        }
-    };
-    let finalizers = after_optional("::", names()).map(|procedures| (Vec::new(), procedures));
-    statements(vec![
-        ("procedure", specific.map(piece("type-bound procedure", false)).boxed()),
-        ("generic", generic.map(piece("type-bound generic", false)).boxed()),
-        ("final", finalizers.map(piece("final procedure", true)).boxed()),
-    ])
 }

@@ -36,11 +36,8 @@ impl Nester<'_, '_> {
 
     fn binding(&mut self, item: Item, definition: &mut DerivedType) {
         match item.piece {
-            Piece::Binding { statement, is_final } => {
-                definition.has_finalizer |= is_final;
-                definition.bindings.push(Statement::new(None, statement.into(), item.place.span));
-            }
-            piece if is_bare_private(&piece) => {}
+            Piece::Bindings(bindings) => definition.bindings.extend(bindings),
+            piece if is_bare_private(&piece) => definition.private_bindings = true,
             _ => self.not_in("the CONTAINS part of a type", item.place.span),
         }
     }

@@ -1,5 +1,6 @@
 //! Turns what was collected about a name into an entity.
 
+mod bindings;
 mod data;
 mod initial;
 mod procedures;

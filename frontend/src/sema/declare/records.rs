@@ -1,5 +1,6 @@
 //! Derived types.
 
+use super::bindings::unresolved_bindings;
 use crate::ast::{self, Attribute};
 use crate::sema::names::{Attributes, Entity, ScopeId, ScopeKind, SymbolId};
 use crate::sema::{Analyzer, Failure, Result, error};
@@ -16,13 +17,21 @@ pub(in crate::sema) struct RecordState<'a> {
     scope: ScopeId,
     /// Components with their initializers, which may construct a type that is not complete yet.
     waiting_defaults: Vec<(usize, &'a ast::Entity)>,
+    /// The procedure components without NOPASS, whose interfaces refer to the type.
+    passing_components: Vec<(usize, Attributes<'a>)>,
+}
+
+fn is_passed_its_object(attributes: &Attributes) -> bool {
+    attributes.is_procedure() && !attributes.has(&Attribute::NoPass)
 }
 
 impl<'a> Analyzer<'a> {
     pub(super) fn declare_record(&mut self, symbol: SymbolId, definition: &'a ast::DerivedType) -> RecordId {
         let id = RecordId(self.records.len() as u32);
         let scope = self.current();
-        let refusal = if definition.has_finalizer { Some("FINAL procedure") } else { None };
+        let has_finalizer = definition.bindings.iter().any(|binding| matches!(binding, ast::Binding::Final(_)));
+        let refusal = has_finalizer.then_some("FINAL procedure");
+        let table_fields = crate::modfile::table_fields(definition);
         let refusal = if definition.parameters.is_empty() { refusal } else { Some("parameterized derived type") };
         let record = Record {
             name: definition.name.text.clone(),
@@ -33,7 +42,11 @@ impl<'a> Analyzer<'a> {
             extends: definition.extends.is_some(),
             bind_c: definition.bind_c,
             sequence: definition.sequence,
-            has_bindings: !definition.bindings.is_empty(),
+            has_bindings: definition.bindings.len() > usize::from(table_fields.is_some()),
+            bindings: unresolved_bindings(definition),
+            is_abstract: definition.is_abstract,
+            dispatched: Default::default(),
+            table_fields,
             opaque: !definition.parameters.is_empty(),
             unsupported: refusal.map(str::to_owned),
         };
@@ -46,6 +59,7 @@ impl<'a> Analyzer<'a> {
             at_pointer: false,
             scope,
             waiting_defaults,
+            passing_components: Vec::new(),
         });
         self.open_records += 1;
         self.set_entity(symbol, Ok(Entity::Record(id)));
@@ -78,9 +92,42 @@ impl<'a> Analyzer<'a> {
         }
         let state = &mut self.records[id.0 as usize];
         let (scope, waiting) = (state.scope, std::mem::take(&mut state.waiting_defaults));
+        let passing = state.passing_components.clone();
         self.in_scope(scope, |this| {
+            passing.iter().for_each(|(index, attributes)| this.set_interface(id, *index, attributes));
             waiting.into_iter().for_each(|(index, entity)| this.set_default(id, index, entity))
         });
+    }
+
+    fn set_interface(&mut self, id: RecordId, index: usize, attributes: &Attributes<'a>) {
+        let name = ast::Name { text: self.program[id].components[index].name.clone(), span: self.program[id].span };
+        match self.interface_of(&name, attributes).map_err(|failure| self.settle(failure)) {
+            Ok(interface) => self.program[id].components[index].declared.ty = Type::Procedure(interface),
+            Err(Failure::Unsupported(what)) => self.refuse_record(id, Some(what.construct)),
+            Err(_) => {}
+        }
+    }
+
+    /// For a procedure component that is passed its object, the name after PASS, if there is one.
+    pub(in crate::sema) fn component_passing(&self, id: RecordId, name: &str) -> Option<Option<&'a ast::Name>> {
+        let (_, attributes) = self.program.lineage(id).find_map(|id| {
+            let mut passing = self.records[id.0 as usize].passing_components.iter();
+            passing.find(|(index, _)| self.program[id].components[*index].name == name)
+        })?;
+        Some(
+            attributes
+                .list
+                .iter()
+                .find_map(|&given| if let Attribute::Pass(dummy) = given { dummy.as_ref() } else { None }),
+        )
+    }
+
+    pub(super) fn definition_of(&self, id: RecordId) -> &'a ast::DerivedType {
+        self.records[id.0 as usize].definition
+    }
+
+    pub(super) fn scope_of(&self, id: RecordId) -> ScopeId {
+        self.records[id.0 as usize].scope
     }
 
     fn set_default(&mut self, id: RecordId, index: usize, entity: &'a ast::Entity) {
@@ -113,7 +160,11 @@ impl<'a> Analyzer<'a> {
                     true => self.component(&entity.name, &attributes),
                     false => error(entity.name.span, format!("`{}` is already a component", entity.name.text)),
                 };
-                self.records[id.0 as usize].waiting_defaults.push((self.program[id].components.len(), entity));
+                let (index, state) = (self.program[id].components.len(), &mut self.records[id.0 as usize]);
+                state.waiting_defaults.push((index, entity));
+                if is_passed_its_object(&attributes) {
+                    state.passing_components.push((index, attributes));
+                }
                 self.add_component(id, &entity.name, component);
             }
         }
@@ -128,17 +179,16 @@ impl<'a> Analyzer<'a> {
     }
 
     fn component(&mut self, name: &ast::Name, attributes: &Attributes<'a>) -> Result<Declared> {
-        if attributes.is_procedure() && !attributes.has(&Attribute::NoPass) {
-            // Only its size matters, and its own interface may refer to this type.
+        if is_passed_its_object(attributes) {
+            // It gets its interface when the type is complete.
             let pointer = Declared::scalar(Type::Procedure(self.implicit_interface(name, None, Linkage::Interface)));
-            let unsupported = Some("a procedure component without NOPASS".to_owned());
-            return Ok(Declared { indirection: Indirection::Pointer, unsupported, ..pointer });
+            return Ok(Declared { indirection: Indirection::Pointer, ..pointer });
         }
         let mut declared = self.declared(name, attributes)?;
         if declared.polymorphic && declared.indirection == Indirection::Direct {
             return error(name.span, format!("`{}` is polymorphic, so it must be a pointer or allocatable", name.text));
         }
-        if let (Type::Record(record), false) = (declared.ty, declared.polymorphic) {
+        if let (Type::Record(record), false) = (declared.ty, declared.polymorphic && declared.rank() > 0) {
             declared.unsupported = self.held_record(record, declared.indirection)?.unsupported;
         }
         let assumed = matches!(declared.shape, Shape::Assumed(_) | Shape::AssumedSize { .. });
@@ -169,12 +219,6 @@ impl<'a> Analyzer<'a> {
 
     pub(super) fn is_parameterized(&self, record: RecordId) -> bool {
         !self.records[record.0 as usize].definition.parameters.is_empty()
-    }
-
-    /// Names what makes the host's run-time description of a type refer to more than its layout.
-    pub(in crate::sema) fn needs_host_tables(&self, record: RecordId) -> Option<String> {
-        let binds = !self.records[record.0 as usize].definition.bindings.is_empty();
-        self.program[record].unsupported.clone().or_else(|| binds.then(|| "type-bound procedure".to_owned()))
     }
 
     /// The component indices that lead to `name`, through parent components if it is inherited.

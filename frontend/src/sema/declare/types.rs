@@ -1,7 +1,7 @@
 //! Type specifications, implicit typing, lengths and shapes.
 
 use crate::ast::{self, Attribute, TypeKind, UpperBound};
-use crate::sema::names::{Attributes, Entity, ScopeId, ScopeKind};
+use crate::sema::names::{Attributes, Entity, Role, ScopeId, ScopeKind};
 use crate::sema::{Analyzer, Result, error, unsupported};
 use crate::typed::{Bounds, Declared, Expr, Indirection, Length, RecordId, Shape, Type};
 use crate::{Span, sema::expr::integer};
@@ -123,7 +123,7 @@ impl<'a> Analyzer<'a> {
     }
 
     pub(in crate::sema) fn record_object(&self, record: RecordId, polymorphic: bool) -> Declared {
-        let unsupported = if polymorphic { Some("CLASS".to_owned()) } else { self.program[record].unsupported.clone() };
+        let unsupported = self.program[record].unsupported.clone();
         Declared { polymorphic, unsupported, ..Declared::scalar(Type::Record(record)) }
     }
 
@@ -201,7 +201,12 @@ impl<'a> Analyzer<'a> {
             Some(ast::Shape::AssumedRank) => return unsupported(name.span, "assumed-rank array"),
             Some(ast::Shape::Dimensions(dimensions)) => self.shape(name, dimensions, indirection, attributes)?,
         };
-        Ok(Declared { shape, indirection, contiguous: attributes.has(&Attribute::Contiguous), ..scalar })
+        let mut declared =
+            Declared { shape, indirection, contiguous: attributes.has(&Attribute::Contiguous), ..scalar };
+        if let Some(construct) = unsupported_class(&declared, attributes) {
+            declared.unsupported = Some(construct.to_owned());
+        }
+        Ok(declared)
     }
 
     fn shape(
@@ -241,6 +246,17 @@ impl<'a> Analyzer<'a> {
             }
         }
         Ok(Shape::Explicit(leading))
+    }
+}
+
+fn unsupported_class(declared: &Declared, attributes: &Attributes) -> Option<&'static str> {
+    match attributes.role {
+        _ if !declared.polymorphic => None,
+        _ if declared.rank() > 0 => Some("polymorphic array"),
+        _ if attributes.has(&Attribute::Value) => Some("a polymorphic VALUE dummy"),
+        Role::Result => Some("a polymorphic result"),
+        Role::Local if declared.indirection == Indirection::Direct => Some("a polymorphic variable with no storage"),
+        Role::Local | Role::Dummy => None,
     }
 }
 

@@ -137,7 +137,7 @@ impl<'a> Analyzer<'a> {
             (_, Type::Procedure(_)) if declared.rank() == 0 && how.intent == Intent::Unspecified => {
                 return Ok(Some(value));
             }
-            (ty, given) if !self.same_type(ty, given) => {
+            (ty, given) if !self.is_compatible(ty, declared.polymorphic, given) => {
                 return refuse(&format!("{}, not {}", self.type_name(ty), self.type_name(given)));
             }
             _ => {}
@@ -146,7 +146,7 @@ impl<'a> Analyzer<'a> {
             if takes_sequence(declared) || value.as_designator().is_none() { value } else { self.folded(value)? };
         self.check_shape(dummy, is_elemental, &value)?;
         self.check_holder(dummy, how.intent, &value)?;
-        Ok(Some(Expr { ty: declared.ty, ..value }))
+        Ok(Some(if declared.polymorphic { value } else { Expr { ty: declared.ty, ..value } }))
     }
 
     fn check_shape(&self, dummy: &Variable, is_elemental: bool, value: &Expr) -> Result<()> {
@@ -180,6 +180,12 @@ impl<'a> Analyzer<'a> {
                 return refuse("a pointer");
             }
             _ => {}
+        }
+        let is_alike =
+            declared.polymorphic == value.is_polymorphic(&self.program) && self.same_type(declared.ty, value.ty);
+        let only_points = declared.indirection == Indirection::Pointer && intent == Intent::In;
+        if declared.indirection != Indirection::Direct && !is_alike && !only_points {
+            return unsupported(value.span, "an argument that is not as polymorphic as its dummy");
         }
         if matches!(intent, Intent::Out | Intent::InOut) && !is_pointer_call {
             if value.as_designator().is_none() {

@@ -1,6 +1,7 @@
 //! Decides what `name(...)` and `call name(...)` refer to, and makes the call.
 
 use super::Actual;
+use super::bound::Member;
 use super::designator::substring_range;
 use crate::Span;
 use crate::ast::{self, Attribute};
@@ -10,6 +11,8 @@ use crate::typed::*;
 
 /// Their answers do not depend on the type of the object.
 const DESCRIPTOR_INQUIRIES: [&str; 6] = ["size", "shape", "lbound", "ubound", "allocated", "associated"];
+
+const TAKE_POLYMORPHIC: [&str; 4] = ["allocated", "associated", "present", "move_alloc"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Usage {
@@ -22,6 +25,7 @@ enum Target<'a> {
     Entity(Entity<'a>),
     /// A procedure, or a variable that holds one.
     Specific(Expr),
+    Bound(super::bound::BoundCall<'a>),
 }
 
 impl<'a> Analyzer<'a> {
@@ -39,11 +43,22 @@ impl<'a> Analyzer<'a> {
         let (target, actuals) = self.call_target(name, (&generics, symbol), arguments, Usage::Function)?;
         match target {
             Target::Specific(callee) => self.function_call(callee, name, actuals, span),
+            Target::Bound(bound) => self.bound_function(bound, name, span),
             Target::Entity(Entity::Record(record)) => self.structure(record, actuals, span),
-            Target::Entity(Entity::Intrinsic(intrinsic)) => self.intrinsic_function(&intrinsic, actuals, span),
+            Target::Entity(Entity::Intrinsic(intrinsic)) => {
+                self.require_declared_types_do(&intrinsic, &actuals)?;
+                self.intrinsic_function(&intrinsic, actuals, span)
+            }
             Target::Entity(Entity::StatementFunction(function)) => self.expand(&function, actuals, span),
             Target::Entity(_) => error(name.span, format!("`{}` is neither an array nor a function", name.text)),
         }
+    }
+
+    fn require_declared_types_do(&self, intrinsic: &str, actuals: &[Actual]) -> Result<()> {
+        if TAKE_POLYMORPHIC.contains(&intrinsic) {
+            return Ok(());
+        }
+        actuals.iter().try_for_each(|actual| self.require_monomorphic(&actual.value, &format!("in `{intrinsic}`")))
     }
 
     fn is_subscripted(
@@ -231,11 +246,19 @@ impl<'a> Analyzer<'a> {
                 let (generics, symbol) = self.lookup_all(name)?;
                 self.call_target(name, (&generics, symbol), arguments, Usage::Subroutine)?
             }
+            ast::ExprKind::Component { base, name } => match self.member(base, name, arguments, procedure.span)? {
+                Member::Procedure(bound) => (Target::Bound(bound), Vec::new()),
+                Member::Data(part) => (Target::Specific(part), Vec::new()),
+            },
             _ => (Target::Specific(self.object(procedure)?), self.actuals(arguments)?),
         };
         let call = match target {
             Target::Specific(callee) => self.subroutine_call(callee, actuals, span)?,
-            Target::Entity(Entity::Intrinsic(name)) => return self.intrinsic_subroutine(&name, actuals, span),
+            Target::Bound(bound) => self.bound_subroutine(bound, span)?,
+            Target::Entity(Entity::Intrinsic(name)) => {
+                self.require_declared_types_do(&name, &actuals)?;
+                return self.intrinsic_subroutine(&name, actuals, span);
+            }
             Target::Entity(_) => return error(procedure.span, "CALL needs a subroutine"),
         };
         let label = |argument: &ast::Argument| match argument.value {

@@ -116,6 +116,9 @@ impl<'a> Analyzer<'a> {
     fn component_value(&self, declared: &Declared, actual: Actual) -> Result<Expr> {
         self.require_typed(declared, actual.value.span)?;
         match declared.indirection {
+            Indirection::Allocatable if declared.polymorphic && !actual.value.is_null() => {
+                crate::sema::unsupported(actual.value.span, "a polymorphic component in a constructor")
+            }
             Indirection::Pointer => self.pointer_target(declared, actual.value, Some(declared.rank())),
             Indirection::Allocatable if actual.value.is_null() => {
                 Ok(Expr { ty: declared.ty, rank: declared.rank(), ..actual.value })

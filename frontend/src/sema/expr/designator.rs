@@ -1,5 +1,6 @@
 //! Names, subscripts, substrings and components.
 
+use super::bound::Member;
 use super::{scalar, variable_expr};
 use crate::Span;
 use crate::ast::{self, ArgumentValue};
@@ -10,7 +11,7 @@ use crate::typed::*;
 impl<'a> Analyzer<'a> {
     pub(in crate::sema) fn name(&mut self, name: &ast::Name) -> Result<Expr> {
         let span = name.span;
-        let procedure = |id| Expr { kind: ExprKind::Procedure(id), ty: Type::Procedure(id), rank: 0, span };
+        let procedure = |id| Self::procedure_value(id, span);
         match self.entity(name)? {
             Entity::Variable(variable) => self.reference(variable, span),
             Entity::Procedure(id) => Ok(procedure(id)),
@@ -59,7 +60,13 @@ impl<'a> Analyzer<'a> {
         if let ast::ExprKind::Name(name) = &base.kind {
             return self.apply_name(name, arguments, span);
         }
-        let base = self.object(base)?;
+        let base = match &base.kind {
+            ast::ExprKind::Component { base: object, name } => match self.member(object, name, arguments, base.span)? {
+                Member::Procedure(bound) => return self.bound_function(bound, name, span),
+                Member::Data(part) => part,
+            },
+            _ => self.object(base)?,
+        };
         self.apply_to(base, arguments, span)
     }
 
@@ -154,6 +161,10 @@ impl<'a> Analyzer<'a> {
 
     pub(super) fn component_of(&mut self, base: &'a ast::Expr, name: &ast::Name, span: Span) -> Result<Expr> {
         let base = self.object(base)?;
+        self.part_of(base, name, span)
+    }
+
+    pub(super) fn part_of(&mut self, base: Expr, name: &ast::Name, span: Span) -> Result<Expr> {
         let Some(designator) = base.as_designator() else {
             return error(span, "only a variable or a named constant can have a component");
         };
@@ -184,7 +195,6 @@ impl<'a> Analyzer<'a> {
         let refusal = refusal.or_else(|| self.program[record].unsupported.clone());
         let Some(indices) = self.find_component(record, &name.text) else {
             return match refusal {
-                _ if self.program[record].has_bindings => unsupported(name.span, "type-bound procedure"),
                 Some(construct) => unsupported(name.span, construct),
                 None => error(name.span, format!("{} has no component `{}`", self.type_name(base.ty), name.text)),
             };

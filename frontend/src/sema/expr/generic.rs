@@ -8,7 +8,7 @@ use crate::typed::{Declared, Expr, Indirection, ProcId, Type};
 
 /// In order of preference.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Fit {
+pub(super) enum Fit {
     Exact,
     Elementwise,
     None,
@@ -51,7 +51,7 @@ impl<'a> Analyzer<'a> {
         }
     }
 
-    fn fit(&self, interface: ProcId, actuals: &[Actual], span: Span) -> Result<Fit> {
+    pub(super) fn fit(&self, interface: ProcId, actuals: &[Actual], span: Span) -> Result<Fit> {
         let Ok(slots) = self.match_dummies(interface, actuals, span) else { return Ok(Fit::None) };
         let procedure = &self.program[interface];
         let (mut worst, mut doubt) = (Fit::Exact, None);
@@ -78,7 +78,7 @@ impl<'a> Analyzer<'a> {
             }
             (_, Type::Opaque, _) => return Ok(Fit::Exact),
             (Type::Procedure(a), Type::Procedure(b), _) => result_type(a) == result_type(b),
-            (a, b, _) => self.same_type(a, b),
+            (a, b, _) => self.is_compatible(a, dummy.polymorphic, b),
         };
         let differ = matches!(
             (dummy.indirection, value.indirection(&self.program)),

@@ -1,6 +1,7 @@
 //! Types expressions.
 
 mod arguments;
+mod bound;
 mod call;
 mod constructor;
 mod designator;
@@ -85,6 +86,7 @@ impl<'a> Analyzer<'a> {
             ast::ExprKind::Component { base, name } => self.component_of(base, name, span),
             ast::ExprKind::Parenthesized(inner) => {
                 let inner = self.expr(inner)?;
+                self.require_monomorphic(&inner, "in parentheses")?;
                 self.unary_node(UnaryOp::Parentheses, inner, span)
             }
             ast::ExprKind::Unary(operator, operand) => self.unary(operator, operand, span),
@@ -99,7 +101,7 @@ impl<'a> Analyzer<'a> {
     }
 
     /// Checks a designator once all its parts are in place.
-    fn require_supported(&self, expr: &Expr) -> Result<()> {
+    pub(super) fn require_supported(&self, expr: &Expr) -> Result<()> {
         self.require_one_array_part(expr)?;
         let of_entity = expr.as_designator().and_then(|part| part.last_entity(&self.program).unsupported.as_ref());
         let of_type = if let Type::Record(record) = expr.ty { self.program[record].unsupported.as_ref() } else { None };

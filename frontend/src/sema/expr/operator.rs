@@ -116,15 +116,15 @@ impl<'a> Analyzer<'a> {
     fn defined_operation(&mut self, spelling: String, operands: Vec<Expr>, span: Span) -> Result<Expr> {
         let name = ast::Name { text: spelling, span };
         let actuals: Vec<_> = operands.into_iter().map(Actual::positional).collect();
+        if let Some(bound) = self.bound_operation(&name.text, &actuals, span)? {
+            return self.bound_function(bound, &name, span);
+        }
         let (generics, unknown) = self.lookup_all(&name)?;
         if let Some(specific) = self.choose_specific(&generics, &actuals, span)? {
             return self.function_call(specific, &name, actuals, span);
         }
         unknown.map(|symbol| self.entity_at(symbol, &name)).transpose()?;
         let types: Vec<_> = actuals.iter().map(|actual| actual.value.ty).collect();
-        if types.iter().any(|ty| matches!(ty, Type::Record(record) if self.program[*record].has_bindings)) {
-            return unsupported(span, "type-bound operator");
-        }
         if name.text == ".neqv." && types.iter().all(|ty| matches!(ty, Type::Integer(_))) {
             return unsupported(span, "a logical operator on integers");
         }

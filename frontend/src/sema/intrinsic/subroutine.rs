@@ -26,7 +26,7 @@ impl Analyzer<'_> {
             }
             self.require_definable(object, true)?;
         }
-        if !self.same_type(from.ty, to.ty) || from.rank != to.rank {
+        if !self.is_compatible(to.ty, to.is_polymorphic(&self.program), from.ty) || from.rank != to.rank {
             return error(to.span, format!("cannot move {} to {}", self.describe(&from), self.describe(&to)));
         }
         Ok(StmtKind::MoveAlloc { from: Box::new(from), to: Box::new(to) })

@@ -32,7 +32,7 @@ pub(in crate::sema) fn operator_name(operator: &BinaryOperator) -> String {
     spelling.to_owned()
 }
 
-pub(super) fn generic_name(generic: &GenericName) -> ast::Name {
+pub(in crate::sema) fn generic_name(generic: &GenericName) -> ast::Name {
     let (text, span) = match generic {
         GenericName::Name(name) => return name.clone(),
         GenericName::Operator(operator, span) => (operator_name(operator), span),

@@ -12,7 +12,7 @@ use super::{Analyzer, Failure, Result, error};
 use crate::typed::{Declared, Linkage, ModuleId, ProcId, RecordId, Unsupported, VarId};
 use crate::{Span, ast};
 
-pub(super) use collect::{ASSIGNMENT, operator_name};
+pub(super) use collect::{ASSIGNMENT, generic_name, operator_name};
 pub(super) use modules::Modules;
 
 /// How long a chain of declarations may be in which each needs one that is not resolved yet.

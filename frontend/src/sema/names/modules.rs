@@ -204,6 +204,14 @@ impl<'a> Analyzer<'a> {
         scope
     }
 
+    /// The types that extend another, in all the modules that are known.
+    pub(in crate::sema) fn extension_types(&self) -> Vec<SymbolId> {
+        let extends = |&id: &SymbolId| matches!(self[id].source, super::Source::Record(ty) if ty.extends.is_some());
+        let mut types: Vec<_> = self.modules.entities.values().copied().filter(extends).collect();
+        types.sort_by_key(|id| id.0);
+        types
+    }
+
     fn share_entities(&mut self) {
         let scope = &mut self.scopes[self.scope.0 as usize];
         let Some(module) = scope.module else { return };

@@ -1,7 +1,7 @@
 //! ALLOCATE and DEALLOCATE.
 
 use crate::ast::{self, ArgumentValue};
-use crate::sema::expr::integer;
+use crate::sema::expr::{integer, scalar};
 use crate::sema::{Analyzer, Result, error};
 use crate::typed::*;
 
@@ -15,15 +15,20 @@ impl<'a> Analyzer<'a> {
         options: Options<'a>,
     ) -> Result<StmtKind> {
         let objects: Vec<_> = objects.iter().map(|object| self.allocation(object)).collect::<Result<_>>()?;
-        let length =
-            match type_spec.map(|spec| self.type_spec(spec, None)).transpose()?.and_then(|declared| declared.length) {
-                Some(Length::Explicit(length)) => Some(length),
-                _ => None,
-            };
+        let named = type_spec.map(|spec| self.type_spec(spec, None)).transpose()?;
+        let length = match named.as_ref().and_then(|declared| declared.length.clone()) {
+            Some(Length::Explicit(length)) => Some(length),
+            _ => None,
+        };
         let [source, mold] =
             ["source", "mold"].map(|name| option(options, name).map(|value| self.expr(value)).transpose());
         let status = self.status(options, &["source", "mold"])?;
-        let allocate = Allocate { objects, source: source?, mold: mold?, length, status };
+        let mut allocate = Allocate { objects, source: source?, mold: mold?, length, status };
+        if let (Some(spec), Some(Declared { ty: ty @ Type::Record(_), .. })) = (type_spec, named) {
+            let mold = scalar(Value::Undefined, ty, spec.span);
+            self.require_supported(&mold)?;
+            allocate.mold = Some(mold);
+        }
         allocate.objects.iter().try_for_each(|(object, bounds)| self.check_allocation(object, bounds, &allocate))?;
         Ok(StmtKind::Allocate(Box::new(allocate)))
     }
@@ -31,7 +36,7 @@ impl<'a> Analyzer<'a> {
     fn check_allocation(&self, object: &Expr, bounds: &[Bounds], allocate: &Allocate) -> Result<()> {
         let model = allocate.source.as_ref().or(allocate.mold.as_ref());
         if let Some(model) = model {
-            if !self.same_type(model.ty, object.ty) {
+            if !self.is_compatible(object.ty, object.is_polymorphic(&self.program), model.ty) {
                 return self.wrong_type(model, &self.type_name(object.ty));
             }
             self.check_conforms(&vec![None; object.rank.into()], model)?;

@@ -46,6 +46,12 @@ impl<'a> Analyzer<'a> {
         }
         self.require_definable(&target, false)?;
         self.require_known_size(&target)?;
+        if target.is_polymorphic(&self.program) {
+            return self.polymorphic_assignment(target, value, span);
+        }
+        if matches!(target.ty, Type::Record(record) if self.assigns_components_by_call(record)) {
+            return unsupported(span, "assignment of a type whose component has a type-bound assignment");
+        }
         let value = self.converted(value, target.ty)?;
         self.check_conforms(&target.static_shape(&self.program), &value)?;
         let is_whole = !self.body.masked && target.indirection(&self.program) == Indirection::Allocatable;
@@ -57,27 +63,54 @@ impl<'a> Analyzer<'a> {
         Ok(StmtKind::Assign(Box::new(Assignment { target, value, reallocate })))
     }
 
+    fn polymorphic_assignment(&mut self, target: Expr, value: Expr, span: Span) -> Result<StmtKind> {
+        let reallocates =
+            target.indirection(&self.program) == Indirection::Allocatable && !self.options.keeps_allocations;
+        let by_call = matches!(value.ty, Type::Record(record) if self.assigns_components_by_call(record));
+        if !reallocates
+            || by_call
+            || self.body.masked
+            || value.rank > 0
+            || !self.program.is_extension(value.ty, target.ty)
+        {
+            return unsupported(span, "this assignment to a polymorphic variable");
+        }
+        Ok(StmtKind::Assign(Box::new(Assignment { target, value, reallocate: true })))
+    }
+
     fn defined_assignment(&mut self, target: &Expr, value: &Expr, span: Span) -> Result<Option<Call>> {
         let name = ast::Name { text: ASSIGNMENT.to_owned(), span };
+        let mut actuals = [target, value].map(|operand| Actual::positional(operand.clone()));
+        if let Some(mut bound) = self.bound_operation(ASSIGNMENT, &actuals, span)? {
+            bound.actuals[1].value = self.assigned_value(target, value)?;
+            return self.bound_subroutine(bound, span).map(Some);
+        }
         let (generics, unknown) = self.lookup_all(&name)?;
-        if !generics.is_empty() {
-            let mut actuals = [target, value].map(|operand| Actual::positional(operand.clone()));
-            if let Some(specific) = self.choose_specific(&generics, &actuals, span)? {
-                // The right side is a value, even where it overlaps the left.
-                if value.as_designator().is_some() {
-                    actuals[1].value = self.unary_node(UnaryOp::Parentheses, value.clone(), value.span)?;
-                }
-                return self.subroutine_call(specific, actuals.into(), span).map(Some);
-            }
+        if let Some(specific) = self.choose_specific(&generics, &actuals, span)? {
+            actuals[1].value = self.assigned_value(target, value)?;
+            return self.subroutine_call(specific, actuals.into(), span).map(Some);
         }
         unknown.map(|symbol| self.entity_at(symbol, &name)).transpose()?;
-        if [target.ty, value.ty]
-            .iter()
-            .any(|ty| matches!(ty, Type::Record(record) if self.program[*record].has_bindings))
-        {
-            return unsupported(span, "assignment of a type with type-bound procedures");
-        }
         Ok(None)
+    }
+
+    /// The right side of a defined assignment is a value, even where it overlaps the left.
+    fn assigned_value(&self, target: &Expr, value: &Expr) -> Result<Expr> {
+        let (Some(left), Some(right)) = (target.as_designator(), value.as_designator()) else {
+            return Ok(value.clone());
+        };
+        if !value.is_polymorphic(&self.program) {
+            return self.unary_node(UnaryOp::Parentheses, value.clone(), value.span);
+        }
+        let is_second_name = |part: &Designator| self.program[part.base].storage == Storage::Associate;
+        if left.base == right.base
+            || is_second_name(left)
+            || is_second_name(right)
+            || self.is_target(left) && self.is_target(right)
+        {
+            return unsupported(value.span, "defined assignment of a polymorphic object that may overlap its target");
+        }
+        Ok(value.clone())
     }
 
     fn pointer(&mut self, pointer: &'a ast::Expr) -> Result<Expr> {
@@ -109,7 +142,8 @@ impl<'a> Analyzer<'a> {
         if matches!(pointer.ty, Type::Procedure(_)) && value.as_variable().is_some() && value.ty.kind().is_some() {
             return unsupported(value.span, "a pointer's target that is not declared as a procedure");
         }
-        let like = Declared { shape: Shape::Deferred(pointer.rank), ..Declared::scalar(pointer.ty) };
+        let polymorphic = pointer.is_polymorphic(&self.program);
+        let like = Declared { shape: Shape::Deferred(pointer.rank), polymorphic, ..Declared::scalar(pointer.ty) };
         let rank = (!matches!(bounds, PointerBounds::Remapped(_))).then_some(pointer.rank);
         let value = Box::new(self.pointer_target(&like, value, rank)?);
         Ok(StmtKind::PointerAssign { pointer: Box::new(pointer), bounds, value })
@@ -141,7 +175,9 @@ impl<'a> Analyzer<'a> {
             ExprKind::Call(call) => self.returns_pointer(call),
             _ => false,
         };
-        if !self.same_type(pointer.ty, value.ty) || rank.map_or(value.rank == 0, |rank| rank != value.rank) {
+        if !self.is_compatible(pointer.ty, pointer.polymorphic, value.ty)
+            || rank.map_or(value.rank == 0, |rank| rank != value.rank)
+        {
             let wanted = self.describe(&Expr { ty: pointer.ty, rank: pointer.rank(), ..value.clone() });
             return error(value.span, format!("a pointer to {wanted} cannot point at {}", self.describe(&value)));
         }

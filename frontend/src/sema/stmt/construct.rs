@@ -170,7 +170,9 @@ impl<'a> Analyzer<'a> {
             }
             (ty, _) => Declared::scalar(ty),
         };
-        let id = self.new_variable(name, Declared { shape, length, ..scalar }, Storage::Associate);
+        let unsupported =
+            (scalar.polymorphic && selector.rank > 0).then(|| "polymorphic array".to_owned()).or(scalar.unsupported);
+        let id = self.new_variable(name, Declared { shape, length, unsupported, ..scalar }, Storage::Associate);
         let is_pointer_call = matches!(&selector.kind, ExprKind::Call(call) if self.returns_pointer(call));
         self.program[id].target = is_pointer_call || selector.as_designator().is_some_and(|part| self.is_target(part));
         let has_pointers = matches!(selector.ty, Type::Record(_));

@@ -250,6 +250,7 @@ impl<'a> Analyzer<'a> {
             }
         };
         self.require_known_size(&value)?;
+        self.require_monomorphic(&value, "in a list")?;
         self.require_plain_transfer(value.ty, value.span)?;
         Ok(ArrayItem::Value(value))
     }

@@ -210,6 +210,7 @@ impl<'a> Analyzer<'a> {
             ast::Role::Executable | ast::Role::Entry => {}
         }
         let selector = self.type_selector(statement);
+        let tests = selector.as_ref().and_then(|selector| self.type_tests(selector).ok());
         let bodies = self.in_new_scope(super::names::ScopeKind::Construct, |this| {
             for name in statement.declares.iter().filter(|_| !statement.bodies.is_empty()) {
                 this.bind(name, unsupported(name.span, statement.construct));
@@ -220,6 +221,9 @@ impl<'a> Analyzer<'a> {
             };
             statement.bodies.iter().enumerate().map(block).collect()
         });
+        if let Some((selector, tests)) = selector.zip(tests) {
+            return Ok(vec![self.type_choice(&selector, tests, bodies)]);
+        }
         let what = Unsupported { construct: statement.construct.to_owned(), span: statement.header };
         Err(Refusal { failure: Failure::Unsupported(what), bodies })
     }

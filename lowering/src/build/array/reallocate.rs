@@ -16,6 +16,10 @@ impl Builder<'_> {
     }
 
     pub fn assign_allocatable(&mut self, handle: &Handle, value: &Array) {
+        if handle.format.polymorphic {
+            let value = value.at(self, &[]);
+            return self.assign_polymorphic(handle, value.memory());
+        }
         let handle = &self.freeze_handle(handle);
         let old = self.contents(handle);
         let axes = self.pinned_axes(if value.extents.is_empty() { old.axes.clone() } else { value.axes() });

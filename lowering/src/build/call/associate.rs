@@ -124,6 +124,7 @@ impl Builder<'_> {
         let axes = self.declared_axes(&declared.shape);
         let same_element = matches!(declared.length, None | Some(typed::Length::Assumed)) || element == data.element;
         match declared.shape {
+            Shape::Scalar if matches!(declared.ty, Type::Record(_)) => return data.seen_as(declared),
             Shape::Scalar => return Reference { element, ..data },
             Shape::Assumed(_) => {
                 return Reference { element, ..data.with_lower_bounds(axes.into_iter().map(|axis| axis.lower)) };

@@ -178,6 +178,7 @@ impl Convention {
             self.refusal = Some("VALUE for an array, a string of variable length, or an OPTIONAL string or record");
         }
         match declared.shape {
+            _ if declared.polymorphic => self.pointer_slot(Mode::Described(assumed_shape(declared, false)), ty),
             Shape::Assumed(_) => self.pointer_slot(Mode::Described(assumed_shape(declared, bind_c)), ty),
             _ if bind_c && declared.length == Some(Length::Assumed) => {
                 self.pointer_slot(Mode::Described(assumed_shape(declared, true)), ty)
@@ -231,7 +232,8 @@ impl Convention {
 }
 
 fn assumed_shape(declared: &Declared, interoperable: bool) -> Format {
-    Format { ty: declared.ty, rank: declared.rank(), indirection: Indirection::Direct, interoperable }
+    let Declared { ty, polymorphic, .. } = *declared;
+    Format { ty, rank: declared.rank(), indirection: Indirection::Direct, interoperable, polymorphic }
 }
 
 fn length_type(declared: &Declared) -> Scalar {

@@ -265,6 +265,12 @@ impl Builder<'_> {
                 .zip(passed.extents())
                 .for_each(|(axis, extent)| axis.extent = Some(read(self, "extent", extent)));
         }
+        if let Some(DynamicType::Table(table)) = passed.dynamic.clone() {
+            let dynamic = Some(DynamicType::Table(read(self, "type", table)));
+            // The components of an extension are there only if the object has that type.
+            self.locals[object].always_present = false;
+            return (Reference { dynamic, ..self.packed(object, base, element, &[]) }, passed.view);
+        }
         if declared.contiguous || !matches!(declared.shape, Shape::Assumed(_)) && format.interoperable {
             return (self.packed(object, base, element, &axes), passed.view);
         }

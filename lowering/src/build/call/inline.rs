@@ -40,9 +40,9 @@ pub fn choose_inlined(program: &typed::Program, common_walkers: &FxHashSet<ProcI
     let (mut calls, mut called_in_loops) = (FxHashMap::default(), FxHashSet::default());
     for body in program.procedures.iter().filter_map(|procedure| procedure.body.as_ref()) {
         visit_calls(program, body, &mut |call| {
-            direct_callee(call).into_iter().for_each(|id| *calls.entry(id).or_default() += 1)
+            likely_callees(program, call).into_iter().for_each(|id| *calls.entry(id).or_default() += 1)
         });
-        note_calls_in_loops(&body.statements, false, &mut called_in_loops);
+        note_calls_in_loops(program, &body.statements, false, &mut called_in_loops);
     }
     let (sizes, recursive, chosen) = Default::default();
     let mut chooser = Chooser { program, common_walkers, calls, called_in_loops, sizes, recursive, chosen };
@@ -52,13 +52,20 @@ pub fn choose_inlined(program: &typed::Program, common_walkers: &FxHashSet<ProcI
     chooser.chosen
 }
 
-fn note_calls_in_loops(block: &[typed::Stmt], in_loop: bool, found: &mut FxHashSet<ProcId>) {
+fn likely_callees(program: &typed::Program, call: &typed::Call) -> Vec<ProcId> {
+    match &call.callee {
+        typed::Callee::Bound(dispatch) => program.likely_targets(dispatch),
+        _ => Vec::from_iter(direct_callee(call)),
+    }
+}
+
+fn note_calls_in_loops(program: &typed::Program, block: &[typed::Stmt], in_loop: bool, found: &mut FxHashSet<ProcId>) {
     for stmt in block {
         if in_loop {
-            visit_own_calls(stmt, &mut |call| found.extend(direct_callee(call)));
+            visit_own_calls(stmt, &mut |call| found.extend(likely_callees(program, call)));
         }
         let repeats = matches!(stmt.kind, typed::StmtKind::Loop(_) | typed::StmtKind::Forall { .. });
-        stmt.blocks().into_iter().for_each(|inner| note_calls_in_loops(inner, in_loop || repeats, found));
+        stmt.blocks().into_iter().for_each(|inner| note_calls_in_loops(program, inner, in_loop || repeats, found));
     }
 }
 
@@ -74,7 +81,7 @@ impl Chooser<'_> {
         let (mut size, mut callees) = (0, Vec::new());
         visit_statements(body, &mut |_| size += 1);
         visit_expressions(self.program, body, &mut |_| size += 1);
-        visit_calls(self.program, body, &mut |call| callees.extend(direct_callee(call)));
+        visit_calls(self.program, body, &mut |call| callees.extend(likely_callees(self.program, call)));
         size += callees.into_iter().map(|callee| self.size_at_call(callee)).sum::<usize>();
         let reason = self.reason(id, size).filter(|_| self.can_inline(id, body));
         self.chosen.extend(reason.map(|reason| (id, reason)));

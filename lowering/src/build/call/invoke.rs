@@ -106,7 +106,7 @@ impl Builder<'_> {
     }
 
     /// Returns the results.
-    pub(super) fn emit_call(&mut self, callee: Expr, signature: Signature, out: Outgoing, reach: Reach) -> Vec<Expr> {
+    pub fn emit_call(&mut self, callee: Expr, signature: Signature, out: Outgoing, reach: Reach) -> Vec<Expr> {
         let values: Vec<_> = signature.results.iter().map(|ty| self.settled_variable("result", ty.scalar)).collect();
         let (Outgoing { arguments, reads, writes }, results) = (out, values.iter().map(id_of).collect());
         let call = Call {

@@ -4,6 +4,7 @@ mod actual;
 mod associate;
 mod association;
 mod convention;
+mod dispatch;
 mod entry;
 mod host;
 mod inline;
@@ -37,6 +38,8 @@ struct Target {
     interface: ProcId,
     /// Absent for a direct call.
     address: Option<Expr>,
+    /// The procedures that `address` is likely to be.
+    likely: Vec<ProcId>,
     /// The call names alternate returns.
     branches: bool,
     /// Where an array result goes, if not to a temporary.
@@ -72,20 +75,24 @@ impl ElementalCall {
 
 impl Builder<'_> {
     fn target(&mut self, call: &Call) -> Target {
-        let address = match &call.callee {
-            Callee::Direct(_) => None,
-            Callee::Indirect(designator) => {
-                let place = self.designator(designator);
-                Some(self.pin(&self.read(&place).number()))
-            }
-        };
-        Target {
-            interface: direct_callee(call).unwrap_or(call.interface),
-            address,
+        let interface = direct_callee(call).unwrap_or(call.interface);
+        let mut target = Target {
+            interface,
+            address: None,
+            likely: Vec::new(),
             branches: false,
             destination: None,
             span: self.span,
+        };
+        match &call.callee {
+            Callee::Direct(_) => {}
+            Callee::Indirect(designator) => {
+                let place = self.designator(designator);
+                target.address = Some(self.pin(&self.read(&place).number()));
+            }
+            Callee::Bound(dispatch) => self.resolve_dispatch(dispatch, &mut target),
         }
+        target
     }
 
     fn actuals(&mut self, call: &Call) -> Vec<Option<Actual>> {
@@ -136,6 +143,9 @@ impl Builder<'_> {
 
     /// Returns the result of a function, or the number of an alternate return.
     fn call(&mut self, target: &Target, actuals: &[Option<Actual>]) -> Option<Place> {
+        if !target.likely.is_empty() {
+            return self.dispatch(target, actuals);
+        }
         let reason = self.file.survey.inlined.get(&target.interface).filter(|_| target.address.is_none());
         self.at_span(target.span, |b| match reason {
             Some(reason) if !b.declines_inlining(target.interface, actuals) => b.inline(target, reason, actuals),

@@ -1,9 +1,9 @@
 //! Pointers and allocatables: their descriptors, and the memory that they own.
 
-use fhoist_dialects::loops::{Dim, Linkage, Origin, Role};
+use fhoist_dialects::loops::{Dim, Origin, Role};
 use typed::{Declared, Length};
 
-use crate::abi::{Described, Format, ModuleEntity};
+use crate::abi::{Described, Format};
 use crate::build::*;
 
 #[derive(Clone)]
@@ -33,6 +33,7 @@ pub fn format_of(declared: &Declared) -> Option<Format> {
         rank: declared.rank(),
         indirection,
         interoperable: false,
+        polymorphic: declared.polymorphic,
     })
 }
 
@@ -118,6 +119,8 @@ impl Builder<'_> {
         }
         let mut contents = self.strided(handle.data, self.base_of(handle), element, dims);
         contents.packed |= handle.contiguous;
+        let table = || field(self.file.abi.descriptors().table_offset(handle.format), Scalar::Ptr);
+        contents.dynamic = handle.format.polymorphic.then(|| DynamicType::Table(table()));
         contents
     }
 
@@ -135,24 +138,17 @@ impl Builder<'_> {
         reference.dims().iter().fold(Expr::bool(true), |all, dim| all.and(&whole(dim)))
     }
 
-    fn type_info(&mut self, ty: Type) -> Expr {
-        let Type::Record(id) = ty else { return null() };
-        let record = &self.file.program[id];
-        let module = record.module.filter(|_| record.owner.is_none());
-        match module.and_then(|module| self.module_symbol(ModuleEntity::TypeInfo, module, &record.name)) {
-            Some(symbol) => {
-                let global = self.import(&symbol, Linkage::Optional, 1);
-                Expr::address(self.constant_object(global))
-            }
-            None => null(),
-        }
+    /// What a descriptor says of its declared type. gfortran's have room for it only if they are polymorphic.
+    fn type_info(&mut self, format: Format) -> Expr {
+        let has_room = format.polymorphic || self.host_library() == crate::abi::Abi::Flang;
+        if has_room { self.type_table(format.ty, false) } else { null() }
     }
 
     /// The fields of a descriptor of `format` that has no data.
     pub fn empty_descriptor(&mut self, format: Format, length: Option<Expr>) -> Vec<(i64, Expr)> {
         let element_bytes = self.file.layouts.element_bytes(&Element { ty: format.ty, length });
         let dim = Dim { lower: Expr::index(0), extent: Some(Expr::index(0)), stride: Expr::index(0) };
-        let (dims, type_info) = (vec![dim; format.rank.into()], self.type_info(format.ty));
+        let (dims, type_info) = (vec![dim; format.rank.into()], self.type_info(format));
         let described = Described { base: null(), element_bytes, dims, whole_strides: Expr::bool(true), type_info };
         self.file.abi.descriptors().fields(format, &described)
     }
@@ -174,7 +170,10 @@ impl Builder<'_> {
     /// Makes `handle` describe `target`, which may be reached through it.
     pub fn point(&mut self, handle: &Handle, target: &Reference) {
         let base = self.pin(&target.address());
-        let element_bytes = self.pin(&self.file.layouts.element_bytes(&target.element));
+        let (element_bytes, type_info) = match handle.format.polymorphic {
+            true => self.described_type(target),
+            false => (self.pin(&self.file.layouts.element_bytes(&target.element)), self.type_info(handle.format)),
+        };
         let whole_strides = self.pin(&self.has_whole_strides(target));
         let pin = |dim: Dim| Dim {
             lower: self.pin(&dim.lower),
@@ -182,8 +181,7 @@ impl Builder<'_> {
             stride: self.pin(&dim.stride),
         };
         let dims = target.dims().into_iter().map(pin).collect();
-        let described =
-            Described { base, element_bytes, dims, whole_strides, type_info: self.type_info(target.element.ty) };
+        let described = Described { base, element_bytes, dims, whole_strides, type_info };
         let handle = self.freeze_handle(handle);
         for (offset, value) in self.file.abi.descriptors().fields(handle.format, &described) {
             self.set_descriptor_field(&handle.cell, offset, &value);
@@ -205,7 +203,16 @@ impl Builder<'_> {
     pub fn free_data(&mut self, handle: &Handle) {
         self.destroy(&self.contents(handle));
         self.free(&self.base_of(handle), handle.data);
-        self.set_descriptor_field(&handle.cell, 0, &null());
+        self.forget_data(handle);
+    }
+
+    /// A polymorphic entity with no data has its declared type.
+    pub fn forget_data(&mut self, handle: &Handle) {
+        if handle.format.polymorphic {
+            self.clear(handle);
+        } else {
+            self.set_descriptor_field(&handle.cell, 0, &null());
+        }
     }
 
     pub fn free_if_allocated(&mut self, handle: &Handle) {

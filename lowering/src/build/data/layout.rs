@@ -100,8 +100,7 @@ impl Layouts {
     /// The size of the descriptor of a pointer or allocatable, and of the data of anything else, if it is constant.
     pub fn declared_bytes(&self, abi: &dyn HostAbi, declared: &Declared) -> Option<i64> {
         if let Some(format) = format_of(declared) {
-            let dynamic_type = if declared.polymorphic && abi.conventions().separate_types { WORD } else { 0 };
-            return Some(abi.descriptors().bytes(format) + dynamic_type);
+            return Some(abi.descriptors().bytes(format));
         }
         let element = if declared.length.is_some() { declared.constant_length()? } else { self.bytes(declared.ty) };
         let extent = |(lower, upper): (i64, i64)| upper.saturating_sub(lower).saturating_add(1).max(0);

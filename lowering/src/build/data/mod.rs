@@ -1,5 +1,6 @@
 //! Storage: layouts, references to memory, descriptors, variables and temporaries.
 
+mod class;
 mod designator;
 mod handle;
 mod image;
@@ -13,6 +14,7 @@ mod statics;
 mod temporary;
 mod variable;
 
+pub(super) use class::DynamicType;
 pub(super) use handle::{Handle, HandleLength, format_of};
 pub(super) use layout::{Layouts, scalar_of};
 pub(super) use objects::Objects;

@@ -18,6 +18,7 @@ pub struct Objects {
     pub frame_bytes: i64,
     /// In a recursive procedure, the size that its own variables take.
     pub closed_frame_bytes: Option<i64>,
+    pub type_tables: Option<ObjectId>,
     pub groups: FxHashMap<typed::GroupId, ObjectId>,
 }
 
@@ -44,6 +45,12 @@ impl Builder<'_> {
     pub fn contents_object(&mut self, cell: &Reference, indirection: Indirection, name: &str) -> ObjectId {
         let holder = self.objects.originals.get(&cell.object()).copied().unwrap_or(cell.object());
         if let Some(&known) = self.objects.contents.get(&(holder, cell.member)) {
+            // Two extensions of a type may have a pointer and an allocatable at the same place.
+            if indirection == Indirection::Pointer {
+                let object = &mut self.locals[known];
+                (object.sharing, object.visible_to_calls, object.read_only) = (Sharing::Pointee, true, false);
+                self.objects.holders.insert(known, (holder, indirection));
+            }
             return known;
         }
         let outer = &self.locals[holder];

@@ -50,6 +50,9 @@ impl<'a> Builder<'a> {
 
     /// Gives undefined memory its default initialization.
     pub fn initialize(&mut self, records: &Reference) {
+        if records.dynamic.is_some() {
+            return self.initialize_polymorphic(records);
+        }
         if !self.file.layouts.needs_initializing(records.element.ty) {
             return;
         }
@@ -69,6 +72,9 @@ impl<'a> Builder<'a> {
 
     /// Frees the allocatable components.
     pub fn destroy(&mut self, records: &Reference) {
+        if records.dynamic.is_some() {
+            return self.destroy_polymorphic(records);
+        }
         self.for_each_allocatable(records, &|b, handle| b.free_if_allocated(handle));
     }
 
@@ -106,6 +112,10 @@ impl<'a> Builder<'a> {
     /// Replaces the allocatable components of a bitwise copy by copies of their own.
     fn unshare(&mut self, records: &Reference, source: ObjectId) {
         self.for_each_allocatable(records, &|b, handle| {
+            // A temporary copy would be finalized, which the hosts' are not.
+            if handle.format.polymorphic {
+                return b.unsupported("a copy of a record with a polymorphic allocatable component");
+            }
             b.when(&b.has_data(handle), |b| {
                 let contents = b.contents(handle);
                 let bytes = b.pin(&(b.file.layouts.element_bytes(&contents.element) * contents.size()));

@@ -20,6 +20,8 @@ pub struct Reference {
     pub packed: bool,
     /// The sum of the offsets of the components that lead here, which tells apart the descriptors in one object.
     pub member: i64,
+    /// Present for a polymorphic scalar.
+    pub dynamic: Option<DynamicType>,
 }
 
 #[derive(Clone)]
@@ -75,7 +77,7 @@ impl Reference {
         let along = |(axis, dim): (usize, &Dim)| Pick::Along { axis, first: dim.lower.clone(), step: Expr::index(1) };
         let picks = view.dims.iter().enumerate().map(along).collect();
         let axes = view.dims.iter().map(|dim| Axis { lower: dim.lower.clone(), extent: dim.extent.clone() }).collect();
-        Self { view: Rc::new(view), picks, offset: Expr::index(0), axes, element, packed, member: 0 }
+        Self { view: Rc::new(view), picks, offset: Expr::index(0), axes, element, packed, member: 0, dynamic: None }
     }
 
     pub fn object(&self) -> ObjectId {
@@ -150,7 +152,7 @@ impl Reference {
 
     /// A part of each element: a substring, a complex part or a component.
     pub fn part(&self, offset: &Expr, element: Element) -> Self {
-        Self { offset: &self.offset + offset, element, packed: self.axes.is_empty(), ..self.clone() }
+        Self { offset: &self.offset + offset, element, packed: self.axes.is_empty(), dynamic: None, ..self.clone() }
     }
 
     /// Makes each element the first of an array with these dimensions, whose axes come first.
@@ -229,7 +231,11 @@ impl Reference {
         let axis = |axis: &Axis| Axis { lower: change(&axis.lower), extent: axis.extent.as_ref().map(&mut change) };
         let axes = self.axes.iter().map(axis).collect();
         let element = Element { ty: self.element.ty, length: self.element.length.as_ref().map(&mut change) };
-        Self { view, picks, offset: change(&self.offset), axes, element, ..*self }
+        let dynamic = match &self.dynamic {
+            Some(DynamicType::Table(table)) => Some(DynamicType::Table(change(table))),
+            known => known.clone(),
+        };
+        Self { view, picks, offset: change(&self.offset), axes, element, dynamic, ..*self }
     }
 
     pub fn in_object(mut self, object: ObjectId) -> Self {

@@ -35,7 +35,12 @@ impl Builder<'_> {
     }
 
     pub fn bind(&mut self, id: VarId, binding: impl Into<Binding>) {
-        self.bindings.insert(id, binding.into());
+        let mut binding = binding.into();
+        // In SELECT TYPE the name may have an extension of the selector's type.
+        if let Place::Memory(record @ Reference { dynamic: Some(_), .. }) = &mut binding.place {
+            *record = record.seen_as(&self.file.program[id].declared);
+        }
+        self.bindings.insert(id, binding);
     }
 
     /// Runs `build`, and then gives these variables back the meaning that they had.
@@ -145,6 +150,9 @@ impl Builder<'_> {
     pub fn local_storage(&mut self, id: VarId) -> Place {
         let variable = &self.file.program[id];
         let (name, declared) = (&variable.name, &variable.declared);
+        if declared.polymorphic && declared.indirection == Indirection::Direct {
+            self.unsupported("a private copy of a polymorphic object");
+        }
         let is_number = declared.rank() == 0 && !matches!(declared.ty, Type::Character | Type::Record(_));
         let (object, place) = if let Storage::Group { group, offset } = variable.storage {
             let object = self.group_storage(group, id);

@@ -26,6 +26,10 @@ impl Builder<'_> {
         let place = self.place(subject);
         match inquiry {
             Inquiry::Allocated | Inquiry::Associated => self.is_associated(place, subject.ty, arguments.get(1)),
+            Inquiry::TypeIs(_) | Inquiry::ClassIs(_) => {
+                let object = self.in_memory(place, subject.ty);
+                self.type_test(inquiry, &object)
+            }
             Inquiry::Len => self.element_of(&place, subject.ty).length.expect("it is a string").convert(scalar_of(ty)),
             Inquiry::IsContiguous => match place.followed(self) {
                 Place::Memory(array) => array.is_contiguous(&self.file.layouts.element_bytes(&array.element)),

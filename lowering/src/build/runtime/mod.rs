@@ -58,7 +58,7 @@ impl Builder<'_> {
         }
     }
 
-    fn host_library(&self) -> Abi {
+    pub fn host_library(&self) -> Abi {
         self.file.abi.conventions().library
     }
 
@@ -101,7 +101,7 @@ impl Builder<'_> {
     }
 
     /// The file's name as a C string, and the line, for the library's messages.
-    fn source_place(&mut self, span: Span) -> [Expr; 2] {
+    pub fn source_place(&mut self, span: Span) -> [Expr; 2] {
         let place = self.file.sources.locate_original(span);
         let path = match self.host_library() {
             Abi::Gfortran => place.path.to_owned(),
@@ -132,7 +132,7 @@ impl Builder<'_> {
     /// The address of a new descriptor of `data`, which is added to `lent`.
     fn described(&mut self, data: &Reference, lent: &mut Lent) -> Expr {
         let (ty, rank) = (data.element.ty, data.axes.len() as u8);
-        let format = Format { ty, rank, indirection: Indirection::Direct, interoperable: false };
+        let format = Format { ty, rank, indirection: Indirection::Direct, interoperable: false, polymorphic: false };
         let descriptor = self.temporary_handle(format, data.element.length.clone());
         self.point(&descriptor, &data.clone().counted_from_one());
         lent.add(&descriptor.cell, false);

@@ -74,6 +74,9 @@ impl Builder<'_> {
                     self.resize(&array, &axes);
                     source.into_iter().for_each(|source| self.fill(&array.data, source));
                 }
+                Place::Handle(handle) if handle.format.polymorphic => {
+                    self.allocate_polymorphic(&handle, allocate.mold.as_ref(), source, report.as_ref());
+                }
                 place => self.allocate_object(&place.handle(), &axes, length.as_ref(), source, report.as_ref()),
             }
         }
@@ -84,6 +87,33 @@ impl Builder<'_> {
         if self.file.options.check_bounds {
             self.when(wrong, |b| b.stop(message, &[]));
         }
+    }
+
+    fn is_taken(&self, handle: &Handle) -> Expr {
+        if handle.format.indirection == Indirection::Pointer { Expr::bool(false) } else { self.has_data(handle) }
+    }
+
+    fn allocate_polymorphic(
+        &mut self,
+        handle: &Handle,
+        mold: Option<&typed::Expr>,
+        source: Option<&Array>,
+        report: Option<&Report>,
+    ) {
+        let handle = self.freeze_handle(handle);
+        let model = match (source, mold) {
+            (Some(source), _) => source.at(self, &[]).memory().clone(),
+            (_, Some(mold)) if mold.is_polymorphic(self.file.program) => self.scalar(mold).memory().clone(),
+            _ => self.packed(handle.data, null(), mold.map_or(handle.format.ty, |mold| mold.ty).into(), &[]),
+        };
+        let model = self.pinned_record(&model);
+        let fault = (self.file.abi.conventions().status.already_allocated, ALREADY_ALLOCATED);
+        self.unless_failing(&self.is_taken(&handle), report, fault, |b| {
+            let bytes = b.dynamic_bytes(&model.dynamic_type());
+            b.with_new_memory(&handle, &[bytes], report, |b, base| {
+                b.start_polymorphic(&handle, base, &model, source.is_some())
+            });
+        });
     }
 
     fn allocate_object(
@@ -99,8 +129,7 @@ impl Builder<'_> {
         if handle.has_deferred_length() {
             element.length = length.cloned().or(element.length);
         }
-        let is_pointer = handle.format.indirection == Indirection::Pointer;
-        let taken = if is_pointer { Expr::bool(false) } else { self.has_data(&handle) };
+        let taken = self.is_taken(&handle);
         let fault = (self.file.abi.conventions().status.already_allocated, ALREADY_ALLOCATED);
         self.unless_failing(&taken, report, fault, |b| {
             b.allocate_data(&handle, element, axes, report);
@@ -115,10 +144,25 @@ impl Builder<'_> {
     pub fn allocate_data(&mut self, handle: &Handle, element: Element, axes: &[Axis], report: Option<&Report>) {
         let factors: Vec<_> =
             axes.iter().map(Axis::length).chain([self.file.layouts.element_bytes(&element)]).collect();
+        self.with_new_memory(handle, &factors, report, |b, base| {
+            let data = b.packed(handle.data, base, element, axes);
+            b.point(handle, &data);
+            b.initialize(&b.contents(handle));
+        });
+    }
+
+    /// Gives `proceed` the address of as many bytes as the product of `factors`, unless there is no such memory.
+    fn with_new_memory(
+        &mut self,
+        handle: &Handle,
+        factors: &[Expr],
+        report: Option<&Report>,
+        proceed: impl FnOnce(&mut Self, Expr),
+    ) {
         let estimate =
             factors.iter().map(|factor| factor.convert(Scalar::F64)).reduce(|a, b| a * b).expect("there is a factor");
         let fits = estimate.compare(Lt, &Expr::real(Scalar::F64, TOO_MANY_BYTES));
-        let bytes = self.pin(&fits.select(&product(&factors), &Expr::index(TOO_MANY_BYTES as i64)));
+        let bytes = self.pin(&fits.select(&product(factors), &Expr::index(TOO_MANY_BYTES as i64)));
         let has_footer =
             self.file.abi.conventions().pointer_footer && handle.format.indirection == Indirection::Pointer;
         let footer = has_footer.then(|| (&bytes + 7) / 8 * 8);
@@ -129,9 +173,7 @@ impl Builder<'_> {
                 let cell = b.bytes_at(handle.data, base.offset(&footer), Expr::index(8));
                 b.set_descriptor_field(&cell, 0, &Expr::op(Op::Bitcast, Scalar::I64, [base.clone()]).not());
             }
-            let data = b.packed(handle.data, base.clone(), element, axes);
-            b.point(handle, &data);
-            b.initialize(&b.contents(handle));
+            proceed(b, base.clone());
         });
     }
 
@@ -163,7 +205,7 @@ impl Builder<'_> {
         let moved = self
             .temporary_handle(from.format, self.handle_element(&from).length.filter(|_| !from.has_deferred_length()));
         self.point(&moved, &self.contents(&from));
-        self.set_descriptor_field(&from.cell, 0, &null());
+        self.forget_data(&from);
         self.free_if_allocated(&to);
         self.point(&to, &self.contents(&moved));
     }
