@@ -20,9 +20,27 @@ const ROUTINE: [Pass; 6] = [Pass::Simplify, Pass::Hoist, Pass::Reuse, Pass::Vers
 fn each_kernel_gets_the_listed_transforms() {
     let (root, mut listing) = (repository_path("spec-kernels"), String::new());
     for path in kernels(&root) {
-        writeln!(listing, "{}: {}", path.strip_prefix(&root).unwrap().display(), plan(&path)).unwrap();
+        writeln!(
+            listing,
+            "{}: {}",
+            path.strip_prefix(&root).unwrap().display(),
+            plan(fs::read_to_string(&path).unwrap(), &[])
+        )
+        .unwrap();
     }
     expect_file![root.join("plans.txt")].assert_eq(&listing);
+}
+
+/// Each file of `tests/spellings/` has one kernel in several spellings, with blank lines between them.
+#[test]
+fn each_spelling_of_a_kernel_gets_the_same_plan() {
+    let undo_spelling = [Pass::Structure, Pass::Normalize, Pass::Induction];
+    for path in kernels(&repository_path("tests/spellings")) {
+        let text = fs::read_to_string(&path).unwrap();
+        let plans: Vec<_> = text.split("\n\n").map(|spelling| plan(format!("{spelling}\n"), &undo_spelling)).collect();
+        assert!(plans[0].contains("vectorize"), "{}: {}", path.display(), plans[0]);
+        assert!(plans.iter().all(|plan| *plan == plans[0]), "{}: {plans:#?}", path.display());
+    }
 }
 
 fn kernels(folder: &Path) -> BTreeSet<PathBuf> {
@@ -32,11 +50,12 @@ fn kernels(folder: &Path) -> BTreeSet<PathBuf> {
 }
 
 /// The transforms that applied, with the lanes of each vector and the factor of each jam.
-fn plan(path: &Path) -> String {
+fn plan(source: String, left_out: &[Pass]) -> String {
     let settings = Settings::from_flags(FLAGS.split_whitespace()).unwrap();
-    let mut unit = Unit::from_text("kernel.f90", fs::read_to_string(path).unwrap(), &settings).unwrap();
+    let mut unit = Unit::from_text("kernel.f90", source, &settings).unwrap();
     let remarks = [pipeline::optimize(&mut unit.module, &settings.options).unwrap(), unit.remarks].concat();
-    let applied = remarks.iter().filter(|remark| remark.outcome == Outcome::Applied && !ROUTINE.contains(&remark.pass));
+    let is_listed = |pass| !ROUTINE.contains(&pass) && !left_out.contains(&pass);
+    let applied = remarks.iter().filter(|remark| remark.outcome == Outcome::Applied && is_listed(remark.pass));
     let steps: BTreeSet<_> = applied
         .map(|remark| match remark.pass {
             Pass::Vectorize | Pass::Jam | Pass::Skew => {

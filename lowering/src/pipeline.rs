@@ -11,8 +11,8 @@ use crate::analysis::shape::has_loop;
 use crate::cost::{Machine, Trips};
 use crate::transform::context::{Context, Uses};
 use crate::transform::{
-    collapse, components, count, dead_code, fuse, hoist, induction, parallel, scalarize, settle, simplify, split,
-    structure, unroll,
+    collapse, components, count, dead_code, fuse, hoist, induction, lag, normalize, parallel, scalarize, settle,
+    simplify, split, structure, unroll, unswitch,
 };
 use crate::{Level, Options, Pass, Remark, dispatch, instrument, schedule};
 
@@ -48,6 +48,7 @@ const STEPS: &[Step] = &[
     step("structure", Pass::Structure, structure::run),
     SIMPLIFY,
     DEAD_CODE,
+    step("while", Pass::Normalize, normalize::loops),
     HOIST, // Bounds and strides are in variables from here on, so they compare equal.
     SIMPLIFY,
     step("settle", Pass::Settle, settle::run),
@@ -60,7 +61,10 @@ const STEPS: &[Step] = &[
     step("induction", Pass::Induction, induction::run),
     SIMPLIFY,
     DEAD_CODE,
+    step("conditions", Pass::Normalize, |body, cx| normalize::conditions(body, cx)),
+    step("unswitch", Pass::Unswitch, unswitch::run),
     step("problems", Pass::Vectorize, schedule::problems::run), // Before what only serves the inner loops.
+    step("lag", Pass::Induction, lag::run),
     step("collapse", Pass::Collapse, collapse::short_rows),
     step("interchange", Pass::Interchange, schedule::sweeps),
     Step { name: "fuse", pass: None, run: fuse::run }, // With contraction.

@@ -53,7 +53,7 @@ pub fn realize(part: &Part, span: Span, cx: &mut Context) -> Vec<Stmt> {
     let is_large = match tiled.is_some() || !prefetches.is_empty() || walks_rows_differently {
         true => exceeds(*beyond),
         false if outputs.objects.is_empty() => return cached,
-        false => outgrows_all.and(&outputs.have_long_rows),
+        false => outgrows_all.and(&outputs.is_worthwhile),
     };
     if is_large.as_int() == Some(0) {
         return cached;

@@ -11,6 +11,9 @@ use crate::analysis::effects::{Effects, can_trap};
 use crate::analysis::shape::{is_plain, visit_accesses};
 use crate::analysis::sites::sites_in;
 
+/// A larger loop is not written twice to take a test out of it.
+pub const MAX_COPIED_SIZE: usize = 1500;
+
 /// The tests that no array which one of the parts stores was also passed as one that another part touches.
 ///
 /// The standard forbids that, but it works with the hosts, which keep loops apart. `effects` are those of the code
@@ -45,7 +48,7 @@ pub fn add_test(tests: &mut Vec<Expr>, test: Expr) {
     }
 }
 
-fn bases_differ(one: &Access, other: &Access, cx: &Context) -> Expr {
+pub fn bases_differ(one: &Access, other: &Access, cx: &Context) -> Expr {
     let mut pair = [one, other];
     pair.sort_by_key(|access| access.object());
     let [first, second] = pair.map(|access| Expr::op(Op::Bitcast, Scalar::I64, [access.view.base.clone()]));

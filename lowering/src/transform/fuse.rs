@@ -37,8 +37,6 @@ const MAX_SIZE: usize = 600;
 const MAX_STREAMS: usize = 16;
 /// The most nests that are looked at together.
 const MAX_RUN: usize = 24;
-/// A larger loop is not written twice to take a test out of it.
-const MAX_COPIED_SIZE: usize = 1500;
 
 pub fn run(body: &mut Vec<Stmt>, cx: &mut Context) {
     let mut outliving = Vars::default();
@@ -119,7 +117,7 @@ impl Fuser {
         let nest = std::slice::from_ref(&stmt);
         let calls = |stmt: &Stmt| matches!(stmt.kind, StmtKind::Call(_));
         let is_outermost = self.outermost.is_none() && is_loop(&stmt);
-        if is_outermost && size(nest) <= MAX_COPIED_SIZE && !any_stmt(nest, &mut |inner| calls(inner)) {
+        if is_outermost && size(nest) <= fallback::MAX_COPIED_SIZE && !any_stmt(nest, &mut |inner| calls(inner)) {
             return self.guarded(nest, Fused { code: nest.to_vec(), ..Fused::default() }, cx);
         }
         stmt.blocks_mut().for_each(|inner| self.in_block(inner, cx));

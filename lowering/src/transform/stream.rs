@@ -12,6 +12,7 @@ use rustc_hash::FxHashSet;
 
 use super::context::Context;
 use super::edit::{all_of, branch, when};
+use super::fallback;
 use crate::Pass;
 use crate::analysis::effects::{Effects, can_trap};
 use crate::analysis::place::{Place, Step, address, apparent_step};
@@ -27,10 +28,10 @@ const MAX_RECORD_BYTES: i64 = 32;
 /// The processor combines the halves of lines in a few buffers.
 pub const MAX_HALF_LINE_ROWS: usize = 3;
 
-/// The arrays whose stores should stream, and the condition that their rows are long enough.
+/// The arrays whose stores should stream, and the condition on which that pays.
 pub struct Outputs {
     pub objects: Vec<ObjectId>,
-    pub have_long_rows: Expr,
+    pub is_worthwhile: Expr,
     /// How many rows are written side by side.
     pub rows: usize,
 }
@@ -48,17 +49,26 @@ pub fn outputs(nest: &[Stmt], blocking: &Blocking, cx: &Context) -> Outputs {
     let stores = sites.iter().filter(|site| cx.machine.streams_stores && cx.enables(Pass::Stream) && site.writes);
     let mut stores: Vec<_> = stores.filter_map(|site| Some((site.access, row_bytes(site)?))).collect();
     stores.retain(|(access, _)| is_output(access.object()));
-    let have_long_rows = all_of(&Vec::from_iter(
-        stores.iter().map(|(_, bytes)| bytes.compare(Comparison::Ge, &Expr::index(LEAST_ROW_BYTES))),
-    ));
+    let is_long = |(_, bytes): &(_, Expr)| bytes.compare(Comparison::Ge, &Expr::index(LEAST_ROW_BYTES));
+    let mut tests: Vec<_> = stores.iter().map(is_long).collect();
+    // To stream into an array that the nest also reads, under another name, evicts each line just before its use.
+    for load in sites.iter().filter(|site| !site.writes).map(|site| site.access) {
+        for (store, _) in stores.iter().filter(|(store, _)| cx.facts.may_be_passed_twice(store, load)) {
+            let test = fallback::bases_differ(store, load, cx);
+            if !can_trap(&test) && !effects.changes(&test, &cx.facts) {
+                fallback::add_test(&mut tests, test);
+            }
+        }
+    }
+    let is_worthwhile = all_of(&tests);
     let rows = stores.iter().map(|(access, _)| Place::of(access).family).collect::<FxHashSet<_>>().len();
     // Only one row is aligned, and the others are if they lie as it does.
     let lie_alike = stores.iter().all(|(access, _)| access.subscripts == stores[0].0.subscripts);
-    if have_long_rows.as_int() == Some(0) || rows > MAX_HALF_LINE_ROWS && !lie_alike {
-        return Outputs { objects: Vec::new(), have_long_rows, rows: 0 };
+    if is_worthwhile.as_int() == Some(0) || rows > MAX_HALF_LINE_ROWS && !lie_alike {
+        return Outputs { objects: Vec::new(), is_worthwhile, rows: 0 };
     }
     let objects: BTreeSet<_> = stores.iter().map(|(access, _)| access.object()).collect();
-    Outputs { objects: objects.into_iter().collect(), have_long_rows, rows }
+    Outputs { objects: objects.into_iter().collect(), is_worthwhile, rows }
 }
 
 fn is_edge(site: &Site, cx: &Context) -> bool {
@@ -105,7 +115,7 @@ fn mark(block: &mut Vec<Stmt>, in_vectors: bool, outputs: &Outputs, is_huge: &Ex
                 streamed.push(access.object());
                 let streaming = Access { streams: true, ..access.clone() };
                 // No address passes for a short row, which spares the loop a second test.
-                let low_bits = outputs.have_long_rows.select(&Expr::index(streaming.alignment() - 1), &Expr::index(-1));
+                let low_bits = outputs.is_worthwhile.select(&Expr::index(streaming.alignment() - 1), &Expr::index(-1));
                 let excess = address(access).and(&low_bits);
                 let streaming = StmtKind::Store(streaming, value.clone());
                 let (span, is_aligned) = (stmt.span, excess.compare(Comparison::Eq, &Expr::index(0)));

@@ -2,7 +2,7 @@
 
 use super::array::Role;
 use super::reference::axes_of;
-use super::{Axis, Generator, Index, Lifetime, Runner};
+use super::{Axis, Generator, Index, Lifetime, Runner, Type};
 
 impl Generator {
     pub(super) fn pattern(&mut self) {
@@ -13,6 +13,9 @@ impl Generator {
             (1, Self::column_search),
             (2, Self::column_sums),
             (1, Self::triangular_product),
+            (2, Self::switches),
+            (1, Self::counted_while),
+            (1, Self::handed_on),
         ]);
     }
 
@@ -32,9 +35,60 @@ impl Generator {
             let colour = generator.dice.pick(&["0", "1", "mod(l, 3)"]);
             let target = generator.exact_reference(generator.style.real, Role::A, &indices);
             let [first, second] = [0, 1].map(|_| generator.neighbour(Role::A, &indices, 2));
-            let parity = format!("{function}(int({i} + {j}) {shift}, 2)");
-            generator.line(format!("if ({parity} {test} {colour}) {target} = 0.25*({first} + {second})"));
+            let sum = format!("int({i} {} {j}) {shift}", generator.dice.pick(&["+", "+", "-"]));
+            let parity = generator.dice.pick(&[format!("{function}({sum}, 2)"), format!("iand({sum}, 1)")]);
+            let guard = generator.dice.pick(&[")", ") cycle;"]);
+            generator.line(format!("if ({parity} {test} {colour}{guard} {target} = 0.25*({first} + {second})"));
         });
+    }
+
+    /// A variable that goes from one iteration to the next, or does not, as tests of the sizes decide.
+    fn switches(&mut self) {
+        let (ty, axes) = (self.style.real, self.dice.pick(&[&[Axis::N][..], &[Axis::M, Axis::N]]));
+        let (held, lifetime) = self.dice.pick(&[("held", Lifetime::Initialized), ("last_held", Lifetime::Observed)]);
+        let held = self.scalar(held, ty, lifetime);
+        self.plain_nest(axes, [0, 0], &mut |generator| {
+            for _ in 0..1 + generator.dice.below(3) {
+                let switch = generator.dice.pick(&[
+                    "m > 3",
+                    "m <= 3",
+                    "mod(n, 2) == 0",
+                    "l == 1 .or. n > 9",
+                    "l > 1 .and. m > 2",
+                ]);
+                let (first, second) = (generator.real(ty, 1), generator.real(ty, 1));
+                let target = generator.exact_reference(ty, Role::A, &generator.innermost(axes.len()));
+                let condition = generator.condition();
+                let form = generator.dice.pick(&[
+                    format!("if ({switch}) {held} = {first}"),
+                    format!("if ({switch}) then; {held} = {first}; else if (l > 2) then; {held} = {second}; end if"),
+                    format!("if (({switch}) .and. ({condition})) {held} = 0.5*{held} + {first}"),
+                ]);
+                generator.line(format!("{form}; {target} = 0.5*{target} + {held}"));
+            }
+        });
+    }
+
+    /// Values that wait in variables for the next iteration, or the one after.
+    fn handed_on(&mut self) {
+        let (ty, axes) = (self.style.real, self.dice.pick(&[&[Axis::N][..], &[Axis::M, Axis::N]]));
+        let [old, older] = ["handed", "handed_twice"].map(|name| self.scalar(name, ty, Lifetime::Observed));
+        self.plain_nest(axes, [0, 0], &mut |generator| {
+            let (indices, role) =
+                (generator.innermost(axes.len()), generator.dice.pick(&[Role::Input, Role::Input, Role::A]));
+            let [target, source] = [Role::A, role].map(|role| generator.exact_reference(ty, role, &indices));
+            let (value, relay) = (generator.real(ty, 1), generator.dice.pick(&[&old, &source]));
+            generator.line(format!("{target} = 0.25*({old} - {older}); {older} = {relay}; {old} = {source} + {value}"));
+        });
+    }
+
+    fn counted_while(&mut self) {
+        let (ty, at) = (self.style.real, self.scalar("counted", Type::Integer, Lifetime::Observed));
+        let own = [Index { axis: Axis::N, margins: [0, 0], runner: Runner::Variable(at.clone()) }];
+        let [target, source] = [Role::A, Role::Input].map(|role| self.exact_reference(ty, role, &own));
+        let (first, test) = (self.dice.pick(&[1, 3]), self.dice.pick(&["<=", "<"]));
+        self.line(format!("{at} = {first}"));
+        self.line(format!("do while ({at} {test} n); {target} = 0.5*{target} + {source}; {at} = {at} + 1; end do"));
     }
 
     /// Slices of one array, which are the same for some sizes.
