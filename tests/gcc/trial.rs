@@ -137,8 +137,9 @@ impl Trial<'_> {
     }
 
     fn run_reference(&self) -> Checked<Option<String>> {
-        for number in 0..self.pieces.len() {
-            self.compile(&self.setup.host, &["-c", &self.file_name(number)])?;
+        for (number, piece) in self.pieces.iter().enumerate() {
+            let level = if piece.is_for_fhoist { "-O2" } else { "-O0" };
+            self.compile(&self.setup.host, &[level, "-c", &self.file_name(number)])?;
         }
         self.link(&self.setup.host, "reference")?;
         let (first, second) = (self.run("./reference")?, self.run("./reference")?);

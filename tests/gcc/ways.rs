@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use fhoist_frontend::ast::{self, Enclosure, ExprKind, OpenMpKind, Prefix, Statement, StatementKind, Unit};
+use fhoist_frontend::ast::{self, Enclosure, ExprKind, OpenMpKind, Statement, StatementKind, Unit};
 use fhoist_frontend::source::Sources;
 use fhoist_frontend::{Diagnostic, FileId, Span, parse};
 
@@ -33,7 +33,6 @@ const LOOP_START: [&str; 4] = ["block", "real(16) :: only_for_the_host", "end bl
 const LOOP_END: [&str; 2] = ["exit", "end do"];
 
 const DRIVER: &str = "      call former_main\n      end\n";
-const FAILURE: &str = "      subroutine test_has_failed\n      error stop\n      end\n";
 
 struct Editor<'a> {
     text: &'a [u8],
@@ -69,9 +68,8 @@ pub fn rewrite(test: &Test, way: Way) -> Option<Vec<Piece>> {
         Way::Library => vec![piece(&others, true), piece(&mains, false)],
         Way::Caller => vec![piece(&others, false), piece(&mains, true)],
     };
-    if way != Way::Outlined {
-        let driver = if way == Way::Library || mains.is_empty() { "" } else { DRIVER };
-        pieces.push(Piece { text: [driver, FAILURE].concat().into(), is_for_fhoist: false });
+    if matches!(way, Way::Subroutine | Way::Caller) && !mains.is_empty() {
+        pieces.push(Piece { text: DRIVER.into(), is_for_fhoist: false });
     }
     Some(pieces)
 }
@@ -83,24 +81,9 @@ impl Editor<'_> {
             Unit::Program { scope, .. } => {
                 self.replace(scope.header, &["subroutine former_main"]);
                 self.replace(scope.end, &["end subroutine"]);
-                self.replace_stops(scope);
             }
-            Unit::Procedure(procedure) if is_pure(procedure) => {}
-            _ => self.replace_stops(unit.scope()),
+            _ => {}
         }
-    }
-
-    fn replace_stops(&mut self, scope: &ast::Scope) {
-        let mut pending: Vec<_> = scope.body.iter().collect();
-        while let Some(statement) = pending.pop() {
-            pending.extend(statement.blocks().into_iter().flatten());
-            let text = self.text.get(statement.span.range()).unwrap_or_default();
-            let is_stop = matches!(&statement.kind, StatementKind::Unsupported(s) if s.construct.contains("STOP"));
-            if is_stop && statement.span.file == self.file && !text.eq_ignore_ascii_case(b"stop") {
-                self.edits.push((statement.span.range(), b"call test_has_failed".into()));
-            }
-        }
-        scope.procedures.iter().filter(|inner| !is_pure(inner)).for_each(|inner| self.replace_stops(&inner.scope));
     }
 
     fn wrap_scope(&mut self, scope: &ast::Scope) {
@@ -155,14 +138,10 @@ impl Editor<'_> {
     }
 }
 
-fn is_pure(procedure: &ast::Procedure) -> bool {
-    procedure.prefixes.iter().any(|prefix| matches!(prefix, Prefix::Pure | Prefix::Elemental))
-}
-
 /// `f(x) = ...` may define a statement function.
 fn is_surely_executable(statement: &Statement) -> bool {
     match &statement.kind {
-        StatementKind::Declaration(_) => false,
+        StatementKind::Declaration(_) | StatementKind::Format(_) => false,
         StatementKind::Unsupported(other) => other.role == ast::Role::Executable,
         StatementKind::Assignment { target, .. } => !matches!(target.kind, ExprKind::Apply { .. }),
         _ => true,
