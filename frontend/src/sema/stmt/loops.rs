@@ -1,6 +1,7 @@
 //! DO loops, DO CONCURRENT and FORALL.
 
 use super::{Typed, with_body};
+use crate::Span;
 use crate::ast::{self, ClauseKind, DoControl, LoopDirectiveKind, ReductionOperator};
 use crate::sema::expr::{scalar, variable_expr};
 use crate::sema::names::{Entity, ScopeKind};
@@ -159,11 +160,29 @@ impl<'a> Analyzer<'a> {
         Stmt { kind, span }
     }
 
+    /// USE may have given one intrinsic the name of another.
+    fn require_usual_meaning(&mut self, operator: ReductionOperator, span: Span) -> Result<()> {
+        let text = match operator {
+            ReductionOperator::Max => "max",
+            ReductionOperator::Min => "min",
+            ReductionOperator::Iand => "iand",
+            ReductionOperator::Ior => "ior",
+            ReductionOperator::Ieor => "ieor",
+            _ => return Ok(()),
+        };
+        let symbol = self.lookup(&ast::Name { text: text.to_owned(), span })?;
+        match symbol.map(|symbol| self.resolve(symbol)) {
+            Some(Ok(Entity::Intrinsic(meant))) if &*meant != text => unsupported(span, "a renamed reduction"),
+            _ => Ok(()),
+        }
+    }
+
     pub(in crate::sema) fn reduction_variable(
         &mut self,
         operator: ReductionOperator,
         name: &ast::Name,
     ) -> Result<(ReductionOp, VarId)> {
+        self.require_usual_meaning(operator, name.span)?;
         let (variable, expr) = self.named_variable(name)?;
         self.require_definable(&expr, false)?;
         let (is_integer, is_logical) = (matches!(expr.ty, Type::Integer(_)), matches!(expr.ty, Type::Logical(_)));

@@ -1,0 +1,5 @@
+integer :: codes(2)
+character(60) :: messages(2)
+call fail_twice(codes, messages)
+print *, codes, messages
+end
