@@ -14,6 +14,7 @@ pub struct Landmarks<'a> {
     pinned: Vec<Obstacle>,
     /// By where they end: the labelled DO loops, outermost first, each with its terminal statement.
     terminals: HashMap<(FileId, u32), Vec<Terminal>>,
+    pub assigned_goto: Option<Span>,
     /// The USE statements of the procedure, and those of its BLOCK constructs.
     pub uses: Vec<&'a ast::Use>,
     pub block_uses: Vec<&'a ast::Use>,
@@ -68,6 +69,7 @@ impl<'a> Landmarks<'a> {
         self.pinned
             .extend(tie_to_host(&statement.kind).map(|what| Obstacle::new(statement.span, format!("it holds {what}"))));
         match &statement.kind {
+            StatementKind::AssignedGoTo { .. } => self.assigned_goto = Some(statement.span),
             StatementKind::Block { body, .. } => self.block_uses.extend(uses_in(body)),
             StatementKind::Do(looped) if looped.terminal.is_some() => {
                 let terminal = terminal_label(looped).map(|label| Terminal { loop_start: statement.span.start, label });

@@ -5,19 +5,19 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::Obstacle;
 use super::arguments::{Plan, Planner};
-use super::call::named_variables;
-use super::callees::Callees;
+use super::call::{is_pure, named_variables};
+use super::callees::{Callees, is_global};
 use super::flow::{Flow, Locals, Surroundings};
 use super::landmarks::{Landmarks, Place};
 use super::names::{Names, Site};
 use super::notes::Notes;
 use super::profit::{Heat, heat};
-use super::references::References;
+use super::references::{Reference, References};
 use super::switches::{Pruned, prune};
 use crate::Analyzed;
 use crate::Span;
 use crate::ast;
-use crate::typed::{Expr, ProcId, Stmt, StmtKind, VarId};
+use crate::typed::{Expr, ProcId, Stmt, StmtKind, Storage, VarId, Variable};
 
 const TOO_SHORT: &str = "it is too short to pay for a call";
 
@@ -47,6 +47,7 @@ pub struct Survey<'a> {
     /// The places that a later stage could not compile.
     refused: &'a [Obstacle],
     locals: Locals,
+    defines_elementals: bool,
 }
 
 pub struct Selector<'a, 's> {
@@ -75,7 +76,24 @@ impl<'a> Survey<'a> {
     ) -> Self {
         let (callees, names) = (Callees::new(&file.program, refused, locals), Names::new(file, scopes));
         let include_lines = file.sources.inclusions().map(|(_, line)| line).collect();
-        Self { file, callees, names, include_lines, refused, locals }
+        let defines_elementals = scopes.iter().any(|&(id, _)| file.program[id].elemental);
+        Self { file, callees, names, include_lines, refused, locals, defines_elementals }
+    }
+
+    /// gfortran reads an elemental function's text, and that of its callees, to learn whether `a = f(a)` needs a
+    /// temporary. It does not look into a nest.
+    fn require_visible_dependences(&self, id: ProcId, references: &References, nest: Span) -> Result<(), Obstacle> {
+        let program = &self.file.program;
+        let may_serve_elemental = self.defines_elementals && (program[id].elemental || is_pure(program, id));
+        let is_outer_array = |reference: &Reference| {
+            let Variable { owner, storage, declared, .. } = &program[reference.base];
+            let is_outer = *owner != Some(id) || is_global(program, reference.base);
+            is_outer && *storage != Storage::Constant && (declared.rank() > 0 || !reference.path.is_empty())
+        };
+        if may_serve_elemental && (!references.calls.is_empty() || references.variables.iter().any(is_outer_array)) {
+            return Err(Obstacle::new(nest, "an elemental procedure may reach outer arrays through it"));
+        }
+        Ok(())
     }
 
     fn require_one_file(&self, span: Span) -> Result<(), Obstacle> {
@@ -103,17 +121,23 @@ impl<'a, 's> Selector<'a, 's> {
 
     pub fn run(mut self, nests: &mut Vec<Nest<'a>>, declined: &mut Vec<(Span, Obstacle)>) {
         let statements = self.file.program[self.procedure].body.as_ref().map_or(&[][..], |body| &body.statements);
-        // Liveness knows only the procedure's first start.
-        let entries = &self.survey.names.specifications[&self.procedure].entries;
-        match entries.first().filter(|_| self.survey.locals == Locals::Defined) {
-            Some(entry) => {
-                let obstacle = Obstacle::new(entry.header, "not supported: ENTRY statement");
-                self.declined.extend(statements.iter().map(|statement| (statement.span, obstacle.clone())));
+        match self.obstacle_to_all() {
+            Some(obstacle) => {
+                self.declined.extend(statements.iter().map(|statement| (statement.span, obstacle.clone())))
             }
             None => self.block(statements),
         }
         nests.append(&mut self.nests);
         declined.append(&mut self.declined);
+    }
+
+    fn obstacle_to_all(&self) -> Option<Obstacle> {
+        // Liveness knows only the procedure's first start.
+        let entries = &self.survey.names.specifications[&self.procedure].entries;
+        let entry = entries.first().filter(|_| self.survey.locals == Locals::Defined);
+        let entry = entry.map(|entry| Obstacle::new(entry.header, "not supported: ENTRY statement"));
+        // gfortran loses the address of a label that stands before a BLOCK.
+        entry.or(self.landmarks.assigned_goto.map(|span| Obstacle::new(span, "its procedure has an assigned GO TO")))
     }
 
     fn block(&mut self, block: &'a [Stmt]) {
@@ -276,6 +300,7 @@ impl<'a, 's> Selector<'a, 's> {
             return Err(Obstacle::new(place.span, format!("it calls `{name}`, which only the host's code can reach")));
         }
         references.absorb(program, &internals);
+        self.survey.require_visible_dependences(self.procedure, &references, place.span)?;
         let planner = Planner {
             program,
             procedure: self.procedure,
