@@ -11,6 +11,7 @@ mod explain;
 mod files;
 mod header;
 pub mod host;
+mod lto;
 mod peer;
 mod scratch;
 pub mod settings;

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use fhoist_frontend::source::Sources;
 use fhoist_lowering::backend::Stage;
+use fhoist_lowering::pipeline::procedures::link::Carried;
 
 use super::notice;
 use super::objects::{HostShare, Workshop};
@@ -13,7 +14,7 @@ use crate::error::render_all;
 use crate::host::Purpose;
 use crate::settings::Settings;
 use crate::summary::Record;
-use crate::{Error, files, header};
+use crate::{Error, files, header, lto};
 
 pub struct Job<'a> {
     pub source: &'a Path,
@@ -163,6 +164,7 @@ impl Job<'_> {
             _ if unit.modules.any || wants_verdict => HostShare::Check,
             _ => HostShare::Nothing,
         };
+        let carried = if stage == Stage::Obj { lto::carry(unit, self.settings) } else { None };
         let (code, host) = std::thread::scope(|scope| {
             let host = scope.spawn(|| workshop.run_host(&share));
             let code = unit.optimize(self.settings).and_then(|()| unit.generate(self.settings, stage));
@@ -177,6 +179,12 @@ impl Job<'_> {
             (Some(object), HostShare::Remainder(_)) => workshop.join(&code, object, &unit.public_symbols())?,
             (Some(object), _) => workshop.join(&code, object, &[])?,
             (None, _) => code,
+        };
+        let bytes = match carried {
+            Some(carried) => {
+                lto::attach(&bytes, &Carried { is_whole: host.object.is_none(), ..carried }, self.settings)?
+            }
+            None => bytes,
         };
         cli::show(&host.messages.unwrap_or_else(|| render_all(&unit.warnings, &unit.sources, cli::coloring())));
         Ok(bytes)

@@ -14,7 +14,7 @@ use crate::compile::Unit;
 use crate::host::{Purpose, run_quietly};
 use crate::settings::{Settings, is_fortran, listed};
 use crate::summary::Record;
-use crate::{Error, files, scratch};
+use crate::{Error, files, lto, scratch};
 use job::Job;
 
 pub fn run(request: &Request, settings: &Settings) -> Result<(), Error> {
@@ -33,7 +33,7 @@ pub fn run(request: &Request, settings: &Settings) -> Result<(), Error> {
     let is_for_the_host = request.preprocess_only
         || settings.has_flag("-M -MM -###")
         || (may_fall_back && only_checks)
-        || (request.emit.is_none() && !settings.inputs.iter().any(|input| is_fortran(input)));
+        || (request.emit.is_none() && !has_work(emit, settings));
     let names_language = may_fall_back && settings.has_flag("-x*");
     let outcome = match emit {
         _ if names_language && !(request.preprocess_only || only_checks) => pass_on_for_language(request, settings),
@@ -48,6 +48,12 @@ pub fn run(request: &Request, settings: &Settings) -> Result<(), Error> {
         }
         outcome => outcome,
     }
+}
+
+/// Whether there is Fortran to compile, or a link to optimize.
+fn has_work(emit: Option<Emit>, settings: &Settings) -> bool {
+    let optimizes_link = emit.is_none() && !settings.inputs.is_empty() && lto::threads(settings).is_some();
+    optimizes_link || settings.inputs.iter().any(|input| is_fortran(input))
 }
 
 /// Build systems tell compilers apart by this text, and must take fhoist for its host.
@@ -142,7 +148,7 @@ fn compile_and_link(request: &Request, settings: &Settings) -> Result<(), Error>
     if settings.language.threaded_do_concurrent {
         command.arg("-fopenmp");
     }
-    settings.host.run(command.arg("-o").arg(program))
+    lto::link(command, program, settings)
 }
 
 /// Goes on after a faulty file, as the hosts do, so that one run reports them all.

@@ -1,6 +1,7 @@
 //! Optimization across calls and across files.
 
 mod generate;
+mod lto;
 
 use fhoist_lowering::{Outcome, Pass};
 use proptest::strategy::{Strategy, ValueTree};

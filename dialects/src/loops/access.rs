@@ -4,6 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 use fhoist_frontend::Span;
+use serde::{Deserialize, Serialize};
 
 use super::{Expr, ObjectId, Op, Scalar, Type};
 
@@ -12,7 +13,7 @@ use super::{Expr, ObjectId, Op, Scalar, Type};
 /// Dependence analysis compares subscripts only between equal views, so one array should always get the same view:
 /// a section is the parent's view with other subscripts, and an allocatable's view loads from its descriptor.
 /// Different in-bounds subscripts of a view name different elements.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct View {
     pub object: ObjectId,
     /// The address of the element whose subscripts are the lower bounds.
@@ -25,7 +26,7 @@ pub struct View {
 }
 
 /// How the view of `p(i)%v(k)` comes from that of `p(i)`: it adds dimensions in front, and `offset` to the base.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ArrayComponent {
     pub rank: usize,
     pub offset: i64,
@@ -34,7 +35,7 @@ pub struct ArrayComponent {
 }
 
 /// All three are scalar `i64`s.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Dim {
     pub lower: Expr,
     /// Never negative; absent in the last dimension of an assumed-size array.
@@ -47,7 +48,7 @@ pub struct Dim {
 ///
 /// If `ty` is a vector and all subscripts are scalars, the lanes lie next to each other in memory. If any subscript is
 /// a vector, each lane has its own address, and a store writes the lanes in order.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Access {
     pub view: Rc<View>,
     /// One for each dimension, of any integer type. They are in bounds, except under a mask.
@@ -66,7 +67,7 @@ pub struct Access {
 
 /// What the memory holds. Accesses to different objects overlap only if their roles and scalar types are equal, or one
 /// of them is `Bytes`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Role {
     Data,
     /// A field of a descriptor, or the address held by a scalar pointer or allocatable.
@@ -76,7 +77,7 @@ pub enum Role {
 }
 
 /// Where the source has a reference. It takes no part in comparisons.
-#[derive(Clone, Copy, Debug, Default, Eq)]
+#[derive(Clone, Copy, Debug, Default, Eq, Serialize, Deserialize)]
 pub struct Origin(pub Span);
 
 impl PartialEq for Origin {

@@ -5,10 +5,12 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Access, Expr, ObjectId, View};
 
 /// How the objects of a procedure relate to those of its callers.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Association {
     /// Absent if the procedure reaches its caller's memory in ways that dummies do not describe.
     pub dummies: Option<Vec<Dummy>>,
@@ -16,7 +18,7 @@ pub struct Association {
 }
 
 /// Where the memory of an object comes from.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Provenance {
     /// These bytes of a global that holds several variables.
     Part(Range<u64>),
@@ -27,7 +29,7 @@ pub enum Provenance {
 }
 
 /// A dummy argument that is passed by address or by descriptor.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Dummy {
     pub parameter: usize,
     /// As the procedure sees it. That of a pointer or allocatable is the view of its descriptor.
@@ -37,7 +39,7 @@ pub struct Dummy {
 }
 
 /// What a call passes for a [`Dummy`]. Its expressions keep their values while the callee runs.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Actual {
     pub parameter: usize,
     pub object: ObjectId,
@@ -54,7 +56,7 @@ pub struct Actual {
 }
 
 /// A regular part of a view, or with no axes one element of it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Section {
     /// The start of the first element.
     pub first: Access,
@@ -62,7 +64,7 @@ pub struct Section {
     pub axes: Vec<SectionAxis>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SectionAxis {
     /// Which subscript of the view moves along it.
     pub dimension: usize,

@@ -7,6 +7,7 @@ use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 use rustc_hash::FxHasher;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use strum::IntoStaticStr;
 
 use super::{Access, Lanes, ObjectId, Scalar, Type, VarId, fold::fold};
@@ -21,7 +22,7 @@ struct Node {
     kind: ExprKind,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ExprKind {
     /// A scalar integer, a condition (0 or 1), or the null pointer (0).
     Int(i64),
@@ -38,7 +39,7 @@ pub enum ExprKind {
 }
 
 /// An operation. Operands have the result's type and vectors work lane by lane, unless the variant says otherwise.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Op {
     Add,
     Sub,
@@ -122,7 +123,7 @@ pub enum Op {
 }
 
 /// Each is false when an operand is a NaN, except `Ne`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Comparison {
     Eq,
     Ne,
@@ -133,7 +134,7 @@ pub enum Comparison {
 }
 
 /// Reals are added and multiplied in lane order, unless fast math is on. `Min` and `Max` never see a NaN in a lane.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Reduction {
     Add,
     Mul,
@@ -145,7 +146,7 @@ pub enum Reduction {
 }
 
 /// A function of C's math library. As a string it is the name of the `double` form.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, Serialize, Deserialize)]
 #[strum(serialize_all = "lowercase")]
 pub enum MathFunction {
     Exp,
@@ -348,6 +349,18 @@ impl Eq for Expr {}
 impl Hash for Expr {
     fn hash<H: Hasher>(&self, state: &mut H) {
         state.write_u64(self.0.hash);
+    }
+}
+
+impl Serialize for Expr {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (self.ty(), self.kind()).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Expr {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        <(Type, ExprKind)>::deserialize(deserializer).map(|(ty, kind)| Self::new(ty, kind))
     }
 }
 

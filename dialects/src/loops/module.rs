@@ -4,28 +4,29 @@ use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
 use fhoist_frontend::Span;
+use serde::{Deserialize, Serialize};
 
 use super::{Association, Expr, Signature, Stmt, Type};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Module {
     pub globals: Vec<Global>,
     pub procedures: Vec<Procedure>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct GlobalId(pub u32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct VarId(pub u32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ObjectId(pub u32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct LabelId(pub u32);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Global {
     pub symbol: Rc<str>,
     pub linkage: Linkage,
@@ -38,7 +39,7 @@ pub struct Global {
     pub addresses: Vec<(u64, Rc<str>)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Linkage {
     /// Defined in another object file.
     Imported,
@@ -52,7 +53,7 @@ pub enum Linkage {
     Weak,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Procedure {
     /// The name in the source.
     pub name: String,
@@ -68,7 +69,7 @@ pub struct Procedure {
 }
 
 /// What the ids in a procedure's body refer to.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Locals {
     pub vars: Vec<Variable>,
     pub objects: Vec<Object>,
@@ -77,7 +78,7 @@ pub struct Locals {
 }
 
 /// A value with no address.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Variable {
     /// For people; it need not be unique.
     pub name: Rc<str>,
@@ -88,7 +89,7 @@ pub struct Variable {
 ///
 /// Names that may share storage for another reason than `sharing` (EQUIVALENCE, ASSOCIATE, MOVE_ALLOC) are views of
 /// one object. The data of an allocatable or pointer is another object than its descriptor.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Object {
     pub name: Rc<str>,
     pub storage: Storage,
@@ -101,7 +102,7 @@ pub struct Object {
     pub always_present: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Storage {
     /// Reached through an address that is computed: a dummy argument, or allocated or pointed-to data.
     Indirect,
@@ -114,7 +115,7 @@ pub enum Storage {
     Global(GlobalId),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Sharing {
     /// It overlaps no other object, wherever either is written.
     Exclusive,

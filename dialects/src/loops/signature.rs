@@ -1,21 +1,23 @@
 //! How a procedure takes and returns values at the level of the C calling convention.
 
+use serde::{Deserialize, Serialize};
+
 use super::Type;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Signature {
     pub parameters: Vec<Parameter>,
     /// Several results are returned as the fields of one C structure.
     pub results: Vec<Type>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Parameter {
     pub ty: Type,
     pub passing: Passing,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Passing {
     Direct,
     /// A narrow integer that the caller widens.

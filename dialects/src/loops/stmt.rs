@@ -3,16 +3,17 @@
 use std::rc::Rc;
 
 use fhoist_frontend::Span;
+use serde::{Deserialize, Serialize};
 
 use super::{Access, Actual, Expr, LabelId, ObjectId, Scalar, Signature, VarId};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stmt {
     pub kind: StmtKind,
     pub span: Span,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum StmtKind {
     Assign(VarId, Expr),
     Store(Access, Expr),
@@ -50,7 +51,7 @@ pub enum StmtKind {
 ///
 /// The bounds and the step are scalar `i64`s, evaluated once, and the step is positive: a loop that counts down runs
 /// over the negated values. The counter is an `i64` variable that nothing else assigns and only the body reads.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Loop {
     pub counter: VarId,
     pub start: Expr,
@@ -60,7 +61,7 @@ pub struct Loop {
     pub hints: Hints,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Hints {
     pub claim: Claim,
     /// The type of the source's DO variable, if the counter only ever holds that variable's values.
@@ -80,7 +81,7 @@ pub struct Hints {
 }
 
 /// What the source promises about the iterations of a loop.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Claim {
     #[default]
     Nothing,
@@ -92,7 +93,7 @@ pub enum Claim {
     Disjoint,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Call {
     pub callee: Expr,
     pub signature: Rc<Signature>,
@@ -107,7 +108,7 @@ pub struct Call {
 }
 
 /// What a callee may do beyond `reads` and `writes`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Reach {
     Nothing,
     /// It may read the objects that are visible to calls, as a pure procedure does.

@@ -1,6 +1,8 @@
 //! The types of values.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Scalar {
     /// A condition. It never lives in memory, where a LOGICAL is an integer.
     Bool,
@@ -43,7 +45,7 @@ impl Scalar {
 }
 
 /// The length of a vector: `count`, times the machine's `vscale` if it is scalable.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Lanes {
     pub count: u16,
     pub scalable: bool,
@@ -58,7 +60,7 @@ impl Lanes {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Type {
     pub scalar: Scalar,
     pub lanes: Lanes,

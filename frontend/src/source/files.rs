@@ -6,33 +6,44 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{FileId, Span};
 
-#[derive(Clone, Debug, Default)]
+/// Serialized, they keep their names and lines but not their text.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Sources {
     files: Vec<SourceFile>,
     /// The names that the preprocessor has known as macros, at any time.
     pub(super) macro_names: HashSet<Vec<u8>>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct SourceFile {
+    #[serde(serialize_with = "readable")]
     path: PathBuf,
+    #[serde(skip)]
     bytes: Vec<u8>,
     line_starts: Vec<u32>,
     is_builtin: bool,
     /// The line that includes it. A file that is included twice is here twice, since macros may make it differ.
     included_at: Option<Span>,
     markers: Vec<LineMarker>,
+    #[serde(skip)]
     printable: OnceLock<ariadne::Source>,
 }
 
 /// `# 12 "file"`, which a preprocessor leaves to say where the next line came from.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct LineMarker {
     own_line: u32,
     next_line: u32,
+    #[serde(serialize_with = "readable")]
     path: PathBuf,
+}
+
+fn readable<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&path.to_string_lossy())
 }
 
 impl LineMarker {
@@ -92,6 +103,13 @@ impl Sources {
         let file = self.add(path, std::fs::read(path)?);
         self.files[file.0 as usize].included_at = Some(span);
         Ok(file)
+    }
+
+    /// Adds the files of another compilation, and returns the number that the first of them gets.
+    pub fn append(&mut self, other: Self) -> FileId {
+        let first = FileId(self.files.len() as u32);
+        self.files.extend(other.files.into_iter().map(|file| SourceFile { included_at: None, ..file }));
+        first
     }
 
     /// Each included file with the line that includes it, which lies in an earlier file.

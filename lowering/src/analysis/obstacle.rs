@@ -66,7 +66,8 @@ impl Obstacle {
             Self::LiveAfter(var) => (format!("`{}` is read after the loop", locals[*var].name), None),
             Self::Call(call) => {
                 related.push((*call, "here".to_owned()));
-                let advice = "a small procedure in the same file can be inlined";
+                let advice =
+                    "a procedure in another file can be inlined if the program is compiled and linked with -flto";
                 ("the loop calls a procedure or allocates memory".to_owned(), Some(advice))
             }
             Self::Jump => ("a jump leaves the loop or goes backwards in it".to_owned(), None),

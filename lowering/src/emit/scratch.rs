@@ -24,6 +24,11 @@ const HUGE_BYTES: i64 = 4 << 20;
 const PAGE_BYTES: i64 = 64 << 10;
 const MADV_HUGEPAGE: i64 = 14;
 
+/// glibc returns a freed block of this size or more to the system, so each call would fault its work arrays in again.
+const RETURNED_BYTES: i64 = 128 << 10;
+/// It raises that limit, and the one for trimming its heap, when a larger block is freed, up to 32 MiB.
+const KEPT_BYTES: i64 = 31 << 20;
+
 const RESERVE: &str = "fhoist.reserve";
 const RELEASE: &str = "fhoist.release";
 
@@ -167,12 +172,23 @@ fn reserve() -> Procedure {
         vec![
             when(fits, vec![StmtKind::Return(vec![address, capacity, old.clone()])]),
             call(locals, RELEASE, vec![old], &[]),
+            when(bytes.compare(Comparison::Ge, &Expr::index(RETURNED_BYTES)), keep_freed_blocks(locals)),
             call(locals, "malloc", vec![&bytes + ALIGNMENT], &[block]),
             when(locals.read(block).compare(Comparison::Eq, &null()), failure),
             when(bytes.compare(Comparison::Ge, &Expr::index(HUGE_BYTES)), vec![advice]),
             StmtKind::Return(vec![aligned, bytes, locals.read(block)]),
         ]
     })
+}
+
+/// Allocates and frees a large block without touching it. Asking for its size keeps LLVM from removing the pair.
+fn keep_freed_blocks(locals: &mut Locals) -> Vec<StmtKind> {
+    let (block, size) = (locals.new_var("large", Scalar::Ptr), locals.new_var("size", Scalar::I64));
+    vec![
+        call(locals, "malloc", vec![Expr::index(KEPT_BYTES)], &[block]),
+        call(locals, "malloc_usable_size", vec![locals.read(block)], &[size]),
+        call(locals, "free", vec![locals.read(block)], &[]),
+    ]
 }
 
 fn release() -> Procedure {

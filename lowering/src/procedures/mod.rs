@@ -3,6 +3,7 @@
 mod escape;
 mod graph;
 mod inline;
+pub mod link;
 mod outline;
 pub(crate) mod partition;
 mod prune;

@@ -95,10 +95,20 @@ pub fn touched_objects(block: &[Stmt]) -> (FxHashSet<ObjectId>, FxHashSet<Object
 
 /// Whether the procedure reaches the object other than through its arguments, and it may change.
 fn is_outside(object: ObjectId, locals: &Locals) -> bool {
-    locals.association.lineage(object).any(|outer| match locals[outer].storage {
-        Storage::Global(_) => !locals[outer].read_only,
-        _ => locals[outer].sharing == Sharing::Pointee,
-    })
+    is_library_state(object, locals)
+        || locals.association.lineage(object).any(|outer| match locals[outer].storage {
+            Storage::Global(_) => !locals[outer].read_only,
+            _ => locals[outer].sharing == Sharing::Pointee,
+        })
+}
+
+/// Whether the object stands for what a library keeps to itself, as for input and output.
+pub fn is_library_state(object: ObjectId, locals: &Locals) -> bool {
+    let mut dummies = locals.association.dummies.iter().flatten();
+    locals[object].storage == Storage::Indirect
+        && locals[object].visible_to_calls
+        && !locals.association.sources.contains_key(&object)
+        && !dummies.any(|dummy| dummy.view.object == object)
 }
 
 /// Whether the statements end the program, and so run at most once.

@@ -7,6 +7,8 @@ use fhoist_dialects::loops::{Actual, Dummy, GlobalId, Locals, Object, ObjectId, 
 use fhoist_dialects::loops::{Provenance, StmtKind, Storage, VarId, visit_stmts_mut};
 use rustc_hash::FxHashMap;
 
+use crate::pipeline::procedures::summary::is_library_state;
+
 /// An object of the caller for each of the callee's, and what the `member` of its contents counts from.
 pub fn place(callee: &Locals, pairs: &[(&Dummy, &Actual)], caller: &mut Locals) -> Vec<(ObjectId, i64)> {
     let mut placer = Placer { callee, caller, placed: FxHashMap::default() };
@@ -39,6 +41,14 @@ impl Placer<'_> {
             (_, Some(&Provenance::Contents { holder, member, is_pointer })) => {
                 let (holder, start) = self.object(holder);
                 self.contents(holder, start + member, is_pointer, object)
+            }
+            _ if is_library_state(id, self.callee) => {
+                let is_same =
+                    |own: &ObjectId| self.caller[*own].name == object.name && is_library_state(*own, self.caller);
+                let known = (0..self.caller.objects.len() as u32).map(ObjectId).find(is_same);
+                known.unwrap_or_else(|| {
+                    self.add(Object { read_only: false, always_present: false, ..object.clone() }, None)
+                })
             }
             // That of an absent dummy, which is never touched.
             (Storage::Indirect, _) => {
