@@ -1,9 +1,11 @@
 //! Outputs that appear whole or not at all, and never replace an input.
 
-use std::fs::{self, Permissions};
+use std::fs::{self, OpenOptions, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
+
+use serde::Serialize;
 
 use crate::{Error, scratch};
 
@@ -33,6 +35,18 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut file = tempfile::Builder::new().prefix(".fhoist").permissions(permissions).tempfile_in(folder_of(&path))?;
     file.write_all(bytes)?;
     file.persist(&path).map(drop).map_err(|failure| failure.error)
+}
+
+/// A single appending write, so that the compilations of a parallel build do not mix their lines.
+pub fn append_json(path: &Path, value: &impl Serialize) -> Result<(), Error> {
+    let line = serde_json::to_string(value).expect("a record is plain data") + "\n";
+    let file = OpenOptions::new().create(true).append(true).open(path);
+    file.and_then(|mut file| file.write_all(line.as_bytes())).map_err(|cause| Error::cannot("write", path, cause))
+}
+
+/// The name by which a build's records know a file.
+pub fn full_name(path: &Path) -> String {
+    std::path::absolute(path).unwrap_or_else(|_| path.into()).display().to_string()
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>, Error> {

@@ -1,6 +1,7 @@
 //! The compiler driver: the command line, the stages strung together, calls to the host, and reports.
 
 mod bench;
+mod bisect;
 pub mod cli;
 mod compare;
 pub mod compile;
@@ -13,6 +14,8 @@ mod header;
 pub mod host;
 mod lto;
 mod peer;
+mod profile;
+mod report;
 mod scratch;
 pub mod settings;
 mod source_loops;

@@ -3,8 +3,6 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt::Write as _;
-use std::fs::OpenOptions;
-use std::io::Write as _;
 use std::path::{Path, PathBuf};
 
 use fhoist_frontend::outline::Obstacle;
@@ -49,9 +47,17 @@ struct Finding {
     reason: String,
 }
 
+/// The nests that went to the host for one reason.
+#[derive(Serialize)]
+pub struct Reason {
+    pub reason: String,
+    pub nests: usize,
+    pub first: String,
+}
+
 impl Record {
     pub fn unread(source: &Path) -> Self {
-        let file = std::path::absolute(source).unwrap_or_else(|_| source.into()).display().to_string();
+        let file = files::full_name(source);
         Self { file, share: Share::Nothing, cause: None, compiled_nests: 0, host_nests: Vec::new() }
     }
 
@@ -84,19 +90,15 @@ impl Record {
         Self { share: Share::Nothing, cause: Some(finding), compiled_nests: 0, ..self }
     }
 
-    /// A single appending write, so that the compilations of a parallel build do not mix their lines.
     pub fn append_to(&self, log: Option<&Path>) -> Result<(), Error> {
-        let Some(log) = log.filter(|log| !log.as_os_str().is_empty()) else { return Ok(()) };
-        let line = serde_json::to_string(self).expect("a record is plain data") + "\n";
-        let file = OpenOptions::new().create(true).append(true).open(log);
-        file.and_then(|mut file| file.write_all(line.as_bytes())).map_err(|cause| Error::cannot("write", log, cause))
+        log.filter(|log| !log.as_os_str().is_empty()).map_or(Ok(()), |log| files::append_json(log, self))
     }
 }
 
 pub fn run(args: &Args) -> Result<(), Error> {
     let records = latest_records(&args.log)?;
     let mut text = totals(&records);
-    text += &reasons(&records);
+    text += &list(&reasons(&records));
     if args.all {
         text += &places(&records);
     }
@@ -126,22 +128,30 @@ fn totals(records: &[Record]) -> String {
     )
 }
 
-fn reasons(records: &[Record]) -> String {
+pub fn host_reasons(log: &Path) -> Result<Vec<Reason>, Error> {
+    Ok(reasons(&latest_records(log)?))
+}
+
+/// The commonest first.
+fn reasons(records: &[Record]) -> Vec<Reason> {
     let mut by_reason: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     for Finding { place, reason } in records.iter().flat_map(|record| &record.host_nests) {
         by_reason.entry(reason).or_default().push(place);
     }
-    let mut by_reason: Vec<_> = by_reason.into_iter().collect();
-    by_reason.sort_by_key(|(_, places)| Reverse(places.len()));
-    let mut text = String::from(if by_reason.is_empty() {
-        ""
-    } else {
-        "\nnests left to the host, with the first of each kind:\n"
-    });
-    for (reason, places) in by_reason {
-        let _ = writeln!(text, "{:6}  {reason} ({})", places.len(), places[0]);
-    }
-    text
+    let kinds = by_reason.into_iter();
+    let mut kinds = Vec::from_iter(kinds.map(|(reason, places)| Reason {
+        reason: reason.into(),
+        nests: places.len(),
+        first: places[0].into(),
+    }));
+    kinds.sort_by_key(|kind| Reverse(kind.nests));
+    kinds
+}
+
+pub fn list(kinds: &[Reason]) -> String {
+    let heading = (!kinds.is_empty()).then(|| "\nnests left to the host, with the first of each kind:\n".into());
+    let lines = kinds.iter().map(|Reason { reason, nests, first }| format!("{nests:6}  {reason} ({first})\n"));
+    heading.into_iter().chain(lines).collect()
 }
 
 fn places(records: &[Record]) -> String {

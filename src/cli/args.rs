@@ -40,6 +40,10 @@ pub enum Subcommand {
     Bench(crate::bench::Args),
     /// Add up what went to the host in a build that ran with FHOIST_LOG set
     Summary(crate::summary::Args),
+    /// Show the hottest loop nests of a program that was built with --instrument
+    Report(crate::report::Args),
+    /// Find the file, the loop nest and the transform with which a test starts to fail
+    Bisect(crate::bisect::Args),
     /// Print a completion script
     Completions { shell: clap_complete::Shell },
     /// Print the manual page
@@ -115,6 +119,12 @@ pub struct Flags {
     /// Also compile for these processors, and choose at run time: auto, none or a list [default: auto with no -march]
     #[arg(long, value_name = "ARCH,...")]
     pub dispatch: Option<String>,
+    /// Have the program record the time and trip counts of its loop nests, for `fhoist report` and --profile
+    #[arg(long)]
+    pub instrument: bool,
+    /// Choose each nest's plan for the trip counts in this record
+    #[arg(long, value_name = "FILE")]
+    pub profile: Option<PathBuf>,
     /// Compile a procedure of more operations than this in parts
     #[arg(long, value_name = "N", default_value = "10000")]
     pub long_procedure: usize,

@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 use fhoist_frontend::Coloring;
 
-pub(crate) use args::{Cli, Optimization, Request, Subcommand};
+pub(crate) use args::{Cli, Optimization, Request, Subcommand, maybe_empty_path};
 pub use args::{Emit, Fallback, Flags, HostKind};
 pub(crate) use words::{Reader, Word};
 
@@ -37,6 +37,8 @@ fn run(arguments: impl IntoIterator<Item = OsString>) -> Result<(), Error> {
         Some(Subcommand::Explain(args)) => crate::explain::run(&args, &words),
         Some(Subcommand::Bench(args)) => crate::bench::run(&args, &words),
         Some(Subcommand::Summary(args)) => crate::summary::run(&args),
+        Some(Subcommand::Report(args)) => crate::report::run(&args),
+        Some(Subcommand::Bisect(args)) => crate::bisect::run(&args),
         Some(Subcommand::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "fhoist", &mut script);

@@ -9,7 +9,7 @@ use fhoist_frontend::source::{OpenMpMode, Sources};
 use fhoist_frontend::{Diagnostic, DiagnosticKind, Span, ast};
 use fhoist_lowering::{Level, Pass};
 
-use super::{Analyzed, Modules, Parsed, Unit, build_loops, file_name, guarded, tables};
+use super::{Analyzed, Modules, Parsed, Unit, build_loops, directive, file_name, guarded, tables};
 use crate::cli::Fallback;
 use crate::coverage::Coverage;
 use crate::settings::{Settings, listed};
@@ -69,8 +69,9 @@ impl Unit {
         file.diagnostics.extend(flags.iter().map(|flag| Diagnostic::unsupported(start, format!("`{flag}`"))));
         tables::read_own_tables(&mut file, settings);
         let takes_whole = flags.is_empty() && settings.options.enables(Pass::WholeProcedures);
-        if file.diagnostics.iter().any(Diagnostic::is_fatal) {
-            return Self::divide(file, Vec::new(), takes_whole, settings);
+        let kept = directive::kept_statements(&file, settings);
+        if !kept.is_empty() || file.diagnostics.iter().any(Diagnostic::is_fatal) {
+            return Self::divide(file, kept, takes_whole, settings);
         }
         match build_loops(&file.program, None, &file.sources, settings)? {
             Ok(built) => Ok(Self::whole(file, built, settings)),
@@ -129,7 +130,16 @@ impl Unit {
     fn for_host(sources: Sources, syntax: &ast::File, coverage: Coverage) -> Self {
         let (remarks, warnings) = Default::default();
         let (remainder, modules) = (Remainder::Everything, Modules::of(syntax));
-        Self { sources, module: Module::default(), remarks, warnings, coverage, remainder, modules }
+        Self {
+            sources,
+            module: Module::default(),
+            remarks,
+            warnings,
+            stale_profile: None,
+            coverage,
+            remainder,
+            modules,
+        }
     }
 }
 

@@ -1,8 +1,10 @@
 //! The stages, strung together for one source file. Nothing here writes a file or prints.
 
+mod directive;
 mod fallback;
 mod front;
 mod guard;
+mod recording;
 pub(crate) mod tables;
 
 use std::collections::BTreeSet;
@@ -14,8 +16,9 @@ use fhoist_frontend::{Diagnostic, ast, typed};
 use fhoist_lowering::abi::{Abi, host_abi};
 use fhoist_lowering::backend::{self, Output, Stage};
 use fhoist_lowering::build::{self, BuildOptions, Built};
-use fhoist_lowering::{Level, Pass, Remark, pipeline};
+use fhoist_lowering::{Level, Pass, Remark, instrument, pipeline};
 
+pub(crate) use directive::DIRECTIVE;
 pub use fallback::{HostPart, Remainder, Replaced};
 pub use fhoist_frontend::Analyzed;
 pub use front::Parsed;
@@ -33,6 +36,8 @@ pub struct Unit {
     pub module: Module,
     pub remarks: Vec<Remark>,
     pub warnings: Vec<Diagnostic>,
+    /// The one warning that the host cannot give.
+    pub(crate) stale_profile: Option<Diagnostic>,
     pub coverage: Coverage,
     pub remainder: Remainder,
     pub(crate) modules: Modules,
@@ -84,6 +89,8 @@ impl Unit {
     }
 
     pub fn build(mut file: Analyzed, settings: &Settings) -> Result<Self, Error> {
+        let kept = directive::kept_statements(&file, settings);
+        file.diagnostics.extend(kept.first().map(|kept| Diagnostic::unsupported(kept.span, format!("`{DIRECTIVE}`"))));
         if !file.diagnostics.iter().any(Diagnostic::is_fatal) {
             tables::read_own_tables(&mut file, settings);
             match build_loops(&file.program, None, &file.sources, settings)? {
@@ -102,7 +109,16 @@ impl Unit {
         }
         file.diagnostics.retain(|diagnostic| !diagnostic.is_fatal());
         let (sources, warnings) = (file.sources, file.diagnostics);
-        Self { sources, module, remarks, warnings, coverage, remainder: Remainder::Nothing, modules }
+        Self {
+            sources,
+            module,
+            remarks,
+            warnings,
+            stale_profile: None,
+            coverage,
+            remainder: Remainder::Nothing,
+            modules,
+        }
     }
 
     /// Those of the nests, which only the host's part of the file calls.
@@ -114,7 +130,22 @@ impl Unit {
     }
 
     pub fn optimize(&mut self, settings: &Settings) -> Result<(), Error> {
-        let optimize = |module: &mut Module| pipeline::optimize(module, &settings.options);
+        let mut options = settings.options.clone();
+        if let Some(profile) = &settings.profile {
+            (options.recorded_trips, self.stale_profile) = recording::recall(profile, &self.module, &self.sources);
+        }
+        let optimize = |module: &mut Module| {
+            if !settings.instrument {
+                return pipeline::optimize(module, &options);
+            }
+            let (remarks, nests) = pipeline::optimize_instrumented(module, &options)?;
+            let all = [&self.remarks[..], &remarks].concat();
+            instrument::describe(
+                module,
+                &Vec::from_iter(nests.iter().map(|nest| recording::description(nest, &all, &self.sources))),
+            );
+            Ok(remarks)
+        };
         let mut optimized = self.module.clone();
         let remarks = guarded(|| optimize(&mut optimized), || self.blame(|mut alone| optimize(&mut alone)))??;
         self.module = optimized;

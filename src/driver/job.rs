@@ -6,8 +6,8 @@ use fhoist_frontend::source::Sources;
 use fhoist_lowering::backend::Stage;
 use fhoist_lowering::pipeline::procedures::link::Carried;
 
-use super::notice;
 use super::objects::{HostShare, Workshop};
+use super::{notice, trial};
 use crate::cli::{self, Emit, Fallback, HostKind, Request};
 use crate::compile::{Parsed, Remainder, Unit};
 use crate::error::render_all;
@@ -49,7 +49,10 @@ impl Job<'_> {
     pub fn run(&self) -> Result<(), Error> {
         let stage = match self.emit {
             Emit::Asm => return self.compile(Stage::Asm),
-            Emit::Obj => return self.compile(Stage::Obj),
+            Emit::Obj => {
+                let settings = trial::follow_plan(self.source, self.settings)?;
+                return Job { settings: &settings, ..*self }.compile(Stage::Obj);
+            }
             Emit::Ast => {
                 let parsed = Parsed::read(self.source, self.settings)?;
                 return self.write(format!("{:#?}\n", parsed.syntax).as_bytes(), &parsed.sources);
@@ -186,6 +189,7 @@ impl Job<'_> {
             }
             None => bytes,
         };
+        cli::show(&render_all(unit.stale_profile.as_slice(), &unit.sources, cli::coloring()));
         cli::show(&host.messages.unwrap_or_else(|| render_all(&unit.warnings, &unit.sources, cli::coloring())));
         Ok(bytes)
     }

@@ -4,6 +4,7 @@ pub mod dependencies;
 mod job;
 mod notice;
 mod objects;
+pub mod trial;
 
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};

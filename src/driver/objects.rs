@@ -118,6 +118,8 @@ impl<'a> Workshop<'a> {
         run_quietly(command.arg("-J").arg(folder).arg("-w").args(flags).arg(source).arg("-o").arg(&object))?;
         if self.settings.host.kind == HostKind::Gfortran {
             self.require_same_tables()?;
+        } else if self.settings.options.line_tables {
+            files::write_whole(&object, &without_folder(files::read(&object)?, folder))?;
         }
         Ok(object)
     }
@@ -229,4 +231,16 @@ impl<'a> Workshop<'a> {
         }
         files::read(&joined)
     }
+}
+
+/// flang has no prefix map, so a folder's name is overwritten in its object by `.///`, of the same length.
+fn without_folder(mut object: Vec<u8>, folder: &Path) -> Vec<u8> {
+    let name = folder.as_os_str().as_encoded_bytes();
+    for start in 0..object.len() {
+        if object[start..].starts_with(name) {
+            object[start..start + name.len()].fill(b'/');
+            object[start] = b'.';
+        }
+    }
+    object
 }

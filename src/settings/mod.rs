@@ -21,6 +21,7 @@ pub use search::Folders;
 use crate::Error;
 use crate::cli::{Fallback, Flags, HostKind, Optimization, Reader, Word};
 use crate::host::Host;
+use crate::profile::Profile;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -31,6 +32,10 @@ pub struct Settings {
     /// Its kind is the ABI.
     pub host: Host,
     pub fallback: Fallback,
+    pub(crate) instrument: bool,
+    pub(crate) profile: Option<Profile>,
+    /// The statements that `fhoist bisect` leaves to the host, each as the number of a file and a byte in it.
+    pub(crate) kept_places: Vec<(u32, u32)>,
     pub(crate) dependencies: Dependencies,
     /// Flags that fhoist does not honour and may not ignore, so that the host must compile each file that they bear on.
     pub(crate) host_only: Vec<String>,
@@ -103,6 +108,9 @@ impl Settings {
             language,
             host,
             fallback: flags.fallback,
+            instrument: flags.instrument,
+            profile: flags.profile.map(|path| Profile::read(&[path])).transpose()?,
+            kept_places: Vec::new(),
             dependencies: Dependencies::default(),
             host_only: Vec::new(),
             host_checks: false,

@@ -41,11 +41,11 @@ fn a_wrong_command_line_has_status_2() {
 fn a_fault_in_the_input_has_status_1_and_spares_the_old_output() {
     let sandbox = Sandbox::new();
     sandbox.write("wrong.f90", KERNEL.replace("2 * a(i)", "2 *")).write("out.o", "old");
-    sandbox.write("prints.f90", KERNEL.replace("a(i) = 2 *", "print *,"));
+    sandbox.write("waits.f90", KERNEL.replace("a(i) = 2 * a(i)", "sync all"));
     for (source, message) in [
         ("absent.f90", "cannot read absent.f90"),
         ("wrong.f90", "wrong.f90:5:"),
-        ("prints.f90", "prints.f90:5:5: error: not supported: PRINT"),
+        ("waits.f90", "waits.f90:5:5: error: not supported:"),
     ] {
         let (status, messages) = outcome(&sandbox, &format!("--fallback=never -c {source} -o out.o"));
         assert_eq!(status, 1);

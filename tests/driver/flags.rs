@@ -59,9 +59,9 @@ fn later_flags_override_the_parts_of_fast_math_that_they_name() {
     let sandbox = Sandbox::new();
     sandbox.write("k.f90", "real function f(a, b)\nf = a / b\nend\n");
     for (flags, expected) in [
-        ("-fno-finite-math-only -ffast-math", "fdiv fast"),
-        ("-fno-finite-math-only -Ofast", "fdiv reassoc nsz arcp contract afn float"),
-        ("-fno-signed-zeros -fno-trapping-math", "fdiv reassoc nsz contract float"),
+        ("-fno-finite-math-only -ffast-math", "fdiv reassoc nnan ninf nsz arcp afn float"),
+        ("-fno-finite-math-only -Ofast", "fdiv reassoc nsz arcp afn float"),
+        ("-fno-signed-zeros -fno-trapping-math", "fdiv reassoc nsz float"),
         ("-ffinite-math-only -ffp-contract=off -fno-trapping-math", "fdiv nnan ninf float"),
     ] {
         assert_holds(&sandbox.fhoist(&format!("{flags} k.f90 --emit=llvm -o -")).unwrap(), expected);
@@ -122,6 +122,9 @@ fn a_shared_file_gives_the_same_object_in_any_folder() {
     let flags = "-O2 -g -fcoarray=single -frecord-gcc-switches -ffile-prefix-map=$PWD=.";
     shell(&sandbox, &format!("for d in a bb; do (cd $d; fhoist {flags} -c $PWD/k.f90); done; cmp a/k.o bb/k.o"));
     assert_holds(&super::summary(&sandbox), "2 shared with the host");
+    sandbox.write("k.f90", AXPY.replace("end do\n", "end do\n  call execute_command_line('')\n"));
+    shell(&sandbox, "for o in 1 2; do fhoist --host=flang-22 -O2 -g -c k.f90 -o $o.o; done; cmp 1.o 2.o");
+    assert_holds(&super::summary(&sandbox), "3 shared with the host");
 }
 
 #[test]

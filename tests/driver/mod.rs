@@ -5,6 +5,7 @@ mod command_line;
 mod fallback;
 mod flags;
 mod header;
+mod measuring;
 
 use crate::support::{FHOIST, Sandbox};
 
