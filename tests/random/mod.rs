@@ -3,6 +3,7 @@
 mod campaign;
 mod generate;
 mod genome;
+mod whole;
 
 use std::env;
 
@@ -13,6 +14,10 @@ use self::campaign::{Campaign, Plan};
 
 /// These act while the loop IR becomes MLIR, on every reference, and make no remarks.
 const SILENT: [Pass; 3] = [Pass::Reassociate, Pass::Nsw, Pass::Promote];
+
+fn setting(name: &str, default: usize) -> usize {
+    env::var(name).map_or(default, |text| text.parse().expect("a whole number"))
+}
 
 #[test]
 fn seeded_batch() {
@@ -25,7 +30,6 @@ fn seeded_batch() {
 #[test]
 #[ignore = "runs for as long as PROGRAMS says"]
 fn long_run() {
-    let setting = |name, default| env::var(name).map_or(default, |text| text.parse().expect("a whole number"));
     let (first, programs) = (setting("FIRST", 1000), setting("PROGRAMS", 20_000));
     let plan = Plan {
         first,
