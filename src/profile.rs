@@ -10,6 +10,15 @@ use crate::{Error, files};
 /// It stands in `lowering/src/llvm/recorder/recorder.ll` too.
 const VERSION: u32 = 1;
 
+/// What a compilation is to do about records.
+#[derive(Clone, Debug)]
+pub struct Recording {
+    /// `--instrument`
+    pub instrument: bool,
+    /// `--profile`
+    pub profile: Option<Profile>,
+}
+
 /// What the compiler knew of a nest.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct About {

@@ -130,16 +130,7 @@ impl Unit {
     fn for_host(sources: Sources, syntax: &ast::File, coverage: Coverage) -> Self {
         let (remarks, warnings) = Default::default();
         let (remainder, modules) = (Remainder::Everything, Modules::of(syntax));
-        Self {
-            sources,
-            module: Module::default(),
-            remarks,
-            warnings,
-            stale_profile: None,
-            coverage,
-            remainder,
-            modules,
-        }
+        Self { sources, module: Module::default(), remarks, warnings, coverage, remainder, modules }
     }
 }
 

@@ -4,7 +4,7 @@ mod directive;
 mod fallback;
 mod front;
 mod guard;
-mod recording;
+pub(crate) mod recording;
 pub(crate) mod tables;
 
 use std::collections::BTreeSet;
@@ -16,7 +16,7 @@ use fhoist_frontend::{Diagnostic, ast, typed};
 use fhoist_lowering::abi::{Abi, host_abi};
 use fhoist_lowering::backend::{self, Output, Stage};
 use fhoist_lowering::build::{self, BuildOptions, Built};
-use fhoist_lowering::{Level, Pass, Remark, instrument, pipeline};
+use fhoist_lowering::{Level, Pass, Remark};
 
 pub(crate) use directive::DIRECTIVE;
 pub use fallback::{HostPart, Remainder, Replaced};
@@ -36,8 +36,6 @@ pub struct Unit {
     pub module: Module,
     pub remarks: Vec<Remark>,
     pub warnings: Vec<Diagnostic>,
-    /// The one warning that the host cannot give.
-    pub(crate) stale_profile: Option<Diagnostic>,
     pub coverage: Coverage,
     pub remainder: Remainder,
     pub(crate) modules: Modules,
@@ -109,16 +107,7 @@ impl Unit {
         }
         file.diagnostics.retain(|diagnostic| !diagnostic.is_fatal());
         let (sources, warnings) = (file.sources, file.diagnostics);
-        Self {
-            sources,
-            module,
-            remarks,
-            warnings,
-            stale_profile: None,
-            coverage,
-            remainder: Remainder::Nothing,
-            modules,
-        }
+        Self { sources, module, remarks, warnings, coverage, remainder: Remainder::Nothing, modules }
     }
 
     /// Those of the nests, which only the host's part of the file calls.
@@ -130,21 +119,8 @@ impl Unit {
     }
 
     pub fn optimize(&mut self, settings: &Settings) -> Result<(), Error> {
-        let mut options = settings.options.clone();
-        if let Some(profile) = &settings.profile {
-            (options.recorded_trips, self.stale_profile) = recording::recall(profile, &self.module, &self.sources);
-        }
         let optimize = |module: &mut Module| {
-            if !settings.instrument {
-                return pipeline::optimize(module, &options);
-            }
-            let (remarks, nests) = pipeline::optimize_instrumented(module, &options)?;
-            let all = [&self.remarks[..], &remarks].concat();
-            instrument::describe(
-                module,
-                &Vec::from_iter(nests.iter().map(|nest| recording::description(nest, &all, &self.sources))),
-            );
-            Ok(remarks)
+            recording::optimize(module, &self.sources, &self.remarks, &settings.options, &settings.recording)
         };
         let mut optimized = self.module.clone();
         let remarks = guarded(|| optimize(&mut optimized), || self.blame(|mut alone| optimize(&mut alone)))??;

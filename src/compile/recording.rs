@@ -6,17 +6,37 @@ use std::path::Path;
 use fhoist_dialects::loops::{Module, visit_stmts};
 use fhoist_frontend::source::Sources;
 use fhoist_frontend::{Diagnostic, FileId, Span};
-use fhoist_lowering::instrument::Nest;
-use fhoist_lowering::{Outcome, Remark};
+use fhoist_lowering::instrument::{self, Nest};
+use fhoist_lowering::pipeline::{self, CompilerBug};
+use fhoist_lowering::{Options, Outcome, Remark};
 
-use crate::profile::{self, About, Profile};
+use crate::profile::{self, About, Profile, Recording};
 
 /// A report shows no more of a nest.
 const MOST_LINES: u32 = 60;
 /// A statement further than this from the one before it has been inlined.
 const WIDEST_GAP: u32 = 12;
 
-pub fn description(nest: &Nest, remarks: &[Remark], sources: &Sources) -> String {
+/// Runs the optimizer as `--instrument` and `--profile` ask. `earlier` has the remarks made on the module so far.
+pub(crate) fn optimize(
+    module: &mut Module,
+    sources: &Sources,
+    earlier: &[Remark],
+    options: &Options,
+    recording: &Recording,
+) -> Result<Vec<Remark>, CompilerBug> {
+    let recorded_trips = recording.profile.as_ref().map(|profile| recall(profile, module, sources)).unwrap_or_default();
+    let options = Options { recorded_trips, ..options.clone() };
+    if !recording.instrument {
+        return pipeline::optimize(module, &options);
+    }
+    let (remarks, nests) = pipeline::optimize_instrumented(module, &options)?;
+    let all = [earlier, &remarks].concat();
+    instrument::describe(module, &Vec::from_iter(nests.iter().map(|nest| description(nest, &all, sources))));
+    Ok(remarks)
+}
+
+fn description(nest: &Nest, remarks: &[Remark], sources: &Sources) -> String {
     let line_of = |span: Span| sources.locate_original(span).line;
     let statements = BTreeSet::from_iter(nest.statements.iter().map(|span| (span.file, span.start)));
     let own = remarks.iter().filter(|remark| statements.contains(&(remark.span.file, remark.span.start)));
@@ -62,8 +82,8 @@ fn text(sources: &Sources, file: FileId, line: u32) -> Option<String> {
     Some(String::from_utf8_lossy(sources.text(sources.line(file, line)?)).trim_end().into())
 }
 
-/// The recorded trip count of each loop whose text is unchanged, and a warning if that of another has changed.
-pub fn recall(profile: &Profile, module: &Module, sources: &Sources) -> (BTreeMap<Span, f64>, Option<Diagnostic>) {
+/// The recorded trip count of each loop whose text is unchanged.
+fn recall(profile: &Profile, module: &Module, sources: &Sources) -> BTreeMap<Span, f64> {
     let mut recorded = BTreeMap::new();
     // The hottest nest has the last word on a loop that is in several.
     for nest in profile.nests.iter().rev() {
@@ -72,7 +92,7 @@ pub fn recall(profile: &Profile, module: &Module, sources: &Sources) -> (BTreeMa
             recorded.extend(text.map(|text| ((Path::new(&nest.about.file).file_name(), line), (text, trips))));
         }
     }
-    let (mut trips, mut stale) = (BTreeMap::new(), None);
+    let mut trips = BTreeMap::new();
     for procedure in &module.procedures {
         visit_stmts(&procedure.body, &mut |stmt| {
             if stmt.as_loop().is_none() {
@@ -82,23 +102,20 @@ pub fn recall(profile: &Profile, module: &Module, sources: &Sources) -> (BTreeMa
             let Some(&(then, count)) = recorded.get(&(place.path.file_name(), place.line)) else { return };
             if text(sources, stmt.span.file, sources.locate(stmt.span).line).as_ref() == Some(then) {
                 trips.insert(stmt.span, count);
-            } else {
-                stale.get_or_insert(stmt.span);
             }
         });
     }
-    (
-        trips,
-        stale
-            .or_else(|| moved_nest(profile, sources))
-            .map(|span| Diagnostic::warning(span, "the source has changed since the profile was recorded")),
-    )
+    trips
 }
 
-/// The start of the source file, if a recorded nest of it no longer stands where it did.
-fn moved_nest(profile: &Profile, sources: &Sources) -> Option<Span> {
+/// A warning, if a recorded nest of the source file no longer stands there as it did.
+pub(crate) fn staleness(recording: &Recording, sources: &Sources) -> Option<Diagnostic> {
     let file = FileId(0);
-    let is_here = |nest: &&profile::Nest| Path::new(&nest.about.file) == sources.path(file);
-    let has_moved = |nest: &profile::Nest| text(sources, file, nest.about.line).as_ref() != nest.about.source.first();
-    profile.nests.iter().filter(is_here).any(has_moved).then(|| sources.line(file, 1)).flatten()
+    let nests = recording.profile.iter().flat_map(|profile| &profile.nests).map(|nest| &nest.about);
+    let has_changed = |about: &&About| {
+        (about.line..).zip(&about.source).any(|(line, then)| text(sources, file, line).as_ref() != Some(then))
+    };
+    let changed = nests.filter(|about| Path::new(&about.file) == sources.path(file)).find(has_changed)?;
+    let span = sources.line(file, changed.line).or(sources.line(file, 1))?;
+    Some(Diagnostic::warning(span, "the source has changed since the profile was recorded"))
 }

@@ -9,7 +9,7 @@ use fhoist_lowering::pipeline::procedures::link::Carried;
 use super::objects::{HostShare, Workshop};
 use super::{notice, trial};
 use crate::cli::{self, Emit, Fallback, HostKind, Request};
-use crate::compile::{Parsed, Remainder, Unit};
+use crate::compile::{Parsed, Remainder, Unit, recording};
 use crate::error::render_all;
 use crate::host::Purpose;
 use crate::settings::Settings;
@@ -189,7 +189,9 @@ impl Job<'_> {
             }
             None => bytes,
         };
-        cli::show(&render_all(unit.stale_profile.as_slice(), &unit.sources, cli::coloring()));
+        let staleness =
+            recording::staleness(&self.settings.recording, &unit.sources).filter(|_| !self.settings.has_flag("-w"));
+        cli::show(&render_all(staleness.as_slice(), &unit.sources, cli::coloring()));
         cli::show(&host.messages.unwrap_or_else(|| render_all(&unit.warnings, &unit.sources, cli::coloring())));
         Ok(bytes)
     }

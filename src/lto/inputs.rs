@@ -10,11 +10,14 @@ use object::{Object, ObjectSection, ObjectSymbol, SymbolKind};
 
 use super::SECTION;
 use crate::cli;
+use crate::profile::Recording;
 use crate::settings::Settings;
 
 #[derive(Default)]
 pub struct Inputs {
     pub groups: Vec<Group>,
+    /// That of each group.
+    pub recordings: Vec<Recording>,
     pub markers: Vec<String>,
     /// For each symbol, who names it: a group, or with `None` code that has no IR.
     namers: HashMap<String, HashSet<Option<usize>>>,
@@ -83,11 +86,14 @@ impl Inputs {
         let group = self.groups.iter().position(|group| group.takes(&carried)).unwrap_or(self.groups.len());
         if group == self.groups.len() {
             let settings = Settings::from_flags(&carried.flags).ok();
-            let Some(new) = settings.and_then(|settings| Group::like(&carried, settings.options)) else {
+            let Some((new, recording)) =
+                settings.and_then(|settings| Some((Group::like(&carried, settings.options)?, settings.recording)))
+            else {
                 warn(name, "was made for another machine");
                 return None;
             };
             self.groups.push(new);
+            self.recordings.push(recording);
         }
         self.markers.push(carried.marker.clone());
         self.groups[group].add(carried);

@@ -12,14 +12,15 @@ use std::process::Command;
 use std::sync::Mutex;
 
 use fhoist_lowering::backend::{self, Stage};
+use fhoist_lowering::pipeline::CompilerBug;
 use fhoist_lowering::pipeline::procedures::Extent;
 use fhoist_lowering::pipeline::procedures::link::{self, Batch, Carried, Plan};
-use fhoist_lowering::pipeline::{self, CompilerBug};
 
 use self::inputs::Inputs;
 use crate::cli::{self, Reader, Word};
-use crate::compile::{Unit, guarded, on_large_stack};
+use crate::compile::{Unit, guarded, on_large_stack, recording};
 use crate::host::{capture, run_quietly};
+use crate::profile::Recording;
 use crate::settings::{Settings, listed};
 use crate::{Error, files, scratch};
 
@@ -104,7 +105,7 @@ fn link_again(link: &Command, output: &Path, threads: usize) -> Result<bool, Err
     for (number, group) in std::mem::take(&mut inputs.groups).into_iter().enumerate() {
         let is_named = |symbol: &str| is_exported || inputs.is_named_outside(symbol, number);
         let plan = guarded(|| group.plan(extent, &is_named), || "the link".into())?;
-        objects.extend(compile(&plan, threads, &folder.path().join(number.to_string()))?);
+        objects.extend(compile(&plan, &inputs.recordings[number], threads, &folder.path().join(number.to_string()))?);
     }
     if objects.is_empty() {
         return Ok(false);
@@ -129,13 +130,14 @@ fn link_again(link: &Command, output: &Path, threads: usize) -> Result<bool, Err
 }
 
 /// Compiles each batch into an object whose name starts with `stem`, the largest first.
-fn compile(plan: &Plan, threads: usize, stem: &Path) -> Result<Vec<PathBuf>, Error> {
+fn compile(plan: &Plan, recording: &Recording, threads: usize, stem: &Path) -> Result<Vec<PathBuf>, Error> {
     let paths: Vec<_> = (0..plan.batches.len()).map(|number| stem.with_extension(format!("{number}.o"))).collect();
     let mut jobs: Vec<_> = plan.batches.iter().zip(&paths).collect();
     jobs.sort_by_key(|(batch, _)| batch.size);
     let jobs = Mutex::new(jobs);
     let next = || jobs.lock().expect("taking a job does not panic").pop();
-    let work = || std::iter::from_fn(next).map(|(batch, path)| Ok((path, machine_code(batch, plan)?))).collect();
+    let work =
+        || std::iter::from_fn(next).map(|(batch, path)| Ok((path, machine_code(batch, plan, recording)?))).collect();
     let compiled: Vec<Result<Vec<_>, CompilerBug>> = std::thread::scope(|scope| {
         let workers: Vec<_> = (0..threads.min(paths.len())).map(|_| scope.spawn(|| on_large_stack(work))).collect();
         workers.into_iter().map(|worker| worker.join().expect("each batch is guarded")).collect()
@@ -146,10 +148,10 @@ fn compile(plan: &Plan, threads: usize, stem: &Path) -> Result<Vec<PathBuf>, Err
     Ok(paths)
 }
 
-fn machine_code(batch: &Batch, plan: &Plan) -> Result<Vec<u8>, CompilerBug> {
+fn machine_code(batch: &Batch, plan: &Plan, recording: &Recording) -> Result<Vec<u8>, CompilerBug> {
     let stages = || {
         let mut module = batch.module();
-        pipeline::optimize(&mut module, &plan.options)?;
+        recording::optimize(&mut module, &plan.sources, &plan.remarks, &plan.options, recording)?;
         Ok(backend::compile(&module, &plan.sources, &plan.options, Stage::Obj)?.bytes)
     };
     guarded(stages, || "the link".into())?

@@ -21,7 +21,7 @@ pub use search::Folders;
 use crate::Error;
 use crate::cli::{Fallback, Flags, HostKind, Optimization, Reader, Word};
 use crate::host::Host;
-use crate::profile::Profile;
+use crate::profile::{Profile, Recording};
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -32,8 +32,7 @@ pub struct Settings {
     /// Its kind is the ABI.
     pub host: Host,
     pub fallback: Fallback,
-    pub(crate) instrument: bool,
-    pub(crate) profile: Option<Profile>,
+    pub(crate) recording: Recording,
     /// The statements that `fhoist bisect` leaves to the host, each as the number of a file and a byte in it.
     pub(crate) kept_places: Vec<(u32, u32)>,
     pub(crate) dependencies: Dependencies,
@@ -108,8 +107,10 @@ impl Settings {
             language,
             host,
             fallback: flags.fallback,
-            instrument: flags.instrument,
-            profile: flags.profile.map(|path| Profile::read(&[path])).transpose()?,
+            recording: Recording {
+                instrument: flags.instrument,
+                profile: flags.profile.map(|path| Profile::read(&[path])).transpose()?,
+            },
             kept_places: Vec::new(),
             dependencies: Dependencies::default(),
             host_only: Vec::new(),
