@@ -14,4 +14,4 @@ pub mod typed;
 
 pub use analyzed::Analyzed;
 pub use diagnostic::{Coloring, Diagnostic, DiagnosticKind};
-pub use span::{FileId, Span};
+pub use span::{CallSite, FileId, Span};

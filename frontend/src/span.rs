@@ -1,5 +1,8 @@
 //! Places in the user's files.
 
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+
 use serde::{Deserialize, Serialize};
 
 /// One source or included file.
@@ -12,16 +15,54 @@ pub struct Span {
     pub file: FileId,
     pub start: u32,
     pub end: u32,
+    #[serde(skip)]
+    pub via: CallSite,
+}
+
+/// The inlined call that has brought code into another procedure, counted from one. It takes no part in comparisons.
+#[derive(Clone, Copy, Debug, Default, Eq)]
+pub struct CallSite(pub u32);
+
+impl CallSite {
+    pub fn index(self) -> Option<usize> {
+        (self.0 as usize).checked_sub(1)
+    }
+}
+
+impl PartialEq for CallSite {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Hash for CallSite {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
+}
+
+impl Ord for CallSite {
+    fn cmp(&self, _: &Self) -> Ordering {
+        Ordering::Equal
+    }
+}
+
+impl PartialOrd for CallSite {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
 }
 
 impl Span {
+    pub fn new(file: FileId, start: u32, end: u32) -> Self {
+        Self { file, start, end, via: CallSite::default() }
+    }
+
     /// Covers both spans. When they lie in different files, this is `self`.
     #[must_use]
     pub fn to(self, other: Span) -> Span {
         if self.file != other.file {
             return self;
         }
-        Span { file: self.file, start: self.start.min(other.start), end: self.end.max(other.end) }
+        Span { start: self.start.min(other.start), end: self.end.max(other.end), ..self }
     }
 
     pub fn contains(self, inner: Span) -> bool {

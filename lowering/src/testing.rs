@@ -46,7 +46,7 @@ impl Draft {
             body,
         };
         verify(&procedure).expect("the sample keeps the rules of the loop IR");
-        Module { globals: Vec::new(), procedures: vec![procedure] }
+        Module { procedures: vec![procedure], ..Module::default() }
     }
 }
 

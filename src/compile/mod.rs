@@ -137,9 +137,7 @@ impl Unit {
     /// The procedure that makes `stage` panic when it is alone in its module, or else the file.
     fn blame<T>(&self, stage: impl Fn(Module) -> T) -> String {
         let culprit = self.module.procedures.iter().find(|&procedure| {
-            guard::panics(|| {
-                stage(Module { globals: self.module.globals.clone(), procedures: vec![procedure.clone()] })
-            })
+            guard::panics(|| stage(Module { procedures: vec![procedure.clone()], ..self.module.clone() }))
         });
         culprit.map_or_else(|| file_name(&self.sources), |procedure| procedure.name.clone())
     }
@@ -165,6 +163,8 @@ fn build_loops(
             inline: options.level >= Level::O2 && options.enables(Pass::Inline),
             interchange: options.level >= Level::O2 && options.enables(Pass::Interchange),
             always_copy: !options.enables(Pass::InPlace),
+            describes: options.line_tables || options.level == Level::O0,
+            keeps_descriptors: options.level == Level::O0,
             only,
         };
         build::build(program, sources, &*abi, &options)

@@ -1,9 +1,7 @@
-//! Alias tags, loop annotations and debug scopes.
+//! Alias tags and loop annotations.
 
-use std::fmt::Write;
-
+use melior::ir::Attribute;
 use melior::ir::attribute::ArrayAttribute;
-use melior::ir::{Attribute, Location};
 
 use super::Builder;
 
@@ -59,24 +57,4 @@ impl<'c> Builder<'c> {
     pub fn access_groups(&self, groups: &[Attribute<'c>]) -> Option<Attribute<'c>> {
         (!groups.is_empty()).then(|| self.list(groups))
     }
-
-    /// The location for a module whose line tables describe this file.
-    pub fn compile_unit(&self, file: &str, directory: &str, optimized: bool) -> Location<'c> {
-        let unit = self.parsed(&format!(
-            "#llvm.di_compile_unit<id = distinct[0]<>, sourceLanguage = DW_LANG_Fortran95, file = <{} in {}>, \
-             producer = \"fhoist {}\", isOptimized = {optimized}, emissionKind = Full>",
-            quoted(file),
-            quoted(directory),
-            env!("CARGO_PKG_VERSION"),
-        ));
-        Location::fused(self.context, &[Location::new(self.context, file, 1, 1)], unit)
-    }
-}
-
-fn quoted(text: &str) -> String {
-    let escaped = text.bytes().fold(String::new(), |mut escaped, byte| {
-        write!(escaped, "\\{byte:02X}").expect("a string accepts any text");
-        escaped
-    });
-    format!("\"{escaped}\"")
 }

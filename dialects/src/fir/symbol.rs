@@ -3,7 +3,7 @@
 use melior::dialect::llvm;
 use melior::ir::attribute::{DenseElementsAttribute, TypeAttribute};
 use melior::ir::r#type::RankedTensorType;
-use melior::ir::{BlockLike, Module, Region, ValueLike};
+use melior::ir::{Attribute, BlockLike, Module, Region, ValueLike};
 
 use super::builder::{Named, built};
 use super::{Builder, Value};
@@ -81,8 +81,8 @@ impl<'c> Builder<'c> {
         module.body().append_operation(built(self.start("llvm.func", &[], &attributes).add_regions([body])));
     }
 
-    /// It leaves the builder in the global's initializer.
-    pub fn define_global(&self, module: &Module<'c>, global: &Global) {
+    /// `variables` are those of the source that lie in it. It leaves the builder in the global's initializer.
+    pub fn define_global(&self, module: &Module<'c>, global: &Global, variables: &[Attribute<'c>]) {
         let initializer = Region::new();
         let ty = if matches!(global.linkage, Linkage::Imported | Linkage::Optional) {
             self.bytes_type(global.bytes)
@@ -97,6 +97,8 @@ impl<'c> Builder<'c> {
         attributes.push(("sym_name", self.text(&global.symbol)));
         attributes.push(("global_type", TypeAttribute::new(ty).into()));
         attributes.push(("alignment", self.number(global.align.max(1).into())));
+        let is_described = !variables.is_empty() && !matches!(global.linkage, Linkage::Imported | Linkage::Optional);
+        attributes.extend(is_described.then(|| ("dbg_exprs", self.list(variables))));
         attributes.extend(global.constant.then(|| ("constant", self.unit())));
         module
             .body()

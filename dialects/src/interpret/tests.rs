@@ -63,7 +63,7 @@ impl Sample {
     }
 
     fn run(self, result: Expr) -> Result<Vec<u64>, Fault> {
-        let module = Module { globals: Vec::new(), procedures: vec![self.finish(result)] };
+        let module = Module { procedures: vec![self.finish(result)], ..Module::default() };
         verify(&module.procedures[0]).unwrap();
         let mut nobody = Nobody;
         let mut machine = Machine::new(Settings { vscale: 2, fuel: 100 }, &mut nobody);

@@ -6,12 +6,14 @@ use std::rc::Rc;
 use fhoist_frontend::Span;
 use serde::{Deserialize, Serialize};
 
-use super::{Association, Expr, Signature, Stmt, Type};
+use super::{Association, Expr, Signature, SourceScope, SourceTables, Stmt, Type};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Module {
     pub globals: Vec<Global>,
     pub procedures: Vec<Procedure>,
+    #[serde(skip)]
+    pub source: SourceTables,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -74,6 +76,9 @@ pub struct Locals {
     pub vars: Vec<Variable>,
     pub objects: Vec<Object>,
     pub labels: u32,
+    /// Present if a debugger may ask.
+    #[serde(skip)]
+    pub source: Option<Rc<SourceScope>>,
     pub association: Association,
 }
 

@@ -168,7 +168,7 @@ impl Splicer<'_> {
     }
 
     fn mark_line(&mut self, offset: usize) {
-        let place = self.sources.locate_original(Span { file: self.file, start: offset as u32, end: offset as u32 });
+        let place = self.sources.locate_original(Span::new(self.file, offset as u32, offset as u32));
         self.output.extend(format!("# {} \"", place.line).bytes());
         for &byte in place.path.as_os_str().as_encoded_bytes() {
             match byte {

@@ -182,7 +182,7 @@ impl Sources {
         let start = *file.line_starts.get((line as usize).checked_sub(1)?)?;
         let end = file.line_starts.get(line as usize).map_or(file.bytes.len() as u32, |next| next - 1);
         let carriage_return = file.bytes[start as usize..end as usize].ends_with(b"\r");
-        Some(Span { file: id, start, end: end - u32::from(carriage_return) })
+        Some(Span::new(id, start, end - u32::from(carriage_return)))
     }
 
     fn file(&self, file: FileId) -> &SourceFile {

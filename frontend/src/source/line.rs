@@ -27,7 +27,7 @@ impl Line {
     pub fn origin(&self, index: usize) -> Span {
         self.origins.get(index).copied().unwrap_or_else(|| {
             let start = (self.whole.start + index as u32).min(self.whole.end);
-            Span { file: self.whole.file, start, end: (start + 1).min(self.whole.end) }
+            Span::new(self.whole.file, start, (start + 1).min(self.whole.end))
         })
     }
 
@@ -56,7 +56,7 @@ pub fn split_lines(file: FileId, bytes: &[u8]) -> Vec<Line> {
         let content = content.strip_suffix(b"\r").unwrap_or(content);
         let start = next + page_breaks;
         next += raw.len() + 1;
-        let whole = Span { file, start: start as u32, end: (start + content.len()) as u32 };
+        let whole = Span::new(file, start as u32, (start + content.len()) as u32);
         Line { bytes: content.to_vec(), whole, origins: Vec::new() }
     };
     text.split(|&byte| byte == b'\n').map(line).collect()

@@ -23,6 +23,10 @@ pub struct BuildOptions {
     pub interchange: bool,
     /// Whether `Pass::InPlace` is off, so that an array assignment that reads its target always has a temporary.
     pub always_copy: bool,
+    /// Whether the module says where the source's variables are.
+    pub describes: bool,
+    /// Whether each allocatable has a descriptor, in which a debugger can see if it is allocated.
+    pub keeps_descriptors: bool,
     /// Builds only these procedures and their internal ones. Another object file then defines the file's module
     /// variables and initializes its COMMON blocks.
     pub only: Option<BTreeSet<ProcId>>,

@@ -75,7 +75,9 @@ impl Survey {
         for body in program.procedures.iter().filter_map(|procedure| procedure.body.as_ref()) {
             survey.note_addresses(program, body, &mut escapes);
             survey.note_sequences(program, body, &mut sequences);
-            survey.resizable.extend(find_resizable(program, body));
+            if !options.keeps_descriptors {
+                survey.resizable.extend(find_resizable(program, body));
+            }
         }
         (survey.escaping, survey.sequenced) = (escapes.closure(), sequences.closure());
         if options.inline {

@@ -2,18 +2,14 @@
 
 use fhoist_dialects::fir::{Axis, Bounds, Coordinate, Effects, MemoryFacts, Overflow, RealFlags, Triplet, Value};
 use fhoist_dialects::loops::{Access, Dim, Expr, Op, Scalar, Signature, Type};
-use fhoist_frontend::Span;
 
 use super::procedure::Emitter;
 use crate::Architecture;
 
 impl<'c> Emitter<'_, 'c> {
-    /// A load keeps its own place in the source, which after fusion may be all that is left of its statement.
     pub(super) fn load(&mut self, access: &Access) -> Value<'c> {
         let statement = self.builder.location();
-        if access.origin.0 != Span::default() {
-            self.unit.locate(access.origin.0);
-        }
+        self.locate_load(access.origin.0);
         let value = self.loaded(access);
         self.builder.set_location(statement);
         value

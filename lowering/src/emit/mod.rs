@@ -3,6 +3,7 @@
 mod access;
 mod alias;
 mod counted;
+mod debug;
 mod expr;
 mod graph;
 mod lookup;
@@ -17,17 +18,15 @@ mod tests;
 mod vector;
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
-use fhoist_dialects::fir::{Builder, RealFlags};
+use fhoist_dialects::fir::{Builder, DebugInfo, RealFlags};
 use fhoist_dialects::loops::{Module, Procedure};
 use fhoist_frontend::source::Sources;
-use fhoist_frontend::{FileId, Span};
 use melior::ir::{self, Location};
 
 use crate::dispatch::Version;
 use crate::math::Uses;
-use crate::{Floats, Level, Options};
+use crate::{Floats, Options};
 use procedure::Inlining;
 use symbols::Symbols;
 
@@ -40,6 +39,7 @@ struct Unit<'a, 'c> {
     options: &'a Options,
     symbols: &'a Symbols<'a, 'c>,
     math: &'a Uses,
+    debug: Option<&'a DebugInfo<'c>>,
     /// The fences of math routines also keep LLVM from folding away an operation that is there for its exception.
     is_in_routines: bool,
     fuses: bool,
@@ -69,7 +69,9 @@ fn groups<'a>(module: &'a Module, common: &Options) -> Vec<Group<'a>> {
 }
 
 pub(crate) fn emit<'c>(builder: &Builder<'c>, module: &Module, sources: &Sources, options: &Options) -> ir::Module<'c> {
-    let output = ir::Module::new(compile_unit(builder, sources, options));
+    let debug = options.line_tables.then(|| debug::info(builder, module, sources, options));
+    let debug = debug.as_ref();
+    let output = ir::Module::new(debug.map_or(Location::unknown(builder.context()), |info| info.unit));
     let (groups, mut helpers) = (groups(module, options), scratch::helpers(module));
     let defined = module.procedures.iter().chain(&helpers).chain(groups.iter().flat_map(|group| &group.routines));
     let symbols = Symbols::new(builder, &output, defined, &module.globals);
@@ -83,6 +85,7 @@ pub(crate) fn emit<'c>(builder: &Builder<'c>, module: &Module, sources: &Sources
             options,
             symbols: &symbols,
             math,
+            debug,
             is_in_routines: false,
             fuses,
         };
@@ -100,43 +103,11 @@ pub(crate) fn emit<'c>(builder: &Builder<'c>, module: &Module, sources: &Sources
             procedure::emit(&unit, procedure, Inlining::Math(routine.role));
         }
     }
-    symbols.finish(&module.globals);
+    symbols.finish(&module.globals, debug);
     output
 }
 
-fn compile_unit<'c>(builder: &Builder<'c>, sources: &Sources, options: &Options) -> Location<'c> {
-    if !options.line_tables {
-        return Location::unknown(builder.context());
-    }
-    let directory = std::env::current_dir().unwrap_or_default();
-    let file = sources.paths().next().unwrap_or(Path::new(""));
-    builder.compile_unit(
-        &options.object.debug_path(file),
-        &options.object.debug_path(&directory),
-        options.level > Level::O0,
-    )
-}
-
 impl Unit<'_, '_> {
-    /// Gives the operations that follow this place in the source. Code that the compiler made up has line zero.
-    fn locate(&self, span: Span) {
-        if !self.options.line_tables {
-            return;
-        }
-        let (path, line, column) = if span == Span::default() {
-            (self.sources.path(FileId(0)), 0, 0)
-        } else {
-            let place = self.sources.locate_original(span);
-            (place.path, place.line as usize, place.column as usize)
-        };
-        self.builder.set_location(Location::new(
-            self.builder.context(),
-            &self.options.object.debug_path(path),
-            line,
-            column,
-        ));
-    }
-
     fn real_flags(&self) -> RealFlags {
         let Floats { contract, reorder, approximate, finite, .. } = self.options.floats;
         let contract = contract && rounding::is_left_to_llvm(self.options.floats);

@@ -1,14 +1,17 @@
 //! Emission of one procedure: its blocks, statements and counted loops.
 
 use fhoist_dialects::fir::{
-    Block, Builder, Callee, Edge, Effects, FunctionFacts, LoopMetadata, Overflow, RealFlags, Value, ValueId,
+    Block, Builder, Callee, Edge, Effects, FunctionFacts, LoopMetadata, MemoryFacts, Overflow, RealFlags, Value,
+    ValueId,
 };
 use fhoist_dialects::loops::{Call, Expr, ExprKind, Procedure, Scalar, Stmt, StmtKind, Storage, VarId};
+use fhoist_frontend::Span;
 use melior::ir::{Attribute, Region};
 use rustc_hash::FxHashMap;
 
 use super::Unit;
 use super::counted::{OpenLoop, loop_state};
+use super::debug::{self, Watch};
 use super::graph::{Exit, Graph, NodeId};
 use super::scratch::Scratch;
 use super::ssa::Ssa;
@@ -49,13 +52,15 @@ pub(super) struct Emitter<'a, 'c> {
     pub scratch: Scratch<'c>,
     pub alias_tags: Vec<Option<Attribute<'c>>>,
     pub access_groups: Option<Attribute<'c>>,
+    pub watch: Watch<'c>,
 }
 
 pub(super) fn emit<'a>(unit: &'a Unit<'a, '_>, procedure: &'a Procedure, inlining: Inlining) {
     let (builder, locals) = (unit.builder, &procedure.locals);
     let graph = Graph::new(procedure);
-    let ssa = Ssa::new(&graph, locals.vars.len());
-    unit.locate(procedure.span);
+    let (mut ssa, housed) = (Ssa::new(&graph, locals.vars.len()), debug::housed(procedure, unit.options.level));
+    ssa.merged.iter_mut().for_each(|merged| merged.retain(|var| !housed.contains(var)));
+    unit.locate(if housed.is_empty() { procedure.span } else { Span::default() });
     let body = Region::new();
     let block = |id: NodeId| {
         let state = graph.nodes[id].opens.map(|inner| loop_state(unit, inner)).unwrap_or_default();
@@ -86,10 +91,12 @@ pub(super) fn emit<'a>(unit: &'a Unit<'a, '_>, procedure: &'a Procedure, inlinin
         scratch: Scratch::new(builder, procedure),
         alias_tags: super::alias::tags(unit, procedure),
         access_groups: None,
+        watch: Watch::new(builder, procedure, &housed),
     };
+    emitter.declare_variables();
     emitter.nodes();
     emitter.finish(&results);
-    unit.locate(procedure.span);
+    unit.locate_procedure(procedure);
     let facts = function_facts(unit, procedure, inlining);
     builder.define_function(unit.symbols.output, &procedure.symbol, &procedure.signature, &facts, body);
 }
@@ -141,7 +148,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
         let variables = if id == 0 { &self.procedure.parameters } else { &self.ssa.merged[id] };
         variables.iter().rev().zip(arguments.iter().rev()).for_each(|(var, value)| self.assign(*var, *value));
         if let Some(inner) = node.opens {
-            self.unit.locate(node.steps.first().map_or(node.exit_span, |first| first.span));
+            self.locate_statement(node.steps.first().map_or(node.exit_span, |first| first.span));
             let counter = self.builder.resize(arguments[0], Scalar::I64, Overflow::Never);
             self.counter_types.extend(inner.hints.source_type.map(|narrow| (ValueId::of(counter), narrow)));
             self.assign(inner.counter, counter);
@@ -149,21 +156,26 @@ impl<'a, 'c> Emitter<'a, 'c> {
         let groups: Vec<_> = node.parallel_loops.iter().filter_map(|top| self.loops[top].metadata.group).collect();
         self.access_groups = self.builder.access_groups(&groups);
         for step in &node.steps {
-            self.unit.locate(step.span);
+            self.locate_statement(step.span);
             self.step(step);
             self.computed = FxHashMap::default();
         }
-        self.unit.locate(node.exit_span);
+        self.locate_statement(node.exit_span);
         self.leave(node.exit, &node.successors);
         self.computed = FxHashMap::default();
     }
 
     fn assign(&mut self, var: VarId, value: Value<'c>) {
+        self.publish(var, value);
         self.overwritten.push((var, self.variables[var.0 as usize].replace(value)));
     }
 
     pub(super) fn read(&self, var: VarId) -> Value<'c> {
-        self.variables[var.0 as usize].unwrap_or_else(|| self.builder.zero(self.procedure.locals[var].ty))
+        let ty = self.procedure.locals[var].ty;
+        match self.watch.slots.get(&var) {
+            Some(slot) => self.builder.load(ty, *slot, MemoryFacts::aligned(ty.bytes())),
+            None => self.variables[var.0 as usize].unwrap_or_else(|| self.builder.zero(ty)),
+        }
     }
 
     fn step(&mut self, stmt: &Stmt) {
@@ -231,10 +243,11 @@ impl<'a, 'c> Emitter<'a, 'c> {
 
     fn finish(&mut self, results: &[Value<'c>]) {
         self.builder.append_to(self.exit);
-        if !self.graph.nodes.iter().any(|node| matches!(node.exit, Exit::Return(_))) {
+        let Some(last) = self.graph.nodes.iter().rfind(|node| matches!(node.exit, Exit::Return(_))) else {
             // MLIR converts nothing in a block that is never reached.
             return self.builder.unreachable();
-        }
+        };
+        self.locate_statement(last.exit_span);
         self.release_all();
         self.builder.ret(results);
     }

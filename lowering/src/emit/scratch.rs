@@ -107,6 +107,11 @@ fn may_recurse(body: &[Stmt]) -> bool {
 }
 
 impl<'c> Emitter<'_, 'c> {
+    /// Where the object's address is kept.
+    pub(super) fn scratch_slot(&self, object: ObjectId) -> Option<Value<'c>> {
+        self.scratch.0.get(&object).map(|slots| slots.state[0])
+    }
+
     pub(super) fn scratch_address(&self, object: ObjectId) -> Value<'c> {
         match self.scratch.0.get(&object) {
             Some(slots) => self.builder.load(Scalar::Ptr, slots.state[0], MemoryFacts::aligned(8)),

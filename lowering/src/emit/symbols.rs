@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use fhoist_dialects::fir::{Builder, Callee, Effects, Value};
+use fhoist_dialects::fir::{Builder, Callee, DebugInfo, Effects, Value};
 use fhoist_dialects::loops::{Global, Linkage, Procedure, Signature};
 use melior::ir::Module;
 use rustc_hash::FxHashMap;
@@ -72,12 +72,13 @@ impl<'a, 'c> Symbols<'a, 'c> {
     }
 
     /// Writes the static data, after all code.
-    pub(super) fn finish(self, globals: &[Global]) {
+    pub(super) fn finish(self, globals: &[Global], debug: Option<&DebugInfo<'c>>) {
         for global in globals.iter().chain(self.constants.borrow().iter()) {
             for (_, symbol) in &global.addresses {
                 self.declare(symbol, &Signature::default(), Effects::Any);
             }
-            self.builder.define_global(self.output, global);
+            let variables = debug.and_then(|info| info.statics.get(&global.symbol)).map_or(&[][..], Vec::as_slice);
+            self.builder.define_global(self.output, global, variables);
         }
     }
 

@@ -11,7 +11,7 @@ use crate::compare::listing::{Place, Work};
 fn site() -> Site {
     Site {
         procedure: "f".into(),
-        span: Span { file: FileId(0), start: 0, end: 0 },
+        span: Span::new(FileId(0), 0, 0),
         place: Place::new("k.f90", 4),
         lines: 4..=5,
         merged: Default::default(),

@@ -21,9 +21,9 @@ pub fn run(reader: &mut Reader, file: FileId) -> Result<Vec<Line>, Diagnostic> {
             MacroOption::Undefine(name) => macros.undefine(name.as_bytes()),
             MacroOption::Define(text) => {
                 let (head, body) = text.split_once('=').unwrap_or((text, "1"));
-                macros.define(format!("{head} {body}").as_bytes()).map_err(|problem| {
-                    Diagnostic::error(Span { file, start: 0, end: 0 }, format!("in -D{text}: {problem}"))
-                })?;
+                macros
+                    .define(format!("{head} {body}").as_bytes())
+                    .map_err(|problem| Diagnostic::error(Span::new(file, 0, 0), format!("in -D{text}: {problem}")))?;
             }
         }
     }

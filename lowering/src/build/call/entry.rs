@@ -55,6 +55,7 @@ impl Builder<'_> {
         code.splice(0..0, std::mem::take(self.code()));
         self.complete_objects(&mut code);
         self.define_regions(&procedure.name, &code);
+        self.locals.source = self.file.options.describes.then(|| Rc::new(self.describe_scope(id, &code)));
         let is_internal = matches!(procedure.linkage, typed::Linkage::Internal { .. });
         let built = Procedure {
             name: procedure.name.clone(),

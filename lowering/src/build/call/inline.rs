@@ -196,7 +196,7 @@ impl Builder<'_> {
             format!("inlined `{}`: {reason}", procedure.name),
         ));
         let outer = std::mem::take(&mut self.jumps);
-        let mut outliving = Vec::new();
+        let (mut outliving, start) = (Vec::new(), self.code().len());
         let result = self.rebinding(&body.variables, |b| {
             b.scope(|b| {
                 for &variable in &body.variables {
@@ -216,6 +216,9 @@ impl Builder<'_> {
                 procedure.result.map(|result| b.binding(result).place)
             })
         });
+        let mut inlined = self.code().split_off(start);
+        self.output.module.note_inlined(&mut inlined, &procedure.name, procedure.span, self.span);
+        self.append(inlined);
         self.cleanups.extend(outliving);
         self.jumps = outer;
         result

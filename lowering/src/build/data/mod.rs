@@ -1,6 +1,7 @@
 //! Storage: layouts, references to memory, descriptors, variables and temporaries.
 
 mod class;
+mod describe;
 mod designator;
 mod handle;
 mod image;

@@ -12,6 +12,8 @@ use crate::build::*;
 
 #[derive(Default)]
 pub struct Statics {
+    /// The place of each derived type among those that a debugger is told of.
+    pub(super) described_records: FxHashMap<typed::RecordId, usize>,
     by_symbol: FxHashMap<Rc<str>, GlobalId>,
     constants: FxHashMap<(Image, i64, i64), GlobalId>,
     /// For each member of a COMMON block or saved group, the bytes of the run of overlapping members around it.
@@ -37,7 +39,7 @@ impl Builder<'_> {
         self.file.abi.module_symbol(entity, scope, name)
     }
 
-    fn defines(&self, module: ModuleId) -> bool {
+    pub(super) fn defines(&self, module: ModuleId) -> bool {
         self.file.program[module].defined_here && self.file.options.only.is_none()
     }
 
@@ -65,6 +67,9 @@ impl Builder<'_> {
                 self.span = variable.span;
                 self.static_place(id);
             }
+        }
+        if self.file.options.describes {
+            self.describe_modules();
         }
     }
 
@@ -169,7 +174,7 @@ impl Builder<'_> {
     }
 
     /// The symbol of a variable that is in no group.
-    fn variable_symbol(&self, id: VarId, entity: ModuleEntity) -> (String, Linkage) {
+    pub(super) fn variable_symbol(&self, id: VarId, entity: ModuleEntity) -> (String, Linkage) {
         let variable = &self.file.program[id];
         let (module, entity) = match variable.storage {
             typed::Storage::Module(module) => (Some(module), entity),
@@ -192,8 +197,18 @@ impl Builder<'_> {
         (symbol.expect("every host names its variables"), linkage)
     }
 
+    /// Where the deferred length of a string is, if the host keeps it out of the descriptor.
+    fn length_global(&mut self, id: VarId) -> GlobalId {
+        let (symbol, linkage) = self.variable_symbol(id, ModuleEntity::Length);
+        self.global(&symbol, 8, |_| (linkage, 8, Image::default()))
+    }
+
     fn variable_global(&mut self, id: VarId) -> GlobalId {
         let variable = &self.file.program[id];
+        if variable.declared.length == Some(typed::Length::Deferred) && self.file.abi.conventions().separate_lengths {
+            // LLVM can describe the string only after its length.
+            self.length_global(id);
+        }
         let (symbol, linkage) = self.variable_symbol(id, ModuleEntity::Variable);
         let bytes = self.file.layouts.declared_bytes(self.file.abi, &variable.declared).unwrap_or(0);
         let global = self.global(&symbol, bytes, |b| {
@@ -213,15 +228,18 @@ impl Builder<'_> {
         global
     }
 
-    fn group_global(&mut self, id: GroupId) -> GlobalId {
-        let (program, group) = (self.file.program, &self.file.program[id]);
-        let symbol = match &group.kind {
+    pub(super) fn group_symbol(&self, id: GroupId) -> String {
+        match &self.file.program[id].kind {
             GroupKind::Common { binding: Some(label), .. } => label.clone(),
             GroupKind::Common { name, .. } if name.is_empty() => BLANK_COMMON.to_owned(),
             GroupKind::Common { name, .. } => self.file.abi.external_symbol(name),
             GroupKind::Local { .. } => format!("equivalence.{}", id.0),
             GroupKind::Module => unreachable!("only the host names the EQUIVALENCE of a module"),
-        };
+        }
+    }
+
+    fn group_global(&mut self, id: GroupId) -> GlobalId {
+        let (program, group, symbol) = (self.file.program, &self.file.program[id], self.group_symbol(id));
         self.global(&symbol, group.size as i64, |b| {
             let members = b.note_runs(id);
             let local = matches!(group.kind, GroupKind::Local { .. });
@@ -276,8 +294,7 @@ impl Builder<'_> {
         }
         let address = Expr::address(object).offset(&Expr::index(offset as i64));
         self.declared_at(&variable.declared, object, address, |b| {
-            let (symbol, linkage) = b.variable_symbol(id, ModuleEntity::Length);
-            let global = b.global(&symbol, 8, |_| (linkage, 8, Image::default()));
+            let global = b.length_global(id);
             let object = b.global_object(global, 0, |_| {});
             b.bytes_at(object, Expr::address(object), Expr::index(8))
         })
