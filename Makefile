@@ -5,6 +5,8 @@ LLVM_PREFIX ?= /usr/lib/llvm-22
 PREFIX ?= /usr/local
 FHOIST = target/release/fhoist
 GCC_TESTS ?= $(HOME)/.cache/fhoist/gcc-tests
+TOOLS = target/tools/bin
+PYTHON_SCRIPTS = scripts/math-coefficients
 DEMO_KERNEL = spec-kernels/offset_add.f90
 
 export LLVM_PREFIX
@@ -29,14 +31,19 @@ test:
 	cargo test --release --locked --workspace --no-fail-fast
 
 test-long:
-	@scripts/install-tools build demo test
+	@scripts/install-tools build demo test lint
 	scripts/download-gcc-tests "$(GCC_TESTS)/sources"
 	GCC_TESTS="$(GCC_TESTS)" cargo test --release --locked --test main gcc:: -- --ignored --nocapture
+	cargo test --release --locked --test main math:: -- --ignored --nocapture
+	$(TOOLS)/python scripts/math-coefficients | cmp - lowering/src/math/coefficients.txt
 
 lint:
 	@scripts/install-tools build lint
 	cargo fmt --all --check
 	cargo clippy --release --locked --workspace --all-targets -- -D warnings
+	$(TOOLS)/ruff check --no-cache --line-length 120 $(PYTHON_SCRIPTS)
+	$(TOOLS)/ruff format --no-cache --line-length 120 --check $(PYTHON_SCRIPTS)
+	$(TOOLS)/mypy --strict --cache-dir target/mypy $(PYTHON_SCRIPTS)
 
 package: build
 	@scripts/install-tools package

@@ -5,6 +5,8 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::process::{Command, Output};
 
+use fhoist_lowering::MathLibrary;
+
 use super::{capture, run_quietly};
 use crate::cli::{HostKind, Reader, Word};
 use crate::settings::{Settings, is_fortran, listed};
@@ -45,7 +47,8 @@ impl Settings {
             let name = word.text.to_string_lossy();
             word.reader != Reader::Input && !listed(LINKER_FLAGS, &name) && serves(&name, purpose)
         });
-        self.leading_flag().into_iter().chain(flags.flat_map(|word| self.spell_for_host(word))).collect()
+        let flags = flags.flat_map(|word| self.spell_for_host(word));
+        self.leading_flag().into_iter().chain(flags).chain(self.trailing_flags()).collect()
     }
 
     /// The host with the user's flags and inputs in their order, each input as `substitute` names it.
@@ -58,6 +61,7 @@ impl Settings {
                 _ => command.args(self.spell_for_host(word)),
             };
         }
+        command.args(self.trailing_flags());
         command
     }
 
@@ -65,6 +69,13 @@ impl Settings {
     fn leading_flag(&self) -> Option<OsString> {
         let reads_fortran = self.inputs.iter().any(|input| is_fortran(input));
         (self.host.kind == HostKind::Gfortran && reads_fortran).then(|| "-ffree-line-length-none".into())
+    }
+
+    /// Where math functions are to be scalar, gfortran must not call glibc's vector forms. The only other flag that stops
+    /// it, `-nostdinc`, also hides the system's headers.
+    fn trailing_flags(&self) -> Vec<OsString> {
+        let is_needed = self.host.kind == HostKind::Gfortran && self.options.floats.library == MathLibrary::Scalar;
+        if is_needed { vec!["-fno-tree-loop-vectorize".into(), "-fno-tree-slp-vectorize".into()] } else { Vec::new() }
     }
 
     /// fhoist takes some flags of each host under the other too.

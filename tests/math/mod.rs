@@ -62,11 +62,11 @@ fn runs_here(isa: Isa) -> bool {
 }
 
 /// The first build is compared with the reference, and the others with the first.
-fn check_samples(builds: &[(Isa, &str)], samples: u32) -> Checked {
+fn check_samples(builds: &[(Isa, &str)], arguments: &str) -> Checked {
     let mut expected = None;
     for (isa, flags) in builds.iter().filter(|(isa, _)| runs_here(*isa)) {
         let sandbox = build(SAMPLE, *isa, flags)?;
-        let command = format!("./program {}", if expected.is_none() { samples } else { 0 });
+        let command = format!("./program {}", if expected.is_none() { arguments } else { "0" });
         // Only scalable code can tell the emulated machines apart.
         for run in isa.platform().runs(&sandbox, &command).take(if *isa == Isa::Sve { 2 } else { 1 }) {
             let (machine, printed) = run.map_err(|message| format!("{isa} {flags}: {message}"))?;
@@ -86,14 +86,37 @@ fn check_samples(builds: &[(Isa, &str)], samples: u32) -> Checked {
 #[test]
 fn fused_functions_are_accurate_and_the_same_everywhere() {
     let builds = [(Isa::Avx2, "-O3"), (Isa::Avx2, "-O0"), (Isa::Avx512, "-O3"), (Isa::Neon, "-O3"), (Isa::Sve, "-O3")];
-    check_samples(&builds, 20_000).unwrap_or_else(|message| panic!("{message}"));
+    check_samples(&builds, "20000").unwrap_or_else(|message| panic!("{message}"));
 }
 
 #[test]
 fn unfused_functions_are_accurate_and_the_same_everywhere() {
     let flags = format!("-O3 {UNFUSED}");
     let builds = [(Isa::Sse2, "-O3"), (Isa::Avx512, flags.as_str())];
-    check_samples(&builds, 20_000).unwrap_or_else(|message| panic!("{message}"));
+    check_samples(&builds, "20000").unwrap_or_else(|message| panic!("{message}"));
+}
+
+#[test]
+fn the_forms_for_fast_math_are_within_four_ulp() {
+    let builds = [(Isa::Avx2, "-O3 -fapprox-func -freciprocal-math -fno-trapping-math")];
+    check_samples(&builds, "20000 rough").unwrap_or_else(|message| panic!("{message}"));
+}
+
+#[test]
+fn a_program_holds_each_function_once() {
+    let sandbox = Sandbox::new();
+    for name in ["one", "other"] {
+        sandbox.write(&format!("{name}.f90"), format!("subroutine {name}(x)\nx = log(x)\nend\n"));
+    }
+    sandbox.write("main.f90", "x = 10\ncall one(x)\ncall other(x)\nprint '(f6.4)', x\nend\n");
+    sandbox.fhoist("--fallback=never -O2 -march=x86-64-v3 -c one.f90 other.f90").unwrap();
+    sandbox.run_with("gfortran", "main.f90 one.o other.o -Wl,-Map=map -o program").unwrap();
+    assert_eq!(sandbox.run(&["./program"]).unwrap(), "0.8340\n");
+    // The linker's map lists each input section that it keeps, after those that it discards.
+    let map = std::fs::read_to_string(sandbox.path("map")).unwrap();
+    let kept = map.split_once("Linker script and memory map").unwrap().1;
+    let copies = kept.lines().filter(|line| line.starts_with(" .text") && line.contains("log.f32x1.complete"));
+    assert_eq!(copies.count(), 1);
 }
 
 #[test]

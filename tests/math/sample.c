@@ -1,7 +1,8 @@
-/* Checks the compiled functions on edge cases and a seeded sample: `sample COUNT`.
+/* Checks the compiled functions on edge cases and a seeded sample: `sample COUNT [rough]`.
 
    It prints a line for each function: its name, a digest of the first results, and the largest error in ULP among the
-   edge cases and COUNT samples. With a COUNT of 0 nothing is compared with the reference, which is slow under qemu. */
+   edge cases and COUNT samples. With a COUNT of 0 nothing is compared with the reference, which is slow under qemu.
+   Rough functions may be 4 ULP off and raise any exception. */
 #include <fenv.h>
 #include <float.h>
 #include <math.h>
@@ -12,7 +13,7 @@
 
 #include "functions.h"
 
-enum { DIGESTED = 1000, LONGEST_PIECE = 37, COMPLEX_ULP = 4 };
+enum { DIGESTED = 1000, LONGEST_PIECE = 37, ROUGH_ULP = 4 };
 
 static uint64_t state;
 
@@ -86,7 +87,7 @@ static uint64_t bits_of(double value) {
 
 static int is_complex(const struct function *f) { return !strncmp(f->name, "complex", strlen("complex")); }
 
-static int failures;
+static int is_rough, failures;
 
 static void fail(const struct function *f, int single, double x, double y, double result, const char *why) {
     if (failures++ < 40) fprintf(stderr, "%s%s(%a, %a) = %a %s\n", f->name, single ? "f" : "", x, y, result, why);
@@ -97,9 +98,9 @@ static void check_alone(const struct function *f, int single, int n, double x, d
     double xs[n], ys[n], results[n];
     for (int i = 0; i < n; i++) xs[i] = x, ys[i] = y;
     int raised = run(f, single, n, xs, ys, results), allowed = raised_by_library(f, single, x, y);
-    if (raised & ~allowed) fail(f, single, x, y, expected, "raises more than the C library");
+    if (raised & ~allowed && !is_rough) fail(f, single, x, y, expected, "raises more than the C library");
     int is_due = is_complex(f) ? 0 : allowed & ~FE_UNDERFLOW; /* The library computes both parts of a complex result. */
-    if (is_due & ~raised) fail(f, single, x, y, expected, "raises less than the C library");
+    if (is_due & ~raised && !is_rough) fail(f, single, x, y, expected, "raises less than the C library");
     for (int i = 0; i < n; i++)
         if (bits_of(results[i]) != bits_of(expected)) return fail(f, single, x, y, results[i], "in a shorter loop");
 }
@@ -107,8 +108,9 @@ static void check_alone(const struct function *f, int single, int n, double x, d
 static double error_of(const struct function *f, int single, double x, double y, double result) {
     long double exact = f->reference(x, y);
     double error = error_in_ulp(result, exact, single);
-    int is_exact = exact == (single ? (float)exact : (double)exact);
-    if (is_complex(f) ? error > COMPLEX_ULP : error > 1 || (is_exact && error > 0)) fail(f, single, x, y, result, "is too far off");
+    int is_exact = exact == (single ? (float)exact : (double)exact) && (!is_rough || x == 0);
+    double limit = is_complex(f) ? ROUGH_ULP : is_exact ? 0 : is_rough ? ROUGH_ULP : 1;
+    if (error > limit) fail(f, single, x, y, result, "is too far off");
     return error;
 }
 
@@ -134,6 +136,7 @@ static void check(const struct function *f, int single, long samples) {
 }
 
 int main(int count, char **words) {
+    is_rough = count > 2;
     for (const struct function *f = FUNCTIONS; f->name; f++)
         for (int single = 0; single < 2; single++) check(f, single, count > 1 ? atol(words[1]) : 0);
     return failures != 0;

@@ -173,6 +173,14 @@ impl<'k> Value<'k> {
         terms.into_iter().rev().reduce(|sum, term| sum.mul_add(power, term)).expect("there are coefficients")
     }
 
+    /// `base + square·P(self)`. The lower terms are added while the higher ones are summed, which saves a step of waiting.
+    /// It forms the fourth power, and of more than six coefficients the sixth.
+    pub fn series(self, square: Self, coefficients: &[f64], base: Self) -> Self {
+        let (count, power) = if coefficients.len() > 6 { (4, square * square * square) } else { (2, square * square) };
+        let (lower, higher) = coefficients.split_at(count);
+        power.mul_add(self.polynomial(higher), square.mul_add(self.polynomial(lower), base))
+    }
+
     /// The exact sum, provided that this value is zero or that its exponent is not below the other's.
     pub fn plus_smaller(self, other: impl Operand<'k>) -> Pair<'k> {
         let high = self + other;

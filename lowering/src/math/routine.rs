@@ -15,7 +15,7 @@ use super::{PREFIX, coefficients, fuses};
 use crate::Options;
 
 /// To be raised when an algorithm changes, since the linker keeps one of the routines that have the same name.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Routine {

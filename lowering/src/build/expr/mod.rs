@@ -4,6 +4,7 @@ mod arithmetic;
 mod bits;
 mod complex;
 mod inquiry;
+mod invariant;
 mod numeric;
 mod power;
 mod text;
@@ -11,6 +12,7 @@ mod text;
 use fhoist_dialects::loops::{Comparison, any_stmt};
 use typed::{BinaryOp, Elemental, UnaryOp};
 
+pub(super) use self::invariant::{Preamble, untrimmed};
 pub(super) use self::numeric::huge;
 use crate::build::*;
 
@@ -148,7 +150,10 @@ impl Builder<'_> {
     }
 
     fn scalar_operation(&mut self, operation: Operation, expr: &typed::Expr) -> Value {
-        let operands = expr.children();
+        let mut operands = expr.children();
+        if let Operation::Compare(_) = operation {
+            operands = operands.into_iter().map(untrimmed).collect();
+        }
         match (operation, &operands[..]) {
             (Operation::Binary(op @ (BinaryOp::And | BinaryOp::Or)), [left, right]) => {
                 let left = self.number(left);
@@ -295,7 +300,7 @@ impl Builder<'_> {
 
     pub fn compare(&mut self, comparison: Comparison, left: &Value, right: &Value) -> Expr {
         match (left, right) {
-            (Value::Memory(left), Value::Memory(right)) => self.compare_text(comparison, left, right),
+            (Value::Memory(left), Value::Memory(right)) => self.compare_text_once(comparison, left, right),
             (Value::Complex(a, b), Value::Complex(c, d)) if comparison == Eq => a.compare(Eq, c).and(&b.compare(Eq, d)),
             (Value::Complex(a, b), Value::Complex(c, d)) => a.compare(Ne, c).or(&b.compare(Ne, d)),
             _ => left.number().compare(comparison, &right.number()),

@@ -3,6 +3,7 @@
 use fhoist_dialects::loops::{LabelId, VarId};
 use typed::{Label, LoopId};
 
+use crate::build::expr::Preamble;
 use crate::build::*;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -35,6 +36,8 @@ pub struct OpenLoops {
     pub counters: FxHashSet<VarId>,
     /// The DO variables, which no call changes.
     pub variables: Vec<Expr>,
+    /// Those of the DO constructs, the outermost first.
+    pub preambles: Vec<Preamble>,
 }
 
 impl Builder<'_> {

@@ -9,6 +9,7 @@ use typed::{Block, Case};
 
 pub(super) use self::jumps::{Jump, Jumps, OpenLoops};
 use crate::build::array::Sweep;
+use crate::build::expr::untrimmed;
 use crate::build::*;
 
 /// A longer IF or SELECT CASE becomes a flat list of tests, so that the depth of the IR stays bounded.
@@ -41,11 +42,11 @@ impl Builder<'_> {
             Call { call, alternate_returns } => self.call_statement(call, alternate_returns),
             If { arms, otherwise } => self.chain(arms, &|b, arm| b.number(&arm.0), |arm| &arm.1, otherwise),
             Select { selector, cases, default } => {
-                let (value, ty) = (self.scalar(selector), selector.ty);
+                let (value, ty) = (self.scalar(untrimmed(selector)), selector.ty);
                 let value = self.pin_value(&value);
                 self.chain(cases, &|b, case| b.selects(&value, ty, case), |case| &case.body, default);
             }
-            Loop(looped) => self.do_construct(looped),
+            Loop(looped) => self.with_preamble(|b| b.do_construct(looped)),
             Exit(id) => self.jump(Jump::Exit(*id)),
             Cycle(id) => self.jump(Jump::Cycle(*id)),
             Label(label) => self.land(Jump::Label(*label)),
@@ -63,7 +64,7 @@ impl Builder<'_> {
             MoveAlloc { from, to } => self.move_allocation(from, to),
             PointAt { pointer, address, extents } => self.point_at(pointer, address, extents),
             Runtime(statement) => self.runtime_statement(statement),
-            OpenMp(directive) => self.openmp(directive),
+            OpenMp(directive) => self.without_preambles(|b| b.openmp(directive)),
             Unsupported { what, .. } => self.unsupported(&what.construct),
         }
     }

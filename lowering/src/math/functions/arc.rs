@@ -19,8 +19,9 @@ fn folded_arcsine(x: Value) -> (Value, Pair) {
     let is_large = size.above(0.5);
     let gap = size.mul_add(-0.5, 0.5);
     let root = gap.unary(Op::Sqrt);
-    // The addend only keeps the divisor from being zero.
-    let correction = root.product_less(root, gap) / root.mul_add(-2.0, -x.negligible() * x.negligible());
+    // This division need not wait for the root. The addend only keeps its divisor from being zero.
+    let reciprocal = x.constant(-0.5) / (gap + x.negligible() * x.negligible());
+    let correction = root.product_less(root, gap) * (root * reciprocal);
     let (z, sine) =
         ((size * size).unless(is_large, gap), Pair::of(size).unless(is_large, Pair { high: root, low: correction }));
     let low = (sine.high * z).mul_add(z.polynomial(x.numbers("asin")), sine.low);

@@ -82,7 +82,8 @@ fn plain_sine(x: Value, half_turns: f64) -> Value {
     if is_single {
         return signed * z.mul_add(z.polynomial(x.numbers("rough_sin")), 1.0);
     }
-    (signed * z).mul_add(z.polynomial(x.numbers("long_sin")), signed)
+    // Rounding could carry it past 1.
+    (r * z).mul_add(z.polynomial(x.numbers("long_sin")), r).abs().at_most(1.0).with_sign_of(signed)
 }
 
 fn admitted(x: Value) -> Value {

@@ -20,14 +20,15 @@ impl<'k> Factors<'k> {
     /// Those of `exp(x + correction)`, where the correction lies beyond the digits of `x`.
     pub fn of(x: Value<'k>, correction: Option<Value<'k>>) -> Self {
         let ln2 = x.numbers("ln2");
-        // Too small to matter, this keeps products of a tiny argument from underflowing.
+        // Too small to matter, this keeps the powers of a tiny argument from underflowing.
         let nudge = two_to(-x.fraction_bits() - 9);
         let (k, shifted) = nearest_multiple(if x.kit.fuses { x } else { x + nudge });
         let (high, low) = (k.mul_add(-ln2[0], x), k.mul_add(-ln2[1], nudge));
         let low = correction.map_or(low, |correction| low + correction);
         let r = high + low;
         let linear = x.constant(1.0).plus_smaller(high).plus_low(low);
-        let low = (r * r).mul_add(r.polynomial(x.numbers("exp")), linear.low);
+        let square = if x.is_single() { r.mul_add(r, nudge * two_to(-18)) } else { r * r };
+        let low = r.series(square, x.numbers("exp"), linear.low);
         Self { fraction: Pair { high: linear.high, low }, shifted }
     }
 
@@ -72,7 +73,7 @@ pub fn common(x: Value) -> Value {
 pub fn roughly(x: Value) -> Value {
     let (k, shifted) = nearest_multiple(x);
     let r = k.mul_add(-std::f64::consts::LN_2, x);
-    (r * r).mul_add(r.polynomial(x.numbers("rough_exp")), r + 1.0) * scale_of(shifted)
+    r.series(r * r, x.numbers("rough_exp"), r + 1.0) * scale_of(shifted)
 }
 
 /// `exp x - 1` of a positive number within the limit, to two units in the last place.

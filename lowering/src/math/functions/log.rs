@@ -87,7 +87,7 @@ pub fn widened(x: Value) -> Value {
     let reduced = Reduced::of(x.convert(Scalar::F64));
     let r = reduced.z.mul_add(reduced.c, -1.0);
     let linear = reduced.k.mul_add(std::f64::consts::LN_2, reduced.entry("log_high")) + r;
-    (r * r).mul_add(r.polynomial(r.numbers("rough_log")), linear)
+    r.series(r * r, r.numbers("rough_log"), linear)
 }
 
 fn decimal(natural: Pair) -> Value {
