@@ -1,6 +1,7 @@
 //! fhoist as a drop-in compiler: its command line, its fallback to the host, and real build systems.
 
 mod builds;
+mod by_procedure;
 mod command_line;
 mod fallback;
 mod flags;

@@ -6,6 +6,31 @@ use super::{ArrayItem, Expr, Label, Status, VarId};
 pub enum Runtime {
     Io(Box<Io>),
     Stop(Box<Stop>),
+    Service(Service),
+}
+
+/// An intrinsic subroutine, with one slot for each argument that it may have. None is an OPTIONAL dummy.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Service {
+    pub routine: Routine,
+    pub arguments: Vec<Option<Expr>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Routine {
+    RandomNumber,
+    CpuTime,
+    SystemClock,
+    Flush,
+    Exit,
+    Abort,
+}
+
+impl Routine {
+    /// Whether it defines its arguments. The others only read theirs.
+    pub fn answers(self) -> bool {
+        matches!(self, Self::RandomNumber | Self::CpuTime | Self::SystemClock)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -77,7 +102,11 @@ impl Io {
 impl Runtime {
     /// The variables that it may define, in whole or in part, besides its `counters`.
     pub fn written(&self) -> Vec<&Expr> {
-        let Self::Io(io) = self else { return Vec::new() };
+        let io = match self {
+            Self::Io(io) => io,
+            Self::Service(service) if service.routine.answers() => return service.arguments.iter().flatten().collect(),
+            Self::Service(_) | Self::Stop(_) => return Vec::new(),
+        };
         let mut written: Vec<_> = io.answers.iter().map(|answer| &answer.value).collect();
         written.extend(io.status.stat.iter().chain(&io.status.message));
         match io.action {

@@ -155,6 +155,7 @@ macro_rules! accessors {
             fn $expressions(&$($mut)? self) -> Vec<&$($mut)? Expr> {
                 match self {
                     Runtime::Stop(stop) => stop.code.$iter().chain(stop.quiet.$iter()).collect(),
+                    Runtime::Service(service) => service.arguments.$iter().flatten().collect(),
                     Runtime::Io(io) => {
                         let Io { unit, format, settings, answers, status: Status { stat, message }, items, .. } =
                             &$($mut)? **io;

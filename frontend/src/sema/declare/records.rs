@@ -221,6 +221,12 @@ impl<'a> Analyzer<'a> {
         !self.records[record.0 as usize].definition.parameters.is_empty()
     }
 
+    /// Whether the entity is a record whose components can be reached, even if only the host can create or copy it.
+    pub(in crate::sema) fn has_known_layout(&self, declared: &Declared) -> bool {
+        matches!(declared.ty, Type::Record(id) if !self.program[id].opaque)
+            && !(declared.polymorphic && declared.rank() > 0)
+    }
+
     /// The component indices that lead to `name`, through parent components if it is inherited.
     pub(in crate::sema) fn find_component(&self, record: RecordId, name: &str) -> Option<Vec<usize>> {
         let Record { components, extends, .. } = &self.program[record];

@@ -19,8 +19,13 @@ impl<'a> Analyzer<'a> {
             attributes.unsupported.map_or(Ok(()), |construct| unsupported(name.span, construct))?;
             return self.declare_external(symbol, attributes).map(Entity::Procedure);
         }
-        let declared = self.declared(&name, attributes).or_else(|failure| self.opaque(failure))?;
+        let mut declared = self.declared(&name, attributes).or_else(|failure| self.opaque(failure))?;
         let storage = self.storage(&name, attributes)?;
+        // The life of such a dummy begins and ends elsewhere.
+        let is_lent = matches!(storage, Storage::Dummy(how) if how.intent != Intent::Out && !how.value);
+        if is_lent && declared.indirection == Indirection::Direct && self.has_known_layout(&declared) {
+            declared.unsupported = None;
+        }
         let id = self.new_variable(&name, declared, storage);
         self.set_entity(symbol, Ok(Entity::Variable(id)));
         let binding = attributes.bind().map(|bind| self.binding_label(&name.text, bind)).transpose()?.flatten();

@@ -50,7 +50,7 @@ impl<'a> Analyzer<'a> {
         if passing.is_some() {
             self.require_repeatable(&object)?;
         }
-        let mut actuals = self.actuals(arguments)?;
+        let mut actuals = self.actuals_by(arguments, Self::lent_value)?;
         if let Some(dummy) = passing {
             actuals = self.with_object(interface, dummy, &object, &actuals)?;
         }
@@ -65,8 +65,8 @@ impl<'a> Analyzer<'a> {
         names: &[&ast::Name],
         arguments: &'a [ast::Argument],
     ) -> Result<BoundCall<'a>> {
-        self.require_supported(&object)?;
-        let given = self.actuals(arguments)?;
+        self.require_lendable(&object)?;
+        let given = self.actuals_by(arguments, Self::lent_value)?;
         let mut offers = Vec::new();
         for candidate in self.candidates(&object, names, name.span)? {
             let actuals = match &candidate.binding.passing {

@@ -130,7 +130,9 @@ impl<'a> Analyzer<'a> {
             Entity::Intrinsic(ref name) if DESCRIPTOR_INQUIRIES.contains(&&**name) => {
                 return Ok((Target::Entity(entity), self.actuals_by(arguments, Self::located_value)?));
             }
-            Entity::Procedure(_) | Entity::Variable(_) => Target::Specific(self.name(name)?),
+            Entity::Procedure(_) | Entity::Variable(_) => {
+                return Ok((Target::Specific(self.name(name)?), self.actuals_by(arguments, Self::lent_value)?));
+            }
             other => Target::Entity(other),
         };
         Ok((target, self.actuals(arguments)?))

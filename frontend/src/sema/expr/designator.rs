@@ -171,7 +171,9 @@ impl<'a> Analyzer<'a> {
         let rank = base.rank;
         match (base.ty, name.text.as_str(), base.ty.kind()) {
             (Type::Record(record), ..) => {
-                let refusal = designator.last_entity(&self.program).unsupported.clone();
+                let entity = designator.last_entity(&self.program);
+                let refusal = entity.unsupported.clone().or_else(|| self.program[record].unsupported.clone());
+                let refusal = refusal.filter(|_| !self.has_known_layout(entity));
                 self.record_component(base, record, refusal, name, span)
             }
             (Type::Complex(kind), "re", _) => Ok(extended(base, [Selector::RealPart], Type::Real(kind), rank, span)),
@@ -192,7 +194,6 @@ impl<'a> Analyzer<'a> {
         name: &ast::Name,
         span: Span,
     ) -> Result<Expr> {
-        let refusal = refusal.or_else(|| self.program[record].unsupported.clone());
         let Some(indices) = self.find_component(record, &name.text) else {
             return match refusal {
                 Some(construct) => unsupported(name.span, construct),

@@ -72,6 +72,21 @@ impl<'a> Analyzer<'a> {
         Ok(value)
     }
 
+    /// As [`Self::actual_value`], for a procedure of the user's, which is only lent a variable.
+    pub(super) fn lent_value(&mut self, expr: &'a ast::Expr) -> Result<Expr> {
+        let value = self.object(expr)?;
+        self.require_lendable(&value)?;
+        self.folded_if_whole(value)
+    }
+
+    pub(super) fn require_lendable(&self, value: &Expr) -> Result<()> {
+        let is_plain = |part: &Designator| {
+            let is_constant = self.program[part.base].storage == Storage::Constant;
+            value.rank == 0 && !is_constant && self.has_known_layout(part.last_entity(&self.program))
+        };
+        if value.as_designator().is_some_and(is_plain) { Ok(()) } else { self.require_supported(value) }
+    }
+
     fn folded_if_whole(&self, value: Expr) -> Result<Expr> {
         let is_element = matches!(value.as_designator(), Some(Designator { path, .. }) if !path.is_empty());
         if is_element || value.as_designator().is_none() { Ok(value) } else { self.folded(value) }

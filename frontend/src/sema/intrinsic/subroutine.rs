@@ -9,10 +9,34 @@ use crate::typed::*;
 impl Analyzer<'_> {
     pub(super) fn subroutine(&self, subroutine: Subroutine, arguments: &mut Arguments) -> Result<StmtKind> {
         match subroutine {
+            Subroutine::Service(routine) => self.service(routine, arguments),
             Subroutine::MoveAlloc => self.move_alloc(arguments),
             Subroutine::Mvbits => self.mvbits(arguments),
             Subroutine::CFPointer => self.c_f_pointer(arguments),
         }
+    }
+
+    fn service(&self, routine: Routine, arguments: &mut Arguments) -> Result<StmtKind> {
+        let given: Vec<_> = arguments.slots.drain(..).map(|slot| slot.map(|actual| actual.value)).collect();
+        for value in given.iter().flatten() {
+            let is_known = match (routine, value.ty, value.rank) {
+                (Routine::RandomNumber, Type::Real(_), _) => {
+                    !value.as_designator().is_some_and(Designator::has_vector_subscript)
+                }
+                (Routine::CpuTime | Routine::SystemClock, Type::Real(_), 0) => true,
+                (Routine::SystemClock, Type::Integer(4 | 8), 0)
+                | (Routine::Flush | Routine::Exit, Type::Integer(_), 0) => true,
+                _ => false,
+            };
+            if !is_known || self.may_be_absent(value) && routine != Routine::RandomNumber {
+                return unsupported(value.span, format!("this argument of `{}`", arguments.name));
+            }
+            if routine.answers() {
+                self.require_definable(value, false)?;
+                self.require_known_size(value)?;
+            }
+        }
+        Ok(StmtKind::Runtime(Runtime::Service(Service { routine, arguments: given })))
     }
 
     fn move_alloc(&self, arguments: &mut Arguments) -> Result<StmtKind> {

@@ -1,6 +1,6 @@
 //! Every intrinsic procedure's name, keywords and form.
 
-use crate::typed::{ArrayFunction, Comparison, Elemental, Inquiry, Math, Reduction};
+use crate::typed::{ArrayFunction, Comparison, Elemental, Inquiry, Math, Reduction, Routine};
 
 /// The types that an argument may have.
 #[derive(Clone, Copy, PartialEq)]
@@ -91,6 +91,7 @@ pub(super) enum Rewrite {
 
 #[derive(Clone, Copy)]
 pub(super) enum Subroutine {
+    Service(Routine),
     MoveAlloc,
     Mvbits,
     CFPointer,
@@ -275,6 +276,12 @@ pub(super) const TABLE: &[(&str, &str, Form)] = &[
     ("pack", "array mask vector?", Array(ArrayFunction::Pack)),
     ("unpack", "vector mask field", Array(ArrayFunction::Unpack)),
     ("transfer", "source mold size?", Array(ArrayFunction::Transfer)),
+    ("random_number", "harvest", Subroutine(Subroutine::Service(Routine::RandomNumber))),
+    ("cpu_time", "time", Subroutine(Subroutine::Service(Routine::CpuTime))),
+    ("system_clock", "count? count_rate? count_max?", Subroutine(Subroutine::Service(Routine::SystemClock))),
+    ("flush", "unit?", Subroutine(Subroutine::Service(Routine::Flush))),
+    ("exit", "status?", Subroutine(Subroutine::Service(Routine::Exit))),
+    ("abort", "?", Subroutine(Subroutine::Service(Routine::Abort))),
     ("move_alloc", "from to stat? errmsg?", Subroutine(Subroutine::MoveAlloc)),
     ("mvbits", "from frompos len to topos", Subroutine(Subroutine::Mvbits)),
     ("c_f_pointer", "cptr fptr shape?", Subroutine(Subroutine::CFPointer)),
@@ -293,9 +300,9 @@ pub(super) const HOST_FUNCTIONS: &str = "\
     unlink zcotan";
 
 pub(super) const HOST_SUBROUTINES: &str = "\
-    abort alarm atomic_add atomic_and atomic_cas atomic_define atomic_fetch_add atomic_fetch_and atomic_fetch_or \
+    alarm atomic_add atomic_and atomic_cas atomic_define atomic_fetch_add atomic_fetch_and atomic_fetch_or \
     atomic_fetch_xor atomic_or atomic_ref atomic_xor backtrace chdir chmod co_broadcast co_max co_min co_reduce \
-    co_sum cpu_time ctime date_and_time dtime etime event_query execute_command_line exit fdate fget fgetc flush \
+    co_sum ctime date_and_time dtime etime event_query execute_command_line fdate fget fgetc \
     fput fputc free fseek fstat ftell gerror get_command get_command_argument get_environment_variable getarg getcwd \
-    getenv getlog gmtime hostnm idate itime kill link lstat ltime perror random_init random_number random_seed \
-    rename second signal sleep split srand stat symlnk system system_clock tokenize ttynam umask unlink";
+    getenv getlog gmtime hostnm idate itime kill link lstat ltime perror random_init random_seed \
+    rename second signal sleep split srand stat symlnk system tokenize ttynam umask unlink";

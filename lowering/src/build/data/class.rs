@@ -159,9 +159,19 @@ impl Builder<'_> {
         });
     }
 
+    /// The type by which to create, copy or destroy an object. Only the host can do that for some.
+    fn type_for_life(&mut self, object: &Reference) -> DynamicType {
+        match object.dynamic_type() {
+            DynamicType::Known(id) if self.file.program[id].unsupported.is_some() => {
+                DynamicType::Table(self.type_table(Type::Record(id), true))
+            }
+            dynamic => dynamic,
+        }
+    }
+
     /// Finalizes the object, and frees what it owns.
     pub(super) fn destroy_polymorphic(&mut self, object: &Reference) {
-        let dynamic = object.dynamic_type();
+        let dynamic = self.type_for_life(object);
         match (&dynamic, self.host_library()) {
             (DynamicType::Known(id), _) => self.destroy(&object.of_exact_type(*id)),
             (_, Abi::Flang) => self.call_flang_on("_FortranADestroy", &[object], false),
@@ -178,7 +188,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn initialize_polymorphic(&mut self, object: &Reference) {
-        let dynamic = object.dynamic_type();
+        let dynamic = self.type_for_life(object);
         match (&dynamic, self.host_library()) {
             (DynamicType::Known(id), _) => self.initialize(&object.of_exact_type(*id)),
             (_, Abi::Flang) => self.call_flang_on("_FortranAInitialize", &[object], true),
@@ -199,7 +209,7 @@ impl Builder<'_> {
 
     /// Makes undefined memory a copy of `source`, whose dynamic type it has.
     fn copy_polymorphic(&mut self, target: &Reference, source: &Reference) {
-        match (source.dynamic_type(), self.host_library()) {
+        match (self.type_for_life(source), self.host_library()) {
             (DynamicType::Known(id), _) => {
                 self.initialize(&target.of_exact_type(id));
                 self.assign_record(&target.of_exact_type(id), &source.of_exact_type(id));

@@ -145,8 +145,7 @@ impl Builder<'_> {
             b.set(&status, &ended);
         });
         if let Some(stat) = &io.status.stat {
-            let place = self.place(stat);
-            self.write(&place, &status.convert(scalar_of(stat.ty)).into());
+            self.give(stat, &status);
         }
         [(Gt, 0), (Eq, END_OF_FILE), (Eq, END_OF_RECORD)].map(|(test, code)| status.compare(test, &c_int(code)))
     }

@@ -6,6 +6,7 @@
 mod flang;
 mod gfortran;
 mod items;
+mod service;
 
 use fhoist_dialects::loops::{Object, Reach, Storage};
 use typed::{Io, IoAction, IoFormat, Runtime, Stop};
@@ -54,6 +55,7 @@ impl Builder<'_> {
     pub fn runtime_statement(&mut self, statement: &Runtime) {
         match statement {
             Runtime::Io(io) => self.io_statement(io),
+            Runtime::Service(service) => self.service(service),
             Runtime::Stop(stop) => self.stop_statement(stop),
         }
     }
@@ -94,9 +96,19 @@ impl Builder<'_> {
             Abi::Flang => flang::stop_call(stop.is_error, code),
         };
         arguments.push(quiet);
+        self.end_program(symbol, &arguments, &reads);
+    }
+
+    /// Assigns a number to a variable of any numeric type.
+    fn give(&mut self, variable: &typed::Expr, number: &Expr) {
+        let place = self.place(variable);
+        self.write(&place, &number.convert(scalar_of(variable.ty)).into());
+    }
+
+    fn end_program(&mut self, symbol: &str, arguments: &[Expr], reads: &[ObjectId]) {
         // Exit handlers may read the program's data. Nothing can see what they write.
         let writes = [self.library_state()];
-        self.call_c(symbol, None, touching(&arguments, &reads, &writes), Reach::Reads);
+        self.call_c(symbol, None, touching(arguments, reads, &writes), Reach::Reads);
         self.emit(StmtKind::Unreachable);
     }
 

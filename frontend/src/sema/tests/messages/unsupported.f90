@@ -1,7 +1,7 @@
 ! What is outside the subset spoils only what uses it, and is never called an error.
 module shapes
   integer, parameter :: quad = selected_real_kind(30)
-  type shape !> not supported: type-bound procedure
+  type shape
     real :: side
   contains
     procedure :: area
@@ -13,8 +13,10 @@ module shapes
   end interface
 contains
   real function area(self)
-    class(shape) :: self !> not supported: CLASS
-    area = self%side !> not supported: CLASS
+    class(shape) :: self
+    class(shape), allocatable :: many(:) !> not supported: polymorphic array
+    area = self%side
+    if (same_type_as(self, self)) area = 0 !> not supported: intrinsic `same_type_as`
   end function
 end module
 subroutine uses(s, x)
@@ -24,10 +26,10 @@ subroutine uses(s, x)
   real(quad) :: q !> not supported: a kind that only the host may have
   x = s%side
   if (ieee_is_nan(x)) x = 0
-  x = s%area() !> not supported: type-bound procedure
+  x = s%area()
   x = q !> not supported: a kind that only the host may have
   call anything(x) !> not supported: CLASS(*)
-  call random_number(x) !> not supported: intrinsic `random_number`
+  call random_seed() !> not supported: intrinsic `random_seed`
   if (ieee_support_inf(x)) x = 0 !> not supported: `ieee_support_inf` of an intrinsic module
   go to 10 !> not supported: a jump into a construct
   do i = 1, 2
