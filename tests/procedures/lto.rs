@@ -142,3 +142,17 @@ fn random_calls_across_files_agree_with_gfortran() {
         assert_eq!(sandbox.run(&["./found"]), sandbox.run(&["./expected"]), "{host}\n{program:?}");
     }
 }
+
+#[test]
+fn a_count_in_a_module_gets_a_version_for_its_likely_value() {
+    let species = "module species\ninteger :: kinds = 3\ncontains\nsubroutine mix(n, a, axis)
+        integer :: n, a(n, 5), axis, w(kinds)
+        do i = 1, n\nw = a(i, 1:kinds)\nw(axis) = w(axis) + w(1)\na(i, 1:kinds) = w*2\nend do\nend subroutine\nend module\n";
+    let step = "subroutine step(n, a)\nuse species\ninteger :: a(n, 5), axis\ndo axis = 1, 2\ncall mix(n, a, axis)\nend do\nend\n";
+    let main = "use species\ninteger :: a(20, 5)\ndo k = 2, 4\nkinds = k\na = 1\ncall step(20, a)\nprint '(5i3)', a(19, :)\nend do\nend\n";
+    let sandbox = Sandbox::new();
+    sandbox.write("a.f90", species).write("b.f90", step).write("main.f90", main);
+    sandbox.fhoist("-O3 -flto a.f90 b.f90 main.f90 -o program").unwrap();
+    assert_eq!(sandbox.run(&["./program"]).unwrap(), "  8 12  1  1  1\n  8 12  4  1  1\n  8 12  4  4  1\n");
+    assert!(sandbox.run_with("nm", "program").unwrap().contains(".guess"));
+}

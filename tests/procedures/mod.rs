@@ -8,6 +8,7 @@ use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::TestRunner;
 
 use self::generate::Program;
+use crate::support::Sandbox;
 use crate::support::differential::interpreted::{Checks, Subject};
 use crate::support::differential::{Case, Isa};
 
@@ -30,4 +31,14 @@ fn inlining_keeps_the_meaning_of_random_calls() {
         inlined += usize::from(inlinings.any(|remark| remark.message.contains("level0")));
     }
     assert!(2 * inlined > programs.len(), "only {inlined} of the programs had their call inlined");
+}
+
+#[test]
+fn a_lasting_array_starts_a_cache_line() {
+    let source = "module store\nreal(8), allocatable :: a(:), b(:)\ncontains\nsubroutine make(n)\nallocate (a(n), b(n + 1))\nend subroutine\nend module\n";
+    let main =
+        "use store\ncall make(1000)\nprint '(2i2)', mod(loc(a), 64_8), mod(loc(b), 64_8)\ndeallocate (a, b)\nend\n";
+    let sandbox = Sandbox::new();
+    sandbox.write("store.f90", source).write("main.f90", main).fhoist("-O2 store.f90 main.f90 -o program").unwrap();
+    assert_eq!(sandbox.run(&["./program"]).unwrap(), " 0 0\n");
 }

@@ -5,7 +5,7 @@ use super::{Fault, Memory, Value};
 pub(super) fn call(symbol: &str, arguments: &[Value], memory: &mut Memory) -> Result<Vec<Value>, Fault> {
     let arguments: Vec<_> = arguments.iter().map(Value::bits).collect();
     let result = match (symbol, &arguments[..]) {
-        ("malloc", &[bytes]) => memory.allocate(bytes)?,
+        ("malloc", &[bytes]) | ("aligned_alloc", &[_, bytes]) => memory.allocate(bytes)?,
         ("realloc", &[0, bytes]) => memory.allocate(bytes)?,
         ("realloc", &[old, bytes]) => {
             let (content, new) = (memory.free(old)?, memory.allocate(bytes)?);

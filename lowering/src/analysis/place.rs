@@ -123,7 +123,12 @@ pub fn constant_at(access: &Access, locals: &Locals, globals: &[Global]) -> Opti
     {
         return None;
     }
-    let start = usize::try_from(base.checked_add(constant_offset(access)?)?).ok()?;
+    initial_value(global, base.checked_add(constant_offset(access)?)?, scalar)
+}
+
+/// The number that a global starts with at this offset.
+pub fn initial_value(global: &Global, offset: i64, scalar: Scalar) -> Option<Expr> {
+    let start = usize::try_from(offset).ok()?;
     let end = start + scalar.bytes() as usize;
     let is_known = global.linkage != Linkage::Imported && end as u64 <= global.bytes || end <= global.initial.len();
     let bytes = is_known.then_some(start..end)?.map(|at| global.initial.get(at).copied().unwrap_or(0));

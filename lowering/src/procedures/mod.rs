@@ -1,8 +1,10 @@
 //! The layer above the loop nest: what procedures do, and which of them are joined, copied or cut apart.
 
 mod escape;
+mod gains;
 mod graph;
 mod inline;
+mod lifetimes;
 pub mod link;
 mod outline;
 pub(crate) mod partition;

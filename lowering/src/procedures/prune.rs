@@ -11,6 +11,13 @@ enum Name {
 }
 
 pub fn run(procedure: &mut Procedure) {
+    let mut targets = FxHashSet::default();
+    visit_stmts(&procedure.body, &mut |stmt| {
+        if let StmtKind::Goto(label) = stmt.kind {
+            targets.insert(label);
+        }
+    });
+    sweep(&mut procedure.body, &|stmt| stmt.as_label().is_none_or(|label| targets.contains(&label)));
     drop_unreached(&mut procedure.body);
     let needed = needed_names(&procedure.body, &procedure.locals);
     sweep(&mut procedure.body, &|stmt| defined(stmt, &procedure.locals).is_none_or(|name| needed.contains(&name)));

@@ -6,22 +6,21 @@
 
 use std::rc::Rc;
 
-use fhoist_dialects::loops::{Actual, Comparison, Dummy, Expr, ExprKind, Linkage, Procedure, Role, Scalar, Stmt};
-use fhoist_dialects::loops::{StmtKind, VarId, replace_exprs, visit_exprs, visit_stmts};
+use fhoist_dialects::loops::{Actual, Call, Comparison, Dummy, Expr, ExprKind, Linkage, Procedure, Role, Scalar, Stmt};
+use fhoist_dialects::loops::{StmtKind, replace_exprs, visit_exprs};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Program;
-use super::outline::SHORT;
+use super::gains::{Fact, Gain, gains, is_constant, is_short, value_of};
+use super::outline::Outline;
 use super::walk::{Found, Visitor, Walk, visit_calls};
-use crate::analysis::shape::{has_loop, is_loop};
+use crate::analysis::shape::has_loop;
+use crate::transform::edit::branch;
 use crate::{Pass, Remark};
 
 /// Each copy is compiled in full, so there are few, and none of a long procedure.
 const MAX_COPIES: usize = 4;
 const MAX_SIZE: usize = 3000;
-
-/// An expression of the callee, and its value in one call.
-type Fact = (Expr, Expr);
 
 /// The copies that have been asked for.
 #[derive(Default)]
@@ -51,27 +50,53 @@ impl Visitor for Specializer<'_> {
         if found.around.is_cold || outline.size > MAX_SIZE || !has_loop(&callee.body) {
             return None;
         }
-        let mut facts = known_parameters(&found, callee, walk);
-        for dummy in callee.locals.association.dummies.iter().flatten() {
-            let Some(actual) = found.call.actuals.iter().find(|own| own.parameter == dummy.parameter) else { continue };
-            let is_passed_once = found.call.actuals.iter().filter(|own| own.object == actual.object).count() == 1;
-            let caller_object = &walk.facts.locals[actual.object];
-            let is_constant = is_passed_once && !caller_object.visible_to_calls || caller_object.read_only;
-            if is_constant && !outline.written.contains(&dummy.view.object) && actual.present.as_int() == Some(1) {
-                facts.extend(known_integers(callee, dummy, actual, walk));
-            }
-            facts.extend(known_shape(dummy, actual, walk));
+        let values = known_values(&found, callee, outline, walk);
+        let facts = constants(&values, &|value| value.clone());
+        let gained = gains(callee, &facts);
+        if let Some(cases) = self.by_counter(&found, callee, &values, gained.len(), walk) {
+            return Some(cases);
         }
-        let (reason, name) = (reason(callee, &facts)?, &callee.name);
-        let Some(symbol) = self.copies.find_or_make(found.callee, callee, facts) else {
-            let message = format!("`{name}` is not specialized: it has {MAX_COPIES} copies already");
-            self.remarks.push(Remark::declined(Pass::Inline, found.span, message));
-            return None;
-        };
-        found.call.callee = Expr::new(Scalar::Ptr, ExprKind::Procedure(symbol));
-        self.remarks.push(Remark::applied(Pass::Inline, found.span, format!("calls a copy of `{name}` {reason}")));
-        self.taken.push(found.callee);
+        found.call.callee = self.copy_for(&found, callee, facts, *gained.first()?)?;
         None
+    }
+}
+
+impl Specializer<'_> {
+    /// The address of the copy, if there may be one.
+    fn copy_for(&mut self, found: &Found, callee: &Procedure, facts: Vec<Fact>, gain: Gain) -> Option<Expr> {
+        let (symbol, name) = (self.copies.find_or_make(found.callee, callee, facts), &callee.name);
+        self.remarks.push(match symbol {
+            Some(_) => Remark::applied(Pass::Inline, found.span, format!("calls a copy of `{name}`, in which {gain}")),
+            None => Remark::declined(Pass::Inline, found.span, format!("`{name}` has {MAX_COPIES} copies already")),
+        });
+        let code = Expr::new(Scalar::Ptr, ExprKind::Procedure(symbol?));
+        self.taken.push(found.callee);
+        Some(code)
+    }
+
+    /// A call for each iteration of a short loop, such as one over three directions, if the counter adds to the gains.
+    fn by_counter(
+        &mut self,
+        found: &Found,
+        callee: &Procedure,
+        values: &[Fact],
+        gained: usize,
+        walk: &mut Walk,
+    ) -> Option<Vec<Stmt>> {
+        let (counter, first, last) = found.around.short?;
+        let index = Expr::var(counter, Scalar::I64);
+        let atom = walk.value(&index).as_var()?;
+        let facts_at = |case: i64| constants(values, &|value| value.with_value(atom, &Expr::index(case)));
+        let gains = gains(callee, &facts_at(first));
+        let gain = *gains.last().filter(|_| gains.len() > gained && !self.copies.known.contains_key(&found.callee))?;
+        let mut cases = Vec::new();
+        for case in (first..=last).rev() {
+            let call = Call { callee: self.copy_for(found, callee, facts_at(case), gain)?, ..found.call.clone() };
+            let is_case =
+                if case == last { Expr::bool(true) } else { index.compare(Comparison::Eq, &Expr::index(case)) };
+            cases = branch(is_case, vec![StmtKind::Call(Box::new(call)).at(found.span)], cases, found.span);
+        }
+        Some(cases)
     }
 }
 
@@ -90,8 +115,25 @@ impl Copies {
     }
 }
 
-fn value_of<'a>(expr: &Expr, facts: &'a [Fact]) -> Option<&'a Expr> {
-    facts.iter().find(|(known, _)| known == expr).map(|(_, value)| value)
+/// Expressions of the callee with their values at the call, constant or not.
+fn known_values(found: &Found, callee: &Procedure, outline: &Outline, walk: &mut Walk) -> Vec<Fact> {
+    let mut values = known_parameters(found, callee, walk);
+    for dummy in callee.locals.association.dummies.iter().flatten() {
+        let Some(actual) = found.call.actuals.iter().find(|own| own.parameter == dummy.parameter) else { continue };
+        let is_passed_once = found.call.actuals.iter().filter(|own| own.object == actual.object).count() == 1;
+        let caller_object = &walk.facts.locals[actual.object];
+        let is_steady = is_passed_once && !caller_object.visible_to_calls || caller_object.read_only;
+        if is_steady && !outline.written.contains(&dummy.view.object) && actual.present.as_int() == Some(1) {
+            values.extend(known_integers(callee, dummy, actual, walk));
+        }
+        values.extend(known_shape(dummy, actual, walk));
+    }
+    values
+}
+
+/// Those that `settle` makes constant.
+fn constants(values: &[Fact], settle: &dyn Fn(&Expr) -> Expr) -> Vec<Fact> {
+    values.iter().map(|(expr, value)| (expr.clone(), settle(value))).filter(|(_, value)| is_constant(value)).collect()
 }
 
 /// Integers that are passed by value, procedures, and whether optional arguments are there.
@@ -104,14 +146,14 @@ fn known_parameters(found: &Found, callee: &Procedure, walk: &mut Walk) -> Vec<F
             facts.push((parameter.compare(Comparison::Ne, &Expr::int(Scalar::Ptr, 0)), present));
         } else if value.as_int().is_some() && value.scalar() == Scalar::Ptr {
             facts.push((parameter.compare(Comparison::Ne, &value), Expr::bool(false)));
-        } else if matches!(value.kind(), ExprKind::Int(_) | ExprKind::Procedure(_)) {
+        } else if !value.scalar().is_real() {
             facts.push((parameter, value));
         }
     }
     facts
 }
 
-/// The constants that the callee reads from a scalar dummy.
+/// The integers that the callee reads from a scalar dummy.
 fn known_integers(callee: &Procedure, dummy: &Dummy, actual: &Actual, walk: &mut Walk) -> Vec<Fact> {
     let mut facts: Vec<Fact> = Vec::new();
     let Some(section) = &actual.section else { return facts };
@@ -127,8 +169,7 @@ fn known_integers(callee: &Procedure, dummy: &Dummy, actual: &Actual, walk: &mut
         {
             let mut passed = section.first.clone();
             (passed.offset, passed.ty, passed.role) = (passed.offset + own.offset, own.ty, own.role);
-            let value = walk.value(&Expr::load(passed));
-            facts.extend(value.as_int().map(|_| (expr.clone(), value)));
+            facts.push((expr.clone(), walk.value(&Expr::load(passed))));
         }
     });
     facts
@@ -149,43 +190,4 @@ fn known_shape(dummy: &Dummy, actual: &Actual, walk: &mut Walk) -> Vec<Fact> {
         facts.extend(dim.extent.clone().zip(extent.filter(is_short)));
     }
     facts
-}
-
-fn is_short(value: &Expr) -> bool {
-    value.as_int().is_some_and(|length| (2..=SHORT).contains(&length))
-}
-
-/// What the facts do for the callee's loops, if anything.
-fn reason(callee: &Procedure, facts: &[Fact]) -> Option<&'static str> {
-    let mut constants: FxHashMap<VarId, Expr> = FxHashMap::default();
-    let fold = |expr: &Expr, constants: &FxHashMap<VarId, Expr>| {
-        expr.replace(&mut |part| value_of(part, facts).or_else(|| constants.get(&part.as_var()?)).cloned())
-    };
-    let is_constant = |value: &Expr| matches!(value.kind(), ExprKind::Int(_) | ExprKind::Procedure(_));
-    let mut reason = None;
-    // An estimate: it takes a variable to keep the last value that the facts gave it.
-    visit_stmts(&callee.body, &mut |stmt| {
-        let settled = |expr: &Expr| Some(fold(expr, &constants)).filter(|value| value != expr && is_constant(value));
-        if stmt.as_loop().and_then(|inner| settled(&inner.end)).is_some_and(|end| is_short(&end)) {
-            reason = Some("in which a short loop has a constant length");
-        }
-        for inner in stmt.blocks().filter(|_| is_loop(stmt) && reason.is_none()).collect::<Vec<_>>() {
-            visit_stmts(inner, &mut |own| match &own.kind {
-                StmtKind::If { condition, .. } if settled(condition).is_some() => {
-                    reason = Some("with no test in a loop")
-                }
-                StmtKind::Call(call) if settled(&call.callee).is_some() => {
-                    reason = Some("that knows what its loop calls")
-                }
-                _ => {}
-            });
-        }
-        if let StmtKind::Assign(var, value) = &stmt.kind {
-            match settled(value) {
-                Some(constant) => constants.insert(*var, constant),
-                None => constants.remove(var),
-            };
-        }
-    });
-    reason
 }

@@ -1,6 +1,6 @@
 //! A walk over the calls of a procedure, which knows the values at each.
 
-use fhoist_dialects::loops::{Call, Expr, LabelId, Locals, Stmt, StmtKind, any_stmt, visit_stmts};
+use fhoist_dialects::loops::{Call, Expr, LabelId, Locals, Loop, ObjectId, Stmt, StmtKind, VarId, visit_stmts};
 use fhoist_frontend::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -10,7 +10,10 @@ use super::outline::{Tree, callees_of, walks_arrays};
 use super::summary::is_cold;
 use super::values::{Scene, Values};
 use crate::analysis::alias::Facts;
-use crate::analysis::shape::is_loop;
+use crate::analysis::shape::{find_call, has_unit_step, is_loop};
+
+/// The most iterations of a loop that gets a call for each.
+const FEW: i64 = 4;
 
 pub struct Walk<'a> {
     pub program: &'a Program,
@@ -26,6 +29,8 @@ pub struct Surroundings {
     pub in_loop: bool,
     /// The callees of the outermost loop that walks over arrays and can take them in, or else of the innermost.
     pub walk: Option<Tree>,
+    /// The counter and constant bounds of the outermost loop of a few iterations.
+    pub short: Option<(VarId, i64, i64)>,
     /// The call is on a path that ends the program.
     pub is_cold: bool,
 }
@@ -41,6 +46,9 @@ pub struct Found<'a> {
 /// It may give statements to replace the call, and the walk then goes on through them.
 pub trait Visitor {
     fn call(&mut self, found: Found, walk: &mut Walk) -> Option<Vec<Stmt>>;
+
+    /// Meets a reservation of scratch space, with the value of its size.
+    fn reserve(&mut self, _object: ObjectId, _bytes: &Expr) {}
 }
 
 pub fn visit_calls(body: &mut Vec<Stmt>, locals: &mut Locals, program: &Program, visitor: &mut impl Visitor) {
@@ -98,6 +106,11 @@ impl Walk<'_> {
         }
     }
 
+    fn few_iterations(&mut self, inner: &Loop) -> Option<(VarId, i64, i64)> {
+        let (first, last) = (self.value(&inner.start).as_int()?, self.value(&inner.end).as_int()?);
+        (has_unit_step(inner) && (1..FEW).contains(&last.checked_sub(first)?)).then_some((inner.counter, first, last))
+    }
+
     /// Makes the call direct if its target is known.
     fn resolve(&mut self, call: &mut Call) -> Option<usize> {
         let code = self.value(&call.callee);
@@ -107,8 +120,12 @@ impl Walk<'_> {
     }
 
     fn stmt(&mut self, stmt: &mut Stmt, mut around: Surroundings, visitor: &mut impl Visitor) {
-        let has_call = |inner: &Vec<Stmt>| any_stmt(inner, &mut |own| matches!(own.kind, StmtKind::Call(_)));
-        if !stmt.blocks().any(has_call) {
+        if let StmtKind::Reserve(object, bytes) = &stmt.kind
+            && bytes.as_int().is_none()
+        {
+            visitor.reserve(*object, &self.value(bytes));
+        }
+        if stmt.blocks().all(|inner| find_call(inner).is_none()) {
             return self.values.step(stmt, Scene { facts: &self.facts, globals: &self.program.module.globals });
         }
         if let StmtKind::If { condition, then, otherwise } = &mut stmt.kind
@@ -118,7 +135,9 @@ impl Walk<'_> {
         }
         if is_loop(stmt) {
             self.forget(std::slice::from_ref(stmt));
-            around.in_loop = true;
+            // A main program may end with STOP, and its loops are not cold for that.
+            (around.in_loop, around.is_cold) = (true, false);
+            around.short = around.short.or_else(|| self.few_iterations(stmt.as_loop()?));
             if let Some(inner) = stmt.as_loop()
                 && !around.walk.is_some_and(Tree::fits)
                 && walks_arrays(inner)

@@ -1,6 +1,6 @@
 //! Calls to the C library.
 
-use fhoist_dialects::loops::{Parameter, Passing, Reach, Signature};
+use fhoist_dialects::loops::{Parameter, Passing, Reach, Signature, Storage};
 
 use super::Actual;
 use super::actual::{Outgoing, Usage};
@@ -11,6 +11,10 @@ const STANDARD_ERROR: i64 = 2;
 
 /// As with gfortran's run-time errors.
 const EXIT_STATUS: i64 = 2;
+
+/// A lasting array of this size starts a cache line, so that its vectors do not straddle two.
+const ALIGNED_FROM: i64 = 2048;
+const CACHE_LINE: i64 = 64;
 
 fn function(symbol: &str) -> Expr {
     Expr::new(Scalar::Ptr, ExprKind::Procedure(symbol.into()))
@@ -76,7 +80,25 @@ impl Builder<'_> {
 
     /// New memory for `object`, or null. Even an empty array gets an address.
     pub fn allocate(&mut self, bytes: &Expr, object: ObjectId) -> Expr {
-        self.call_for("malloc", Scalar::Ptr, touching(&[bytes.max(&Expr::index(1))], &[], &[object]))
+        let bytes = self.share(bytes);
+        let plain =
+            |b: &mut Self| b.call_for("malloc", Scalar::Ptr, touching(&[bytes.max(&Expr::index(1))], &[], &[object]));
+        // Aligned blocks that come and go would fragment the heap.
+        if self.objects.lineage(object).any(|holder| matches!(self.locals[holder].storage, Storage::Stack { .. })) {
+            return plain(self);
+        }
+        let (memory, is_large) = (self.variable_with("memory", &null()), bytes.compare(Ge, &Expr::index(ALIGNED_FROM)));
+        let aligned = |b: &mut Self| {
+            let lines = (&bytes + (CACHE_LINE - 1)).and(&Expr::index(-CACHE_LINE));
+            let block =
+                b.call_for("aligned_alloc", Scalar::Ptr, touching(&[Expr::index(CACHE_LINE), lines], &[], &[object]));
+            b.set(&memory, &block);
+        };
+        self.branch(&is_large, aligned, |b| {
+            let block = plain(b);
+            b.set(&memory, &block);
+        });
+        self.pin(&memory)
     }
 
     pub fn allocate_or_stop(&mut self, bytes: &Expr, object: ObjectId) -> Expr {

@@ -13,6 +13,7 @@ use fhoist_dialects::loops::{replace_exprs, visit_stmts_mut};
 use rustc_hash::FxHashSet;
 
 use self::splice::{Site, Splice, splice};
+use super::lifetimes::Sizes;
 use super::outline::frame_bytes;
 use super::walk::{Found, Visitor, Walk, visit_calls};
 use super::{Program, escape, prune};
@@ -35,11 +36,13 @@ pub fn run(procedure: &mut Procedure, is_recursive: bool, program: &Program, rem
         spare_frame,
         uncopied: Vars::default(),
         opened: FxHashSet::default(),
+        sizes: Sizes::default(),
         taken: Vec::new(),
         remarks,
     };
     visit_calls(&mut procedure.body, &mut procedure.locals, program, &mut inliner);
-    let Inliner { uncopied, opened, taken, .. } = inliner;
+    let Inliner { uncopied, opened, sizes, spare_frame, taken, .. } = inliner;
+    sizes.fix_small_arrays(procedure, spare_frame);
     if !taken.is_empty() {
         replace_exprs(&mut procedure.body, &mut |expr| uncopied.contains(&expr.as_var()?).then(|| Expr::bool(false)));
         open_last_dimensions(procedure, &opened);
@@ -59,6 +62,7 @@ struct Inliner<'a> {
     uncopied: Vars,
     /// The objects whose declared ends no longer bound their accesses.
     opened: FxHashSet<ObjectId>,
+    sizes: Sizes,
     taken: Vec<usize>,
     remarks: &'a mut Vec<Remark>,
 }
@@ -74,6 +78,10 @@ impl Visitor for Inliner<'_> {
             Err(cause) => Remark::declined(Pass::Inline, span, format!("kept the call of `{name}`, {cause}")),
         });
         body.ok().inspect(|_| self.taken.push(found.callee))
+    }
+
+    fn reserve(&mut self, object: ObjectId, bytes: &Expr) {
+        self.sizes.note(object, bytes);
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod batch;
 mod format;
+mod guess;
 mod merge;
 mod settled;
 
@@ -20,7 +21,7 @@ use self::batch::References;
 pub use self::format::{Carried, Unreadable};
 use self::merge::Merged;
 use super::{Extent, join};
-use crate::{Options, Remark};
+use crate::{Level, Options, Pass};
 
 /// Makes a module ready to be compiled twice, and returns what its object is to carry. Both versions of a procedure
 /// must use one copy of each saved variable, so those get symbols that the linker can see.
@@ -72,7 +73,6 @@ pub struct Plan {
     pub options: Options,
     pub sources: Sources,
     pub batches: Vec<Batch>,
-    pub remarks: Vec<Remark>,
 }
 
 impl Group {
@@ -91,16 +91,21 @@ impl Group {
 
     /// `is_named` says whether code outside the group may name a symbol, and `extent` whether it may replace one.
     pub fn plan(self, extent: Extent, is_named: &dyn Fn(&str) -> bool) -> Plan {
-        let Merged { mut module, sources, homes, .. } = self.merged;
+        let Merged { mut module, sources, mut homes, .. } = self.merged;
         let mut gained: FxHashSet<usize> = settled::fold_variables(&mut module, is_named);
+        if self.options.level == Level::O3 && self.options.enables(Pass::Inline) {
+            let (testing, originals) = guess::add_versions(&mut module);
+            gained.extend(testing);
+            homes.extend(originals.into_iter().map(|original| homes[original]).collect::<Vec<_>>());
+        }
         let joined = join(&mut module, &self.options, extent);
         for (index, callee) in joined.taken {
-            // A copy has no home, and is only compiled for a caller that has gained.
+            // A specialized copy has no home, and is only compiled for a caller that has gained.
             if homes.get(index).is_some_and(|home| gained.contains(&callee) || *home != homes[callee]) {
                 gained.insert(index);
             }
         }
         let batches = References::of(&module).batches(&gained, &homes, is_named);
-        Plan { options: self.options, sources, batches, remarks: joined.remarks }
+        Plan { options: self.options, sources, batches }
     }
 }
