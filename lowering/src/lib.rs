@@ -13,6 +13,7 @@ mod math;
 mod offset;
 mod options;
 pub mod pipeline;
+pub mod procedures;
 mod schedule;
 mod target;
 #[cfg(test)]

@@ -1,8 +1,5 @@
 //! The order of the transforms on the loop IR.
 
-#[path = "procedures/mod.rs"]
-pub mod procedures;
-
 use fhoist_dialects::loops::{Expr, Global, Module, Procedure, Stmt, verify};
 
 use crate::analysis::alias::Facts;
@@ -14,7 +11,7 @@ use crate::transform::{
     collapse, components, count, dead_code, fuse, hoist, induction, lag, normalize, parallel, scalarize, settle,
     simplify, split, structure, unroll, unswitch,
 };
-use crate::{Level, Options, Pass, Remark, dispatch, instrument, schedule};
+use crate::{Level, Options, Pass, Remark, dispatch, instrument, procedures, schedule};
 
 /// A fault in the compiler, found by the verifier.
 #[derive(Clone, Debug)]

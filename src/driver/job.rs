@@ -4,7 +4,7 @@ use std::path::Path;
 
 use fhoist_frontend::source::Sources;
 use fhoist_lowering::backend::Stage;
-use fhoist_lowering::pipeline::procedures::link::Carried;
+use fhoist_lowering::procedures::link::Carried;
 
 use super::objects::{HostShare, Workshop};
 use super::{notice, trial};

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 use std::path::Path;
 
-use fhoist_lowering::pipeline::procedures::link::{Carried, Group};
+use fhoist_lowering::procedures::link::{Carried, Group};
 use object::read::archive::ArchiveFile;
 use object::{Object, ObjectSection, ObjectSymbol, SymbolKind};
 

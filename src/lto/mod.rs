@@ -13,8 +13,8 @@ use std::sync::Mutex;
 
 use fhoist_lowering::backend::{self, Stage};
 use fhoist_lowering::pipeline::CompilerBug;
-use fhoist_lowering::pipeline::procedures::Extent;
-use fhoist_lowering::pipeline::procedures::link::{self, Batch, Carried, Plan};
+use fhoist_lowering::procedures::Extent;
+use fhoist_lowering::procedures::link::{self, Batch, Carried, Plan};
 
 use self::inputs::Inputs;
 use crate::cli::{self, Reader, Word};

@@ -35,6 +35,16 @@ fn cmake_under_flang() {
 }
 
 #[test]
+fn cmake_and_meson_ask_for_lto() {
+    let has_ir = "objdump -h $(find build -name '*.o') | grep -q fhoist.ir; build/heat";
+    check_heat(&format!(
+        "FC=fhoist cmake -B build -DCMAKE_BUILD_TYPE=Release -DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON >&2
+        cmake --build build -j2 >&2; {has_ir}"
+    ));
+    check_heat(&format!("FC=fhoist meson setup build -Db_lto=true >&2; meson compile -C build >&2; {has_ir}"));
+}
+
+#[test]
 fn meson() {
     check_heat("FC=fhoist meson setup build >&2; meson compile -C build >&2; build/heat");
 }

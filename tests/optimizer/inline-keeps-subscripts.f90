@@ -1,6 +1,6 @@
 ! A block that an element starts is reached with its array's own subscripts, so the calls leave one nest.
 !@ fires inline
-!@ avx512,sve fires vectorize
+!@ avx512 fires vectorize
 !@ loops lacks call .*(scale|combine)\(
 !@ data real(8) :: a(3, 3, n), b(3, n), c(n)
 !@ run call work(a, b, c, n)

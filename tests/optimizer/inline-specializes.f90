@@ -2,6 +2,7 @@
 !@ remarks has copy of `mix`, in which a short loop has a constant length
 !@ remarks has copy of `push`, in which a local array has constant subscripts
 !@ loops lacks (?s)procedure mix @\S+for0\([^@]*reserve
+!@ sizes 0 1 9,2 19,3
 !@ data real(8) :: a(n, m, 3), b(n, m, 3)
 !@ run call work(a, b, n, m)
 module kernel
@@ -31,11 +32,13 @@ contains
     real(8) :: a(n, m, 3), b(n, m, 3), w(3)
     real(8), save :: share = 0.5d0
     integer :: axis
-    do j = 1, m
-      do i = 1, n
-        w = b(i, j, :)
-        w(axis) = w(axis)*share
-        a(i, j, :) = a(i, j, :) + w*w(1) - w*w*w(2) + b(i, j, :)*(w(1) + w(2)*w(3))
+    do k = 1, m
+      do j = 1, m
+        do i = 1, n
+          w = b(i, k, :)
+          w(axis) = w(axis)*share
+          a(i, j, :) = a(i, j, :) + w*w(1) - w*w*w(2) + b(i, j, :)*(w(1) + w(2)*w(3))
+        end do
       end do
     end do
   end subroutine

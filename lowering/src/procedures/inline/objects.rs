@@ -7,7 +7,7 @@ use fhoist_dialects::loops::{Actual, Dummy, GlobalId, Locals, Object, ObjectId, 
 use fhoist_dialects::loops::{Provenance, StmtKind, Storage, VarId, visit_stmts_mut};
 use rustc_hash::FxHashMap;
 
-use crate::pipeline::procedures::summary::is_library_state;
+use crate::procedures::summary::is_library_state;
 
 /// An object of the caller for each of the callee's, and what the `member` of its contents counts from.
 pub fn place(callee: &Locals, pairs: &[(&Dummy, &Actual)], caller: &mut Locals) -> Vec<(ObjectId, i64)> {

@@ -1,7 +1,7 @@
 //! Whether a call is worth inlining, by what that does for the loops around it.
 
-use crate::pipeline::procedures::outline::{Outline, Tree};
-use crate::pipeline::procedures::walk::Surroundings;
+use crate::procedures::outline::{Outline, Tree};
+use crate::procedures::walk::Surroundings;
 
 /// Sizes count operations. Below this one a call costs about as much.
 const SMALL: usize = 60;

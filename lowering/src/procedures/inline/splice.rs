@@ -15,8 +15,8 @@ use super::views::{Binding, Matcher, rebind};
 use crate::analysis::alias::Facts;
 use crate::analysis::liveness::exposed;
 use crate::analysis::shape::{count_reads, is_loop, visit_accesses};
-use crate::pipeline::procedures::outline::Outline;
-use crate::pipeline::procedures::values::{Scene, Values};
+use crate::procedures::outline::Outline;
+use crate::procedures::values::{Scene, Values};
 use crate::transform::edit::assign;
 
 /// What takes the place of a call.

@@ -11,7 +11,7 @@ use fhoist_dialects::loops::{Access, ArrayComponent, Dim, Expr, Scalar, Section,
 use fhoist_dialects::loops::{View, visit_stmts_mut};
 
 use crate::analysis::poly::Poly;
-use crate::pipeline::procedures::values::{Scene, Values};
+use crate::procedures::values::{Scene, Values};
 use crate::transform::edit::replace_accesses;
 
 /// A dummy's view, and a section with an axis for each of its dimensions.

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::format::plain_bytes;
 use crate::analysis::shape::size;
-use crate::pipeline::procedures::graph::named_procedures;
+use crate::procedures::graph::named_procedures;
 
 /// A module in a form that can go to another thread. It defines some procedures again, and shares their static data.
 pub struct Batch {

@@ -19,9 +19,9 @@ use fhoist_dialects::loops::{replace_exprs, visit_exprs, visit_stmts, visit_stmt
 use crate::analysis::alias::split_base;
 use crate::analysis::place::initial_value;
 use crate::analysis::shape::size;
-use crate::pipeline::procedures::gains::{Fact, Gain, gains, is_short};
-use crate::pipeline::procedures::graph::Graph;
-use crate::pipeline::procedures::summary::{is_cold, touched_objects};
+use crate::procedures::gains::{Fact, Gain, gains, is_short};
+use crate::procedures::graph::Graph;
+use crate::procedures::summary::{is_cold, touched_objects};
 use crate::transform::edit::when;
 
 /// The most variables that are looked at, and the most operations that are copied.

@@ -21,7 +21,7 @@ use self::batch::References;
 pub use self::format::{Carried, Unreadable};
 use self::merge::Merged;
 use super::{Extent, join};
-use crate::{Level, Options, Pass};
+use crate::{Level, Options, Pass, Remark};
 
 /// Makes a module ready to be compiled twice, and returns what its object is to carry. Both versions of a procedure
 /// must use one copy of each saved variable, so those get symbols that the linker can see.
@@ -73,6 +73,7 @@ pub struct Plan {
     pub options: Options,
     pub sources: Sources,
     pub batches: Vec<Batch>,
+    pub remarks: Vec<Remark>,
 }
 
 impl Group {
@@ -106,6 +107,6 @@ impl Group {
             }
         }
         let batches = References::of(&module).batches(&gained, &homes, is_named);
-        Plan { options: self.options, sources, batches }
+        Plan { options: self.options, sources, batches, remarks: joined.remarks }
     }
 }

@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 
 use crate::analysis::place::constant_at;
 use crate::analysis::shape::has_loop;
-use crate::pipeline::procedures::escape::escaping_objects;
-use crate::pipeline::procedures::summary::touched_objects;
+use crate::procedures::escape::escaping_objects;
+use crate::procedures::summary::touched_objects;
 
 /// Makes constants of the variables that keep their initial values. Returns the procedures whose loops may gain.
 pub fn fold_variables(module: &mut Module, is_named: &dyn Fn(&str) -> bool) -> FxHashSet<usize> {

@@ -13,7 +13,7 @@ use super::runs::exits;
 use super::storage::is_local;
 use crate::analysis::effects::assigned_in;
 use crate::analysis::liveness::{Liveness, Vars};
-use crate::pipeline::procedures::summary::{furthest_reach, touched_objects};
+use crate::procedures::summary::{furthest_reach, touched_objects};
 use crate::transform::edit::when;
 
 /// How control and values enter and leave a run.
