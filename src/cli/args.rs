@@ -83,7 +83,7 @@ pub struct Flags {
     /// Optimization level [default: 2, or 0 with -g]
     #[arg(short = 'O', value_name = "LEVEL")]
     pub optimization: Option<Optimization>,
-    /// Write line tables for debuggers and profilers
+    /// Describe lines and variables to debuggers and profilers
     #[arg(short = 'g')]
     pub debug: bool,
     /// -march=CPU, -mcpu=CPU, -mtune=CPU or a feature such as -mavx2; CPU may be `native`

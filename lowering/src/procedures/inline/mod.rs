@@ -77,7 +77,10 @@ impl Visitor for Inliner<'_> {
             Ok(_) => Remark::applied(Pass::Inline, span, format!("inlined `{name}`: {reason}")),
             Err(cause) => Remark::declined(Pass::Inline, span, format!("kept the call of `{name}`, {cause}")),
         });
-        body.ok().inspect(|_| self.taken.push(found.callee))
+        let mut body = body.ok()?;
+        module.note_inlined(&mut body, name, callee.span, span);
+        self.taken.push(found.callee);
+        Some(body)
     }
 
     fn reserve(&mut self, object: ObjectId, bytes: &Expr) {
