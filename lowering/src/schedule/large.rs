@@ -9,7 +9,7 @@ use super::plan::Plan;
 use crate::Pass;
 use crate::analysis::effects::{Effects, can_trap};
 use crate::analysis::liveness::Vars;
-use crate::analysis::shape::{constant_length, count_reads, has_jump, has_loop, length, loops_in};
+use crate::analysis::shape::{constant_length, count_reads, has_jump, has_loop, length, loops_in, size};
 use crate::cost::{crosses_rows, footprint};
 use crate::transform::context::{Context, Detail, Order};
 use crate::transform::edit::{assuming, branch};
@@ -22,6 +22,7 @@ const TILE: [i64; 2] = [128, 512];
 const MAX_UNTILED: i64 = 16;
 /// Shorter rows, such as the species of one cell, run as they do in a cache.
 const LEAST_ROW: i64 = 16;
+const MAX_LIGHT_SIZE: usize = 100;
 
 /// The code for one part of a choice: one version, or two behind a test of the size.
 pub fn realize(part: &Part, span: Span, cx: &mut Context) -> Vec<Stmt> {
@@ -65,7 +66,11 @@ pub fn realize(part: &Part, span: Span, cx: &mut Context) -> Vec<Stmt> {
     stream::apply(&mut large, &outputs, &is_huge, span, cx);
     unswitch(&mut large, &is_huge, is_large != exceeds(cx.machine.second_cache_bytes));
     cx.applied(Pass::Version, span, "a run-time test chooses a version for large arrays");
-    let is_large = if tiled.is_some() { is_large } else { is_large.and(&have_long_rows(nest, plan, cx)) };
+    let is_large = if tiled.is_some() || !part.plan.jams.is_empty() {
+        is_large
+    } else {
+        is_large.and(&have_long_rows(nest, plan, cx))
+    };
     out.extend(branch(is_large, large, cached, span));
     out
 }
@@ -76,7 +81,9 @@ fn have_long_rows(nest: &[Stmt], plan: &Plan, cx: &Context) -> Expr {
     let is_long = |row: &Loop| {
         let length = length(row);
         let is_known = constant_length(row).is_none() && !can_trap(&length) && !effects.changes(&length, &cx.facts);
-        if is_known { length.compare(Comparison::Ge, &Expr::index(LEAST_ROW)) } else { Expr::bool(true) }
+        // Any other loop may end in a masked pass, whose loads the hardware does not prefetch.
+        let is_light = !has_loop(&row.body) && size(&row.body) <= MAX_LIGHT_SIZE;
+        if is_known && is_light { length.compare(Comparison::Ge, &Expr::index(LEAST_ROW)) } else { Expr::bool(true) }
     };
     let rows = loops_in(nest).into_iter().filter(|row| plan.vectors.contains_key(&row.counter));
     rows.map(is_long).reduce(|any, next| any.or(&next)).unwrap_or_else(|| Expr::bool(true))

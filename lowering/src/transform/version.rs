@@ -1,9 +1,10 @@
 //! Gives a nest a fast version behind run-time tests: that its arrays have unit stride, that its pointers do not
-//! overlap, that the slices of one array are different ones, and that arrays of short vectors have no gaps.
+//! overlap, that the slices of one array are different ones, that its recurrences have room for a vector, and that
+//! arrays of short vectors have no gaps.
 
 use std::rc::Rc;
 
-use fhoist_dialects::loops::{Access, Comparison, Expr, Op, Role, Scalar, Stmt, View};
+use fhoist_dialects::loops::{Access, Comparison, Expr, Op, Role, Scalar, Stmt, VarId, View};
 use fhoist_frontend::Span;
 
 use super::context::Context;
@@ -12,12 +13,15 @@ use crate::Pass;
 use crate::analysis::alias::{ArrayKey, array_key, split_base};
 use crate::analysis::effects::{Effects, can_trap};
 use crate::analysis::poly::Poly;
-use crate::analysis::shape::visit_accesses;
+use crate::analysis::shape::{has_loop, loops_in, visit_accesses};
+use crate::analysis::sites::{Site, sites_in_loop};
 
 /// The tests grow with the square of the number of arrays.
 const MAX_OVERLAP_TESTS: usize = 96;
 /// The longest first dimension that is taken for a short vector.
 const MAX_SHORT_VECTOR: i64 = 8;
+/// The shortest distance of a recurrence that is worth a version in vectors.
+const LEAST_DISTANCE: i64 = 16;
 
 /// What a version assumes.
 #[derive(Default)]
@@ -25,6 +29,8 @@ pub struct Assumptions {
     pub tests: Vec<Expr>,
     pub apart: Vec<(ArrayKey, ArrayKey)>,
     pub unequal: Vec<[Poly; 2]>,
+    /// Polynomials that are not negative.
+    pub bounds: Vec<Poly>,
     /// For remarks.
     pub statements: Vec<String>,
 }
@@ -55,13 +61,17 @@ impl Assumptions {
         self.unit_strides(nest, cx);
         self.no_overlap(nest, cx);
         self.different_slices(nest, cx);
+        self.long_distances(nest, cx);
     }
 
     /// Runs `work` on code that lies behind the tests.
     pub fn trusted<T>(&self, cx: &mut Context, work: impl FnOnce(&mut Context) -> T) -> T {
         cx.facts.apart = self.apart.iter().cloned().collect();
         cx.facts.unequal.clone_from(&self.unequal);
+        let known = cx.facts.bounds.len();
+        cx.facts.bounds.extend_from_slice(&self.bounds);
         let result = work(cx);
+        cx.facts.bounds.truncate(known);
         cx.facts.apart.clear();
         cx.facts.unequal.clear();
         result
@@ -161,6 +171,28 @@ impl Assumptions {
         }
     }
 
+    /// Assumes that a loop which reads `x(i - delay)` and stores `x(i)` has room for a vector between them.
+    fn long_distances(&mut self, nest: &[Stmt], cx: &Context) {
+        let effects = Effects::of(nest);
+        let is_fixed = |unknown: &Expr| !can_trap(unknown) && !effects.changes(unknown, &cx.facts);
+        for inner in loops_in(nest).into_iter().filter(|inner| !has_loop(&inner.body)) {
+            let sites = sites_in_loop(inner);
+            let delays = |store| sites.iter().filter_map(move |load| delay(store, load, inner.counter));
+            for delay in sites.iter().filter(|site| site.writes).flat_map(delays) {
+                // Where the loop's bounds keep the two apart, as in a butterfly, a short distance is no obstacle.
+                let may_meet = Poly::difference(&inner.end, &inner.start) - &delay;
+                let bound = delay.clone() + -LEAST_DISTANCE;
+                if delay.unknowns().all(is_fixed) && may_meet.as_constant().is_none() && !self.bounds.contains(&bound) {
+                    self.tests.push(bound.to_expr().compare(Comparison::Ge, &Expr::index(0)));
+                    self.bounds.push(bound);
+                }
+            }
+        }
+        if !self.bounds.is_empty() {
+            self.statements.push("room for a vector in each recurrence".to_owned());
+        }
+    }
+
     /// Assumes that what the nest stores through one name it does not reach through another.
     pub fn no_overlap(&mut self, nest: &[Stmt], cx: &Context) {
         let mut accesses = fixed_accesses(nest, cx);
@@ -188,6 +220,20 @@ impl Assumptions {
             self.apart.extend([(array_key(one), array_key(other)), (array_key(other), array_key(one))]);
         }
     }
+}
+
+/// How many iterations after the store the load reads its element, if that is a variable.
+fn delay(store: &Site, load: &Site, counter: VarId) -> Option<Poly> {
+    let ([stored, row @ ..], [loaded, other_row @ ..]) = (&store.access.subscripts[..], &load.access.subscripts[..])
+    else {
+        return None;
+    };
+    if load.writes || load.access.view != store.access.view || row != other_row {
+        return None;
+    }
+    let (factor, rest) = Poly::of(stored).linear_in(counter)?;
+    let delay = Poly::difference(stored, loaded);
+    (factor == 1 && rest.as_constant().is_some() && matches!(delay.terms(), [(_, 1)])).then_some(delay)
 }
 
 /// Whether the tested arrays are reached through no other views than those of `accesses`.

@@ -16,6 +16,7 @@ impl Generator {
             (2, Self::switches),
             (1, Self::counted_while),
             (1, Self::handed_on),
+            (1, Self::delay_line),
         ]);
     }
 
@@ -80,6 +81,21 @@ impl Generator {
             let (value, relay) = (generator.real(ty, 1), generator.dice.pick(&[&old, &source]));
             generator.line(format!("{target} = 0.25*({old} - {older}); {older} = {relay}; {old} = {source} + {value}"));
         });
+    }
+
+    /// A recurrence whose distance is too short for a vector at some sizes.
+    fn delay_line(&mut self) {
+        let (ty, at) = (self.style.real, self.scalar("echoed", Type::Integer, Lifetime::Private));
+        let delay = self.scalar("delay", Type::Integer, Lifetime::Private);
+        let [target, source] = [at.clone(), format!("({at}-{delay})")].map(|subscript| {
+            self.exact_reference(
+                ty,
+                Role::A,
+                &[Index { axis: Axis::N, margins: [0, 0], runner: Runner::Variable(subscript) }],
+            )
+        });
+        self.line(format!("{delay} = mod(n + 5*m, 29)"));
+        self.line(format!("do {at} = {delay} + 1, n; {target} = 0.5*({target} - {source}); end do"));
     }
 
     fn counted_while(&mut self) {
