@@ -7,6 +7,7 @@ mod gcc;
 mod index_arithmetic;
 mod kernel_plans;
 mod language;
+mod loop_text;
 mod math;
 mod module_files;
 mod openmp;

@@ -1,6 +1,6 @@
 //! The order of the transforms on the loop IR.
 
-use fhoist_dialects::loops::{Expr, Global, Module, Procedure, Stmt, verify};
+use fhoist_dialects::loops::{Expr, Global, Module, Procedure, Stmt, Type, verify};
 
 use crate::analysis::alias::Facts;
 use crate::analysis::liveness::{Liveness, Vars};
@@ -77,15 +77,28 @@ const STEPS: &[Step] = &[
     step("parallel", Pass::Parallel, |body, cx| parallel::run(body, cx)), // Last: it must see every access that the others have added.
 ];
 
+/// The names by which `optimize_observed` calls its steps, each once.
+pub fn step_names() -> Vec<&'static str> {
+    let mut names = vec!["build"];
+    for name in MODULE_STEPS.iter().map(|(name, _)| *name).chain(STEPS.iter().map(|step| step.name)) {
+        if !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    names
+}
+
+/// It is shown the module after each named step.
+pub type Observer<'a> = &'a mut dyn FnMut(&str, &Module);
+
 pub fn optimize(module: &mut Module, options: &Options) -> Result<Vec<Remark>, CompilerBug> {
     optimize_observed(module, options, &mut |_, _| {})
 }
 
-/// Optimizes, and shows `observe` the module after each named step.
 pub fn optimize_observed(
     module: &mut Module,
     options: &Options,
-    observe: &mut dyn FnMut(&str, &Module),
+    observe: Observer,
 ) -> Result<Vec<Remark>, CompilerBug> {
     run(module, options, observe, &mut |_| {})
 }
@@ -94,20 +107,25 @@ pub fn optimize_observed(
 pub fn optimize_instrumented(
     module: &mut Module,
     options: &Options,
+    observe: Observer,
 ) -> Result<(Vec<Remark>, Vec<instrument::Nest>), CompilerBug> {
     let mut nests = Vec::new();
-    let remarks = run(module, options, &mut |_, _| {}, &mut |module| instrument::run(module, &mut nests))?;
+    let remarks = run(module, options, observe, &mut |module| instrument::run(module, &mut nests))?;
     Ok((remarks, nests))
 }
 
 fn run(
     module: &mut Module,
     options: &Options,
-    observe: &mut dyn FnMut(&str, &Module),
+    observe: Observer,
     instrument: &mut dyn FnMut(&mut Module),
 ) -> Result<Vec<Remark>, CompilerBug> {
     module.procedures.iter().try_for_each(|procedure| check(procedure, "build"))?;
     observe("build", module);
+    // Only text that was optimized before has vectors already, and the analyses do not hold for them.
+    if module.procedures.iter().any(|procedure| procedure.has_type(Type::is_vector)) {
+        return Ok(Vec::new());
+    }
     let mut remarks = Vec::new();
     for (name, run) in MODULE_STEPS {
         remarks.extend(run(module, options));
@@ -127,7 +145,7 @@ fn run(
 fn run_steps(
     module: &mut Module,
     options: &Options,
-    observe: &mut dyn FnMut(&str, &Module),
+    observe: Observer,
     instrument: &mut dyn FnMut(&mut Module),
 ) -> Result<Vec<Remark>, CompilerBug> {
     let (machine, mut remarks) = (Machine::of(&options.target), Vec::new());

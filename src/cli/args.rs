@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use clap::builder::{OsStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, ValueEnum};
-use fhoist_lowering::Pass;
+use fhoist_lowering::{Pass, pipeline};
 use strum::IntoEnumIterator;
 
 const AFTER_HELP: &str = "\
@@ -70,6 +70,12 @@ pub struct Request {
     /// Append what went to the host to this file, for `fhoist summary`
     #[arg(long, env = "FHOIST_LOG", value_name = "FILE", value_parser = maybe_empty_path())]
     pub log: Option<PathBuf>,
+    /// Print the loop IR after these steps, to standard error
+    #[arg(long, value_name = "STEP", value_delimiter = ',', value_parser = step_parser())]
+    pub print_after: Vec<String>,
+    /// Print the time of each step, to standard error
+    #[arg(long)]
+    pub time_passes: bool,
     /// Print the versions of fhoist and of the host
     #[arg(long)]
     pub version: bool,
@@ -133,6 +139,10 @@ pub struct Flags {
 /// clap refuses an empty path, which a build's empty variable gives.
 pub fn maybe_empty_path() -> impl TypedValueParser<Value = PathBuf> {
     OsStringValueParser::new().map(PathBuf::from)
+}
+
+fn step_parser() -> PossibleValuesParser {
+    PossibleValuesParser::new(pipeline::step_names().into_iter().chain(["all"]))
 }
 
 fn pass_parser() -> impl TypedValueParser<Value = Pass> {

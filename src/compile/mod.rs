@@ -4,6 +4,7 @@ mod directive;
 mod fallback;
 mod front;
 mod guard;
+mod loops;
 pub(crate) mod recording;
 pub(crate) mod tables;
 
@@ -14,6 +15,7 @@ use fhoist_dialects::loops::{Linkage, Module};
 use fhoist_frontend::source::Sources;
 use fhoist_frontend::{Diagnostic, ast, typed};
 use fhoist_lowering::abi::{Abi, host_abi};
+use fhoist_lowering::pipeline::Observer;
 use fhoist_lowering::backend::{self, Output, Stage};
 use fhoist_lowering::build::{self, BuildOptions, Built};
 use fhoist_lowering::{Level, Pass, Remark};
@@ -119,11 +121,23 @@ impl Unit {
     }
 
     pub fn optimize(&mut self, settings: &Settings) -> Result<(), Error> {
-        let optimize = |module: &mut Module| {
-            recording::optimize(module, &self.sources, &self.remarks, &settings.options, &settings.recording)
+        self.optimize_observed(settings, &mut |_, _| {})
+    }
+
+    /// `observe` is shown the module after each named step.
+    pub fn optimize_observed(
+        &mut self,
+        settings: &Settings,
+        observe: Observer,
+    ) -> Result<(), Error> {
+        let optimize = |module: &mut Module, observe: Observer| {
+            recording::optimize(module, &self.sources, &self.remarks, &settings.options, &settings.recording, observe)
         };
         let mut optimized = self.module.clone();
-        let remarks = guarded(|| optimize(&mut optimized), || self.blame(|mut alone| optimize(&mut alone)))??;
+        let remarks = guarded(
+            || optimize(&mut optimized, observe),
+            || self.blame(|mut alone| optimize(&mut alone, &mut |_, _| {})),
+        )??;
         self.module = optimized;
         self.remarks.extend(remarks);
         Ok(())

@@ -7,7 +7,7 @@ use fhoist_dialects::loops::{Module, visit_stmts};
 use fhoist_frontend::source::Sources;
 use fhoist_frontend::{Diagnostic, FileId, Span};
 use fhoist_lowering::instrument::{self, Nest};
-use fhoist_lowering::pipeline::{self, CompilerBug};
+use fhoist_lowering::pipeline::{self, CompilerBug, Observer};
 use fhoist_lowering::{Options, Outcome, Remark};
 
 use crate::profile::{self, About, Profile, Recording};
@@ -24,13 +24,14 @@ pub(crate) fn optimize(
     earlier: &[Remark],
     options: &Options,
     recording: &Recording,
+    observe: Observer,
 ) -> Result<Vec<Remark>, CompilerBug> {
     let recorded_trips = recording.profile.as_ref().map(|profile| recall(profile, module, sources)).unwrap_or_default();
     let options = Options { recorded_trips, ..options.clone() };
     if !recording.instrument {
-        return pipeline::optimize(module, &options);
+        return pipeline::optimize_observed(module, &options, observe);
     }
-    let (remarks, nests) = pipeline::optimize_instrumented(module, &options)?;
+    let (remarks, nests) = pipeline::optimize_instrumented(module, &options, observe)?;
     let all = [earlier, &remarks].concat();
     instrument::describe(module, &Vec::from_iter(nests.iter().map(|nest| description(nest, &all, sources))));
     Ok(remarks)

@@ -7,12 +7,12 @@ use fhoist_lowering::backend::Stage;
 use fhoist_lowering::procedures::link::Carried;
 
 use super::objects::{HostShare, Workshop};
-use super::{notice, trial};
+use super::{notice, trial, watch};
 use crate::cli::{self, Emit, Fallback, HostKind, Request};
 use crate::compile::{Parsed, Remainder, Unit, recording};
 use crate::error::render_all;
 use crate::host::Purpose;
-use crate::settings::Settings;
+use crate::settings::{Settings, is_loop_ir};
 use crate::summary::Record;
 use crate::{Error, files, header, lto};
 
@@ -48,6 +48,8 @@ fn warn_of_module_files<T: Default>(source: &Path, error: &Error) -> T {
 impl Job<'_> {
     pub fn run(&self) -> Result<(), Error> {
         let stage = match self.emit {
+            Emit::Asm if is_loop_ir(self.source) => Some(Stage::Asm),
+            Emit::Obj if is_loop_ir(self.source) => Some(Stage::Obj),
             Emit::Asm => return self.compile(Stage::Asm),
             Emit::Obj => {
                 let settings = trial::follow_plan(self.source, self.settings)?;
@@ -75,17 +77,15 @@ impl Job<'_> {
     }
 
     fn show_stage(&self, stage: Option<Stage>) -> Result<(), Error> {
-        let mut unit = Unit::read_with_fallback(self.source, self.settings)?;
+        let read = if is_loop_ir(self.source) { Unit::read_loops } else { Unit::read_with_fallback };
+        let mut unit = read(self.source, self.settings)?;
         if unit.remainder == Remainder::Everything {
             // There is nothing to show, and this says why.
             unit = Unit::read(self.source, self.settings)?;
         }
         cli::show(&render_all(&unit.warnings, &unit.sources, cli::coloring()));
-        unit.optimize(self.settings)?;
-        match stage {
-            Some(stage) => self.write(&unit.generate(self.settings, stage)?.bytes, &unit.sources),
-            None => self.write(unit.module.to_string().as_bytes(), &unit.sources),
-        }
+        let bytes = watch::compile(&mut unit, stage, self.request, self.settings)?;
+        self.write(&bytes, &unit.sources)
     }
 
     fn may_fall_back(&self) -> bool {
@@ -170,10 +170,10 @@ impl Job<'_> {
         let carried = if stage == Stage::Obj { lto::carry(unit, self.settings) } else { None };
         let (code, host) = std::thread::scope(|scope| {
             let host = scope.spawn(|| workshop.run_host(&share));
-            let code = unit.optimize(self.settings).and_then(|()| unit.generate(self.settings, stage));
+            let code = watch::compile(unit, Some(stage), self.request, self.settings);
             (code, host.join().expect("running the host does not panic"))
         });
-        let code = code?.bytes;
+        let code = code?;
         let host = match host {
             Err(error) if !self.may_fall_back() => warn_of_module_files(self.source, &error),
             host => host?,

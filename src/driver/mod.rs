@@ -5,6 +5,7 @@ mod job;
 mod notice;
 mod objects;
 pub mod trial;
+mod watch;
 
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
@@ -13,7 +14,7 @@ use std::path::{Path, PathBuf};
 use crate::cli::{self, Emit, Fallback, HostKind, Reader, Request};
 use crate::compile::Unit;
 use crate::host::{Purpose, run_quietly};
-use crate::settings::{Settings, is_fortran, listed};
+use crate::settings::{Settings, is_fortran, is_source, listed};
 use crate::summary::Record;
 use crate::{Error, files, lto, scratch};
 use job::Job;
@@ -54,7 +55,7 @@ pub fn run(request: &Request, settings: &Settings) -> Result<(), Error> {
 /// Whether there is Fortran to compile, or a link to optimize.
 fn has_work(emit: Option<Emit>, settings: &Settings) -> bool {
     let optimizes_link = emit.is_none() && !settings.inputs.is_empty() && lto::threads(settings).is_some();
-    optimizes_link || settings.inputs.iter().any(|input| is_fortran(input))
+    optimizes_link || settings.inputs.iter().any(|input| is_source(input))
 }
 
 /// Build systems tell compilers apart by this text, and must take fhoist for its host.
@@ -82,14 +83,14 @@ fn pass_on(request: &Request, settings: &Settings) -> Result<(), Error> {
 fn pass_on_for_language(request: &Request, settings: &Settings) -> Result<(), Error> {
     const CAUSE: &str = "not supported: `-x`";
     pass_on(request, settings)?;
-    let mut is_source = false;
+    let mut is_named_fortran = false;
     for word in &settings.words {
         if let Some(language) = word.value_of("-x") {
-            is_source = language.to_string_lossy().starts_with('f');
+            is_named_fortran = language.to_string_lossy().starts_with('f');
         }
         let source = Path::new(&word.text);
         if word.reader == Reader::Input
-            && (is_source || is_fortran(source))
+            && (is_named_fortran || is_fortran(source))
             && source.is_file()
             && let Ok(unit) = Unit::left_to_host(source, settings, CAUSE)
         {
@@ -102,7 +103,7 @@ fn pass_on_for_language(request: &Request, settings: &Settings) -> Result<(), Er
 }
 
 fn compile_only(request: &Request, settings: &Settings, emit: Emit) -> Result<(), Error> {
-    let is_compiled = |input: &PathBuf| request.emit.is_some() || is_fortran(input) || is_other_source(input);
+    let is_compiled = |input: &PathBuf| request.emit.is_some() || is_source(input) || is_other_source(input);
     let (sources, unused): (Vec<_>, Vec<_>) = settings.inputs.iter().cloned().partition(is_compiled);
     for input in unused {
         std::fs::metadata(&input).map_err(|cause| Error::cannot("read", &input, cause))?;
@@ -115,7 +116,7 @@ fn compile_only(request: &Request, settings: &Settings, emit: Emit) -> Result<()
         let output = request.output.clone().unwrap_or_else(|| default_output(source, emit));
         files::protect(settings.inputs.iter().map(PathBuf::as_path), &output)?;
         let job = Job { source, output: &output, emit, request, settings, rule_target: &output };
-        if is_fortran(source) || request.emit.is_some() { job.run() } else { job.run_host(Purpose::Whole) }
+        if is_source(source) || request.emit.is_some() { job.run() } else { job.run_host(Purpose::Whole) }
     })
 }
 
@@ -132,7 +133,7 @@ fn default_output(source: &Path, emit: Emit) -> PathBuf {
 
 fn compile_and_link(request: &Request, settings: &Settings) -> Result<(), Error> {
     let scratch = scratch::folder()?;
-    let sources: Vec<_> = settings.inputs.iter().filter(|input| is_fortran(input)).cloned().collect();
+    let sources: Vec<_> = settings.inputs.iter().filter(|input| is_source(input)).cloned().collect();
     let program = request.output.as_deref().unwrap_or(Path::new("a.out"));
     let mut objects = HashMap::new();
     each(&sources, |source| {

@@ -181,6 +181,16 @@ impl Settings {
     }
 }
 
+/// Whether the file is text that `--emit=loops` writes.
+pub(crate) fn is_loop_ir(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "loops")
+}
+
+/// Whether fhoist compiles a file of this name itself.
+pub(crate) fn is_source(path: &Path) -> bool {
+    is_fortran(path) || is_loop_ir(path)
+}
+
 pub(crate) fn is_fortran(path: &Path) -> bool {
     SourceOptions::for_path(path).is_some()
 }

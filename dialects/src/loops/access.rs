@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use fhoist_frontend::Span;
 use serde::{Deserialize, Serialize};
+use strum::EnumString;
 
 use super::{Expr, ObjectId, Op, Scalar, Type};
 
@@ -67,7 +68,8 @@ pub struct Access {
 
 /// What the memory holds. Accesses to different objects overlap only if their roles and scalar types are equal, or one
 /// of them is `Bytes`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, Serialize, Deserialize)]
+#[strum(serialize_all = "lowercase")]
 pub enum Role {
     Data,
     /// A field of a descriptor, or the address held by a scalar pointer or allocatable.

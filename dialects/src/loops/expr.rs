@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHasher;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use strum::IntoStaticStr;
+use strum::{EnumString, IntoStaticStr};
 
 use super::{Access, Lanes, ObjectId, Scalar, Type, VarId, fold::fold};
 
@@ -39,7 +39,8 @@ pub enum ExprKind {
 }
 
 /// An operation. Operands have the result's type and vectors work lane by lane, unless the variant says otherwise.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, EnumString, Serialize, Deserialize)]
+#[strum(serialize_all = "lowercase")]
 pub enum Op {
     Add,
     Sub,
@@ -47,6 +48,7 @@ pub enum Op {
     /// On integers it rounds towards zero.
     Div,
     /// The integer remainder, with the sign of the dividend.
+    #[strum(serialize = "mod")]
     Rem,
     /// The integer remainder, with the sign of the divisor.
     Modulo,
@@ -70,6 +72,7 @@ pub enum Op {
     LeadingZeros,
     TrailingZeros,
     /// Compares two operands of one type, integers as signed, and gives a condition.
+    #[strum(disabled)]
     Compare(Comparison),
     /// `[condition, then, otherwise]`; the condition has the result's lanes or is a scalar.
     Select,
@@ -93,8 +96,10 @@ pub enum Op {
     /// Its operand, rounded: neither contraction nor reassociation reaches across it.
     Fence,
     /// A math function, from the library that the options name.
+    #[strum(disabled)]
     Math(MathFunction),
     /// `[integer]`: the real at this index, modulo the table's length, which is a power of two. Entries are as in `Real`.
+    #[strum(disabled)]
     Lookup(Rc<[u64]>),
     /// The `i64` factor of scalable vectors.
     VScale,
@@ -109,6 +114,7 @@ pub enum Op {
     /// Scalars, or fixed vectors of one type, joined end to end.
     Concat,
     /// Picks lanes from one fixed vector, or from two of one type joined end to end.
+    #[strum(disabled)]
     Shuffle(Rc<[u16]>),
     Reverse,
     /// The even lanes of a vector, fixed or scalable.
@@ -119,6 +125,7 @@ pub enum Op {
     /// `[vector, conditions]`: the chosen lanes, moved to the front in order. The rest are zero.
     Compress,
     /// `[scalar start, vector]`: the lanes folded into the start.
+    #[strum(disabled)]
     Reduce(Reduction),
 }
 
@@ -134,7 +141,8 @@ pub enum Comparison {
 }
 
 /// Reals are added and multiplied in lane order, unless fast math is on. `Min` and `Max` never see a NaN in a lane.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, Serialize, Deserialize)]
+#[strum(serialize_all = "lowercase")]
 pub enum Reduction {
     Add,
     Mul,
@@ -146,7 +154,7 @@ pub enum Reduction {
 }
 
 /// A function of C's math library. As a string it is the name of the `double` form.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, EnumString, Serialize, Deserialize)]
 #[strum(serialize_all = "lowercase")]
 pub enum MathFunction {
     Exp,

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use fhoist_frontend::Span;
 use serde::{Deserialize, Serialize};
+use strum::EnumString;
 
 use super::{Association, Expr, Signature, SourceScope, SourceTables, Stmt, Type};
 
@@ -41,7 +42,8 @@ pub struct Global {
     pub addresses: Vec<(u64, Rc<str>)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, Serialize, Deserialize)]
+#[strum(serialize_all = "lowercase")]
 pub enum Linkage {
     /// Defined in another object file.
     Imported,
@@ -120,7 +122,8 @@ pub enum Storage {
     Global(GlobalId),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, Serialize, Deserialize)]
+#[strum(serialize_all = "lowercase")]
 pub enum Sharing {
     /// It overlaps no other object, wherever either is written.
     Exclusive,

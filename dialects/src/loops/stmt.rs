@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use fhoist_frontend::Span;
 use serde::{Deserialize, Serialize};
+use strum::EnumString;
 
 use super::{Access, Actual, Expr, LabelId, ObjectId, Scalar, Signature, VarId};
 
@@ -81,7 +82,8 @@ pub struct Hints {
 }
 
 /// What the source promises about the iterations of a loop.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, Serialize, Deserialize)]
+#[strum(serialize_all = "lowercase")]
 pub enum Claim {
     #[default]
     Nothing,
@@ -108,7 +110,8 @@ pub struct Call {
 }
 
 /// What a callee may do beyond `reads` and `writes`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumString, Serialize, Deserialize)]
+#[strum(serialize_all = "lowercase")]
 pub enum Reach {
     Nothing,
     /// It may read the objects that are visible to calls, as a pure procedure does.

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Access, Actual, Dim, Expr, ExprKind, Stmt, StmtKind, VarId, View};
+use super::{Access, Actual, Dim, Expr, ExprKind, Procedure, Stmt, StmtKind, Type, VarId, View};
 
 impl View {
     pub fn operands(&self) -> impl Iterator<Item = &Expr> {
@@ -92,6 +92,15 @@ impl Expr {
     /// Replaces the outermost subexpressions for which `f` has a replacement.
     pub fn replace(&self, f: &mut impl FnMut(&Expr) -> Option<Expr>) -> Self {
         f(self).unwrap_or_else(|| self.map(&mut |operand| operand.replace(f)))
+    }
+}
+
+impl Procedure {
+    /// Whether the type of some value in it passes the test.
+    pub fn has_type(&self, test: impl Fn(Type) -> bool) -> bool {
+        let mut found = false;
+        visit_exprs(&self.body, &mut |expr| found |= test(expr.ty()));
+        found
     }
 }
 

@@ -6,6 +6,7 @@ mod stmt;
 use std::fmt::{self, Display, Formatter};
 
 use self::expr::{ExprPrinter, Style};
+use super::spelling::FIRST_LINE;
 use super::{Access, Expr, Global, Locals, Module, Procedure, Scalar, Stmt, Type};
 
 impl Locals {
@@ -32,25 +33,28 @@ impl Locals {
 
 impl Display for Module {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        writeln!(f, "{FIRST_LINE}")?;
         self.globals.iter().try_for_each(|global| writeln!(f, "{global}"))?;
-        for (index, procedure) in self.procedures.iter().enumerate() {
-            let gap = if index == 0 && self.globals.is_empty() { "" } else { "\n" };
-            write!(f, "{gap}{procedure}")?;
-        }
-        Ok(())
+        self.procedures
+            .iter()
+            .try_for_each(|procedure| write!(f, "\n{}", stmt::procedure_text(procedure, &self.globals)))
     }
 }
 
 impl Display for Global {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let keyword = if self.constant { "constant" } else { "global" };
-        write!(f, "{keyword} @{}: {}, {} bytes", self.symbol, word(self.linkage), self.bytes)
+        write!(f, "{keyword} @{}: {}, {} bytes, aligned {}", self.symbol, word(self.linkage), self.bytes, self.align)?;
+        if !self.initial.is_empty() {
+            write!(f, ", starts {}", hex::encode(&self.initial))?;
+        }
+        self.addresses.iter().try_for_each(|(offset, symbol)| write!(f, ", @{symbol} at {offset}"))
     }
 }
 
 impl Display for Procedure {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        f.write_str(&stmt::procedure_text(self))
+        f.write_str(&stmt::procedure_text(self, &[]))
     }
 }
 
