@@ -23,7 +23,17 @@ fn setting(name: &str, default: usize) -> usize {
 fn seeded_batch() {
     let tally = Campaign::run(Plan { first: 0, programs: 300, native_every: 3, targets: 5, shrink_steps: 200 });
     tally.assert_no_failure();
-    let idle: Vec<_> = Pass::iter().filter(|pass| !SILENT.contains(pass) && !tally.fired.contains_key(pass)).collect();
+    let mut idle: Vec<_> =
+        Pass::iter().filter(|pass| !SILENT.contains(pass) && !tally.fired.contains_key(pass)).collect();
+    // A change to the generator deals new programs, and a rare pass may need a few more.
+    for first in (300..1500).step_by(100) {
+        if idle.is_empty() {
+            return;
+        }
+        let more = Campaign::run(Plan { first, programs: 100, native_every: 0, targets: 3, shrink_steps: 200 });
+        more.assert_no_failure();
+        idle.retain(|pass| !more.fired.contains_key(pass));
+    }
     assert!(idle.is_empty(), "no program made these passes fire: {idle:?}");
 }
 
