@@ -23,6 +23,7 @@ pub enum Pass {
     Count,
     Settle,
     Privatize,
+    Stage,
     Unswitch,
     Version,
     Split,

@@ -82,6 +82,8 @@ pub struct Locals {
     #[serde(skip)]
     pub source: Option<Rc<SourceScope>>,
     pub association: Association,
+    /// Local arrays of inlined procedures, which hold nothing when an iteration of the loop with this counter starts.
+    pub renewed: Vec<(VarId, ObjectId)>,
 }
 
 /// A value with no address.

@@ -2,7 +2,9 @@
 
 use std::ops::{Add, Mul, Neg, Sub};
 
-use fhoist_dialects::loops::{Expr, Op, Scalar, VarId};
+use fhoist_dialects::loops::{Expr, Loop, Op, Scalar, VarId};
+
+use super::constraints::alternatives;
 
 /// A product of unknowns, sorted by fingerprint.
 pub type Monomial = Vec<Expr>;
@@ -105,6 +107,16 @@ impl Poly {
     }
 
     /// An `i64` expression. Equal polynomials give equal expressions.
+    /// A value that it does not go below in these loops. `poly_of` reads their bounds.
+    pub fn least_in(mut self, loops: &[&Loop], poly_of: impl Fn(&Expr) -> Self) -> Option<Self> {
+        for inner in loops.iter().rev() {
+            let (factor, rest) = self.linear_in(inner.counter)?;
+            let (bound, op) = if factor > 0 { (&inner.start, Op::Max) } else { (&inner.end, Op::Min) };
+            self = rest + &(poly_of(&alternatives(bound, &op)[0]) * &factor.into());
+        }
+        Some(self)
+    }
+
     pub fn to_expr(&self) -> Expr {
         let term = |monomial: &Monomial, factor: i128| {
             monomial.iter().fold(Expr::index(1), |product, unknown| product * unknown.convert(Scalar::I64))

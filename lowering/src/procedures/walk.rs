@@ -27,6 +27,8 @@ pub struct Walk<'a> {
 #[derive(Clone, Copy, Default)]
 pub struct Surroundings {
     pub in_loop: bool,
+    /// That of the innermost counted loop.
+    pub counter: Option<VarId>,
     /// The callees of the outermost loop that walks over arrays and can take them in, or else of the innermost.
     pub walk: Option<Tree>,
     /// The counter and constant bounds of the outermost loop of a few iterations.
@@ -138,6 +140,7 @@ impl Walk<'_> {
             // A main program may end with STOP, and its loops are not cold for that.
             (around.in_loop, around.is_cold) = (true, false);
             around.short = around.short.or_else(|| self.few_iterations(stmt.as_loop()?));
+            around.counter = stmt.as_loop().map(|inner| inner.counter).or(around.counter);
             if let Some(inner) = stmt.as_loop()
                 && !around.walk.is_some_and(Tree::fits)
                 && walks_arrays(inner)

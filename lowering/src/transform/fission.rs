@@ -25,9 +25,12 @@ use crate::analysis::shape::{has_loop, has_unit_step, operations};
 
 /// Short enough for the buffers to stay in the first cache, and long enough for their stores to have landed.
 const STRIP: i64 = 128;
+/// For a loop with more stores than `FEW_STORES`, which needs as many buffers.
+const SHORT_STRIP: i64 = 32;
+const FEW_STORES: usize = 6;
 /// In a shorter loop the second part waits for the stores of the first.
 const LEAST_TRIPS: f64 = 32.0;
-const MAX_BUFFERS: usize = 12;
+const MAX_BUFFERED_VALUES: i64 = 2048;
 
 /// The loop must be free of jumps and calls.
 pub fn split(original: &Loop, live_after: &Vars, span: Span, cx: &mut Context) -> Option<Stmt> {
@@ -41,11 +44,13 @@ pub fn split(original: &Loop, live_after: &Vars, span: Span, cx: &mut Context) -
     let mut private = Scalars::of(original, live_after).private;
     let original = &with_values_apart(original, &mut private, cx);
     let effects = Effects::of(&original.body);
+    let strip = if effects.stores.len() > FEW_STORES { SHORT_STRIP } else { STRIP };
     let strips = cx.copy_of(original.counter);
     let mut splitter = Splitter {
         original,
         effects,
         first: cx.read(strips),
+        strip,
         ahead: Vec::new(),
         buffers: FxHashMap::default(),
         moved: Vars::default(),
@@ -70,21 +75,21 @@ pub fn split(original: &Loop, live_after: &Vars, span: Span, cx: &mut Context) -
         }
     }
     let Splitter { ahead, buffers, first, .. } = splitter;
-    if buffers.is_empty() || buffers.len() > MAX_BUFFERS {
+    if buffers.is_empty() || buffers.len() as i64 * strip > MAX_BUFFERED_VALUES {
         return None;
     }
-    let last = original.end.min(&(&first + (STRIP - 1)));
+    let last = original.end.min(&(&first + (strip - 1)));
     let mut body = [ahead, rest]
         .map(|body| Loop { hints: Default::default(), ..over(original, first.clone(), last.clone(), body) }.at(span));
     for part in &mut body {
         let counter = cx.copy_of(original.counter);
-        cx.trips.set(counter, STRIP as f64);
+        cx.trips.set(counter, strip as f64);
         rename(std::slice::from_mut(part), &[(original.counter, counter)].into_iter().collect());
     }
     cx.applied(Pass::Fission, span, "what depends on no earlier iteration is computed ahead, in a loop of its own");
     Some(
         Loop {
-            step: Expr::index(STRIP),
+            step: Expr::index(strip),
             ..Loop::new(strips, original.start.clone(), original.end.clone(), body.into())
         }
         .at(span),
@@ -116,6 +121,7 @@ struct Splitter<'a, 'b> {
     effects: Effects,
     /// The counter's first value in a strip.
     first: Expr,
+    strip: i64,
     ahead: Vec<Stmt>,
     buffers: FxHashMap<Expr, Access>,
     /// The variables that only the first loop has.
@@ -149,8 +155,8 @@ impl Splitter<'_, '_> {
         }
         if !self.buffers.contains_key(part) {
             let bytes = part.scalar().bytes();
-            let (object, _) = self.cx.new_scratch("ahead", Expr::index(STRIP * bytes), self.span);
-            let view = View::packed(object, Expr::address(object), bytes, [(Expr::index(0), Expr::index(STRIP))]);
+            let (object, _) = self.cx.new_scratch("ahead", Expr::index(self.strip * bytes), self.span);
+            let view = View::packed(object, Expr::address(object), bytes, [(Expr::index(0), Expr::index(self.strip))]);
             let slot = Access::new(Rc::new(view), vec![self.original.index() - &self.first], part.ty());
             self.ahead.push(StmtKind::Store(slot.clone(), part.clone()).at(self.span));
             self.buffers.insert(part.clone(), slot);

@@ -31,6 +31,7 @@ pub mod settle;
 pub mod simplify;
 pub mod skew;
 pub mod split;
+pub mod stage;
 pub mod stream;
 pub mod structure;
 pub mod tile;

@@ -24,7 +24,7 @@ use crate::analysis::liveness::{Vars, exposed};
 use crate::analysis::obstacle::Obstacle;
 use crate::analysis::poly::Poly;
 use crate::analysis::scalars::Scalars;
-use crate::analysis::shape::{objects_in, runs};
+use crate::analysis::shape::{loops_in, objects_in, runs};
 
 /// A copy of a larger array holds only the part that the loop uses.
 const MAX_WHOLE_BYTES: i64 = 4096;
@@ -34,10 +34,26 @@ const MAX_WHOLE_BYTES: i64 = 4096;
 pub struct Private {
     /// Each array that was replaced, with the view of its replacement. That has no storage yet.
     pub arrays: Vec<(ObjectId, Rc<View>)>,
+    /// The same for each array of which a column is staged.
+    pub columns: Vec<(ObjectId, Rc<View>)>,
     /// Conditions that must hold before the loop.
     pub tests: Vec<Expr>,
+    /// Whether some array is private only because it is a local of a callee.
+    is_assumed: bool,
     /// Whether the last iteration must run as it was.
     pub spares_last: bool,
+}
+
+impl Private {
+    /// The views of which each lane needs a copy.
+    pub fn views(&self) -> impl Iterator<Item = &Rc<View>> {
+        self.arrays.iter().chain(&self.columns).map(|(_, view)| view)
+    }
+
+    /// Whether it needs nothing but a copy for each lane of arrays that only its loop uses.
+    pub fn is_plain(&self, confined: &[ObjectId]) -> bool {
+        self.tests.is_empty() && !self.is_assumed && self.arrays.iter().all(|(object, _)| confined.contains(object))
+    }
 }
 
 /// Shows that a variable is private although it is assigned only in inner loops, by a test that those run.
@@ -76,7 +92,8 @@ fn enter_loops(block: &mut Vec<Stmt>, surely_runs: &impl Fn(&Loop) -> bool) {
 
 /// Replaces the work arrays of a loop that has no jumps. `unread` are the arrays that no code outside it reads.
 pub fn arrays(outer: &mut Loop, unread: &[ObjectId], cx: &mut Context) -> Result<Private, Obstacle> {
-    let mut reserved = Reserved::default();
+    let mut reserved = Reserved { renewed: locals_of_callees(outer, cx), ..Reserved::default() };
+    let unread = &[unread, &reserved.renewed].concat();
     reserved.take_from(&mut outer.body, unread);
     let (mut private, found) = find_arrays(outer, unread, &reserved.renewed, cx);
     for (view, bounds) in found {
@@ -97,6 +114,12 @@ pub fn arrays(outer: &mut Loop, unread: &[ObjectId], cx: &mut Context) -> Result
     }
 }
 
+fn locals_of_callees(outer: &Loop, cx: &Context) -> Vec<ObjectId> {
+    let counters: Vars = loops_in(&outer.body).iter().map(|inner| inner.counter).chain([outer.counter]).collect();
+    let renewed = cx.facts.locals.renewed.iter().filter(|(counter, _)| counters.contains(counter));
+    renewed.map(|(_, object)| *object).filter(|object| cx.facts.is_private(*object)).collect()
+}
+
 /// The lower bound and the extent of each dimension.
 type Bounds = Vec<(Expr, Expr)>;
 
@@ -110,11 +133,12 @@ fn find_arrays(
     let can_test = |unknown: &Expr| effects.is_invariant(unknown, &cx.facts);
     let mut assumed = Assumed { inequalities: Vec::new(), can_test: &can_test };
     let (within, across) = (Cover::of(&outer.body, &cx.facts), Cover::across(outer, &cx.facts));
-    let (mut found, mut spares_last) = (Vec::new(), false);
+    let (mut found, mut spares_last, mut is_assumed) = (Vec::new(), false, false);
     for view in work_arrays(outer, &cx.facts) {
         let (object, known) = (view.object, assumed.inequalities.len());
         let Some(bounds) = bounds_of_copy(&view, &across, &can_test) else { continue };
         let is_filled = renewed.contains(&object) || within.reads_only_own_writes_if(object, &mut assumed);
+        is_assumed |= renewed.contains(&object) && !within.reads_only_own_writes(object);
         if is_filled && (unread.contains(&object) || across.writes_the_same_if(object, &mut assumed)) {
             spares_last |= !unread.contains(&object);
             found.push((view, bounds));
@@ -123,7 +147,15 @@ fn find_arrays(
         }
     }
     let holds = |poly: &Poly| poly.to_expr().compare(Comparison::Ge, &Expr::index(0));
-    (Private { arrays: Vec::new(), tests: assumed.inequalities.iter().map(holds).collect(), spares_last }, found)
+    (
+        Private {
+            tests: assumed.inequalities.iter().map(holds).collect(),
+            spares_last,
+            is_assumed,
+            ..Private::default()
+        },
+        found,
+    )
 }
 
 /// Old code declares its work arrays for the largest case, or with no true size at all.

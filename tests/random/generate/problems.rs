@@ -15,9 +15,10 @@ impl Generator {
 
     fn columns(&mut self) {
         let carried = self.scalar("carried", self.style.real, Lifetime::Private);
-        let stages: [(usize, Writer); 6] = [
+        let stages: [(usize, Writer); 7] = [
             (2, Self::fill_stage),
             (4, Self::read_stage),
+            (3, Self::sweep_stage),
             (1, Self::error_exit),
             (1, Self::iteration_stage),
             (1, Self::profile_stage),
@@ -78,6 +79,20 @@ impl Generator {
             if generator.dice.chance(15) {
                 generator.error_exit();
             }
+        });
+    }
+
+    /// A recurrence in place, along the column's own part of an array.
+    fn sweep_stage(&mut self) {
+        let margins = self.dice.pick(&[[0, 0], [1, 0], [0, 1], [1, 1]]);
+        self.levels(margins, &mut |generator| {
+            let array = generator.array(generator.style.real, &[Axis::M, Axis::N], Role::A);
+            let mut indices = generator.innermost(2);
+            indices.sort_by_key(|index| index.axis != Axis::M);
+            let [own, before, after] =
+                [0, -margins[0], margins[1]].map(|offset| generator.shifted_reference(&array, &indices, &[offset]));
+            let guard = generator.dice.pick(&["", "", "if (carried > 0) "]);
+            generator.line(format!("carried = ({before} - carried)/(3 + abs({after})); {guard}{own} = carried"));
         });
     }
 

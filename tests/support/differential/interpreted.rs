@@ -48,6 +48,10 @@ impl<'a> Subject<'a> {
         let quick = (checks == Checks::AtTheEnd).then(|| self.check_the_end(&options)).flatten();
         let (module, remarks) =
             quick.map_or_else(|| self.check_each_step(&options), Ok).map_err(|fault| format!("{isa}: {fault}"))?;
+        if checks == Checks::EachStep {
+            self.check(&read_back(&module)?)
+                .map_err(|fault| format!("{isa}: read back from text: {fault}\n\n{module}"))?;
+        }
         if let Some(large) = as_if_large(&module) {
             self.check(&large)
                 .map_err(|fault| format!("{isa}: in the version for large arrays: {fault}\n\n{large}"))?;
@@ -191,4 +195,12 @@ impl Harness {
         self.variables.push((data, element, bytes));
         Ok(())
     }
+}
+
+/// Parses the module's text, which must then print the same.
+pub fn read_back(module: &Module) -> Checked<Module> {
+    let text = module.to_string();
+    let read = fhoist_dialects::loops::parse(&text, fhoist_frontend::FileId(0))
+        .map_err(|fault| format!("{}: {}", fault.message, &text[fault.span.range()]))?;
+    crate::support::same_lines(&read.to_string(), &text).map(|()| read)
 }

@@ -132,7 +132,10 @@ fn notes<'a>() -> Text<'a, Notes> {
 
 fn integer<'a>() -> Text<'a, i64> {
     let digits = just('-').or_not().then(text::digits(10)).to_slice();
-    digits.try_map(|text: &str, span| text.parse().map_err(|_| Rich::custom(span, "this number is too large"))).padded().boxed()
+    digits
+        .try_map(|text: &str, span| text.parse().map_err(|_| Rich::custom(span, "this number is too large")))
+        .padded()
+        .boxed()
 }
 
 /// `7`, `7_i32`, `0.5`, `0.5f`, `1e-9`, `inf`, or `nan_` and its bits.

@@ -84,12 +84,20 @@ impl<'a> Cover<'a> {
             if proved.iter().any(|earlier| repeats(site, earlier)) {
                 continue;
             }
-            for read in self.terms.reads(site, moment) {
-                let regions: Vec<_> = writes.iter().flat_map(|write| self.terms.covered(write, &read)).collect();
-                if !self.covers(&read, regions, assumed) {
-                    assumed.inequalities.truncate(known);
-                    return false;
+            let mut covers_each = |reads: &[Read]| {
+                let before = assumed.inequalities.len();
+                let regions = |read| writes.iter().flat_map(|write| self.terms.covered(write, read)).collect();
+                let is_covered = reads.iter().all(|read| self.covers(read, regions(read), assumed));
+                if !is_covered {
+                    assumed.inequalities.truncate(before);
                 }
+                is_covered
+            };
+            if !covers_each(&self.terms.reads(site, moment))
+                && !self.terms.anywhere(site, moment).is_some_and(|read| covers_each(&[read]))
+            {
+                assumed.inequalities.truncate(known);
+                return false;
             }
             proved.push(site);
         }
@@ -120,7 +128,7 @@ impl<'a> Cover<'a> {
         let is_testable = |poly: &Poly| !poly.terms().is_empty() && poly.unknowns().all(assumed.can_test);
         let mut wanted = Vec::new();
         for condition in region.iter().filter(|condition| !missed.implies(condition)) {
-            let least = self.terms.least(condition.clone(), &read.site.loops).filter(is_testable)?;
+            let least = self.terms.least(read.least(condition.clone())?, &read.site.loops).filter(is_testable)?;
             if !assumed.inequalities.contains(&least) && !wanted.contains(&least) {
                 wanted.push(least);
             }

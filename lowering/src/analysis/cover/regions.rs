@@ -29,6 +29,19 @@ pub struct Read<'a> {
     moment: Moment,
     subscripts: Vec<Poly>,
     pub region: Region,
+    /// The unknowns that stand for subscripts, each with its least and greatest value.
+    ranges: Vec<(Poly, [Poly; 2])>,
+}
+
+impl Read<'_> {
+    /// A value that the polynomial does not go below, whatever those subscripts are.
+    pub fn least(&self, mut poly: Poly) -> Option<Poly> {
+        for (unknown, [first, last]) in &self.ranges {
+            let (factor, rest) = poly.linear_in(unknown.unknowns().next()?.as_var()?)?;
+            poly = rest + &(if factor > 0 { first } else { last }.clone() * &factor.into());
+        }
+        Some(poly)
+    }
 }
 
 pub struct Write<'a> {
@@ -53,8 +66,7 @@ impl Terms<'_> {
     /// The cases of a site, one for each choice that MIN, MAX and the like make in its subscripts.
     pub fn reads<'a>(&self, site: &'a Site<'a>, moment: Moment) -> Vec<Read<'a>> {
         let counters = own_counters(site);
-        let mut region: Region =
-            (0..counters.len()).flat_map(|depth| self.bounds(site, depth, &counters)).flatten().collect();
+        let mut region = self.loop_bounds(site);
         for guard in &site.guards {
             let is_fixed = |condition| self.is_fixed(&self.resolved(condition), &counters);
             if moment == Moment::InPlace || guard.condition.as_ref().is_some_and(is_fixed) {
@@ -68,7 +80,7 @@ impl Terms<'_> {
         while let Some((subscripts, region)) = open.pop() {
             let choice = subscripts.iter().find_map(|index| self.choice_in(index, &counters));
             let Some((choice, condition, values)) = choice.filter(|_| open.len() + reads.len() < MAX_CASES) else {
-                reads.push(self.read(site, moment, &subscripts, region));
+                reads.push(self.read(site, moment, Some(&subscripts), region));
                 continue;
             };
             for (holds, value) in [true, false].into_iter().zip(values) {
@@ -79,6 +91,18 @@ impl Terms<'_> {
             }
         }
         reads
+    }
+
+    /// A site whose loops have no known bounds as a read of any element, which only a fill of the whole array covers.
+    pub fn anywhere<'a>(&self, site: &'a Site<'a>, moment: Moment) -> Option<Read<'a>> {
+        let counters = own_counters(site);
+        let is_unbounded = (0..counters.len()).any(|depth| self.bounds(site, depth, &counters).contains(&None));
+        is_unbounded.then(|| self.read(site, moment, None, self.loop_bounds(site)))
+    }
+
+    fn loop_bounds(&self, site: &Site) -> Region {
+        let counters = own_counters(site);
+        (0..counters.len()).flat_map(|depth| self.bounds(site, depth, &counters)).flatten().collect()
     }
 
     /// A part of the subscript that is one of two values by the counters, with the condition for the first.
@@ -96,20 +120,26 @@ impl Terms<'_> {
     }
 
     /// Of a subscript that is not linear, it is only known that it is within the array's bounds.
-    fn read<'a>(&self, site: &'a Site<'a>, moment: Moment, subscripts: &[Expr], mut region: Region) -> Read<'a> {
-        let (counters, mut polys) = (own_counters(site), Vec::new());
+    fn read<'a>(&self, site: &'a Site<'a>, moment: Moment, known: Option<&[Expr]>, mut region: Region) -> Read<'a> {
+        let (subscripts, is_anywhere) = (known.unwrap_or(&site.access.subscripts), known.is_none());
+        let (counters, mut polys, mut ranges) = (own_counters(site), Vec::new(), Vec::new());
         for (index, dim) in subscripts.iter().zip(&site.access.view.dims) {
-            polys.push(self.linear(&Poly::of(index), &counters).unwrap_or_else(|| {
-                let unknown = self.unknown(index, site.order, &counters);
+            let name = if is_anywhere { &Expr::index(polys.len() as i64) } else { index };
+            polys.push(self.linear(&Poly::of(index), &counters).filter(|_| !is_anywhere).unwrap_or_else(|| {
+                let unknown = self.unknown(name, site.order, &counters);
                 let first = self.linear(&self.poly(&dim.lower), &[]);
-                let extent = dim.extent.as_ref().and_then(|extent| self.linear(&self.poly(extent), &[]));
+                // Old code writes 1 for `*`.
+                let declared = dim.extent.as_ref().filter(|extent| extent.as_int() != Some(1));
+                let extent = declared.and_then(|extent| self.linear(&self.poly(extent), &[]));
                 if let Some((first, extent)) = first.zip(extent) {
-                    region.extend([unknown.clone() - &first, first + &extent + -1 - &unknown]);
+                    let last = first.clone() + &extent + -1;
+                    region.extend([unknown.clone() - &first, last.clone() - &unknown]);
+                    ranges.push((unknown.clone(), [first, last]));
                 }
                 unknown
             }));
         }
-        Read { site, moment, subscripts: polys, region }
+        Read { site, moment, subscripts: polys, region, ranges }
     }
 
     /// The bounds of the site's loop at `depth`, with the counters at these values. One that is not linear is absent.

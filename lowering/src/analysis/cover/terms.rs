@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::regions::Region;
 use crate::analysis::alias::Facts;
-use crate::analysis::constraints::{alternatives, inequality};
+use crate::analysis::constraints::inequality;
 use crate::analysis::effects::{Effects, assigned_by, assigned_in};
 use crate::analysis::liveness::exposed;
 use crate::analysis::poly::Poly;
@@ -99,12 +99,8 @@ impl<'a> Terms<'a> {
     }
 
     /// A value that the polynomial does not go below in these loops, in terms of the procedure's variables.
-    pub fn least(&self, mut poly: Poly, loops: &[&Loop]) -> Option<Poly> {
-        for inner in loops.iter().rev() {
-            let (factor, rest) = poly.linear_in(inner.counter)?;
-            let (bound, op) = if factor > 0 { (&inner.start, Op::Max) } else { (&inner.end, Op::Min) };
-            poly = rest + &(self.poly(&alternatives(bound, &op)[0]) * &factor.into());
-        }
+    pub fn least(&self, poly: Poly, loops: &[&Loop]) -> Option<Poly> {
+        let poly = poly.least_in(loops, |bound| self.poly(bound))?;
         let is_invented =
             poly.unknowns().any(|unknown| self.invented.borrow().values().any(|&var| unknown.mentions(var)));
         (!is_invented).then_some(poly)

@@ -72,7 +72,9 @@ impl Visitor for Inliner<'_> {
         let (module, span) = (&walk.program.module, found.span);
         let (callee, outline) = (&module.procedures[found.callee], walk.program.outline(found.callee)?);
         let (reason, name) = (profit::reason(outline, found.around)?, &callee.name);
-        let body = self.try_splice(&Site { call: found.call, span, callee, outline, globals: &module.globals }, walk);
+        let site =
+            Site { call: found.call, span, callee, outline, globals: &module.globals, counter: found.around.counter };
+        let body = self.try_splice(&site, walk);
         self.remarks.push(match body {
             Ok(_) => Remark::applied(Pass::Inline, span, format!("inlined `{name}`: {reason}")),
             Err(cause) => Remark::declined(Pass::Inline, span, format!("kept the call of `{name}`, {cause}")),

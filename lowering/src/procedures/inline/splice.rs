@@ -5,7 +5,7 @@ use std::rc::Rc;
 use fhoist_dialects::loops::{
     Access, Actual, Call, Comparison, Dummy, Expr, Global, LabelId, Locals, ObjectId, Procedure,
 };
-use fhoist_dialects::loops::{Rename, Scalar, Section, Stmt, StmtKind, VarId, View};
+use fhoist_dialects::loops::{Rename, Scalar, Section, Stmt, StmtKind, Storage, VarId, View};
 use fhoist_dialects::loops::{any_stmt, replace_exprs, visit_stmts, visit_stmts_mut};
 use fhoist_frontend::Span;
 use rustc_hash::FxHashMap;
@@ -36,6 +36,8 @@ pub struct Site<'a> {
     pub callee: &'a Procedure,
     pub outline: &'a Outline,
     pub globals: &'a [Global],
+    /// That of the innermost counted loop around the call.
+    pub counter: Option<VarId>,
 }
 
 /// A dummy, in the caller's numbering, with its actual argument.
@@ -87,7 +89,16 @@ pub fn splice(site: &Site, facts: &mut Facts, values: &Values) -> Result<Splice,
     let mut unset: Vec<_> = exposed(&body).into_iter().filter(|var| var.0 >= names.first_var).collect();
     unset.sort();
     body.splice(0..0, unset.into_iter().map(|var| assign(var, Expr::number(facts.locals[var].ty, 0), span)));
+    note_renewed(site, &mut names, &mut facts.locals);
     Ok(Splice { body, objects, uncopied, overrun })
+}
+
+fn note_renewed(site: &Site, names: &mut Names, caller: &mut Locals) {
+    let own = &site.callee.locals;
+    let is_local = |object: &ObjectId| matches!(own[*object].storage, Storage::Stack { .. } | Storage::Scratch);
+    caller.renewed.extend(own.renewed.iter().map(|&(counter, object)| (names.var(counter), names.object(object))));
+    let locals = (0..own.objects.len() as u32).map(ObjectId).filter(is_local);
+    caller.renewed.extend(locals.filter_map(|object| Some((site.counter?, names.object(object)))));
 }
 
 /// The dummies that are present, with their actual arguments.

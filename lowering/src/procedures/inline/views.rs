@@ -175,10 +175,21 @@ impl Matcher<'_> {
     pub fn are_apart(&mut self, a: &Section, b: &Section) -> bool {
         let is_fixed = |dimension| !a.axes.iter().chain(&b.axes).any(|axis| axis.dimension == dimension);
         let pairs = a.first.subscripts.iter().zip(&b.first.subscripts).enumerate();
-        a.first.view == b.first.view
-            && pairs.filter(|(dimension, _)| is_fixed(*dimension)).any(|(_, (a, b))| {
-                let distance = self.values.sum(a, self.scene) - &self.values.sum(b, self.scene);
-                distance.as_constant().is_some_and(|distance| distance != 0)
-            })
+        are_other_components(&a.first, &b.first)
+            || a.first.view == b.first.view
+                && pairs.filter(|(dimension, _)| is_fixed(*dimension)).any(|(_, (a, b))| {
+                    let distance = self.values.sum(a, self.scene) - &self.values.sum(b, self.scene);
+                    distance.as_constant().is_some_and(|distance| distance != 0)
+                })
     }
+}
+
+/// Whether the two lie in different components of one array of records.
+fn are_other_components(a: &Access, b: &Access) -> bool {
+    let component = |access: &Access| match access.view.parent() {
+        Some((records, component)) => (records, component.offset),
+        None => (View::clone(&access.view), access.offset),
+    };
+    let [(ours, our_offset), (theirs, their_offset)] = [a, b].map(component);
+    ours == theirs && our_offset != their_offset
 }

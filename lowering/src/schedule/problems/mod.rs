@@ -154,7 +154,7 @@ impl Planner {
         if with_memory(cycles, blocking) > GAIN * with_memory(rival, Blocking::default()) {
             return Err(Obstacle::NoGain);
         }
-        if is_unit(outer) && variant.is_plain(&cx.confined_to(&outer.body)) {
+        if variant.is_plain {
             return Ok((nest, cycles));
         }
         // A pass takes as long as this many iterations do without it.

@@ -18,12 +18,13 @@ use crate::analysis::liveness::Vars;
 use crate::analysis::obstacle::Obstacle;
 use crate::analysis::shape::{has_exit, has_jump, has_unit_step, length, size};
 use crate::cost::Masking;
+use crate::schedule::is_unit;
 use crate::transform::context::Context;
 use crate::transform::edit::{all_of, assign, over, when};
 use crate::transform::privatize::{self, Private};
 use crate::transform::vectorize::{self, Legal, lane_count};
 use crate::transform::version::Assumptions;
-use crate::transform::{fallback, hoist, simplify, unroll};
+use crate::transform::{fallback, hoist, simplify, stage, unroll};
 
 /// The lanes' copies of the work arrays may take this much memory.
 const MAX_PRIVATE_BYTES: i64 = 16 << 20;
@@ -39,6 +40,8 @@ pub struct Variant {
     assumed: Assumptions,
     legal: Legal,
     span: Span,
+    /// Whether the search for a plan can do as well.
+    pub is_plain: bool,
 }
 
 impl Variant {
@@ -66,6 +69,10 @@ impl Variant {
         }
         let mut private = if may_privatize { privatize::arrays(&mut looped, unread, cx)? } else { Private::default() };
         private.tests.extend(entered);
+        let is_plain = is_unit(outer) && private.is_plain(&cx.confined_to(&outer.body));
+        if !is_plain && cx.enables(Pass::Stage) && cx.enables(Pass::Version) {
+            stage::columns(&mut looped, &mut private, span, cx);
+        }
         let (mut nest, mut assumed) = ([looped.at(span)], Assumptions::default());
         if cx.enables(Pass::Version) {
             assumed.usual(&mut nest, cx);
@@ -73,14 +80,9 @@ impl Variant {
             return Err(Obstacle::Disabled);
         }
         let [Stmt { kind: StmtKind::Loop(looped), .. }] = nest else { unreachable!("it was made from a loop") };
-        let arrays: Vec<_> = private.arrays.iter().map(|(_, view)| view.object).collect();
+        let arrays: Vec<_> = private.views().map(|view| view.object).collect();
         let legal = assumed.trusted(cx, |cx| vectorize::analyze_prepared(looped, &arrays, live_after, cx))?;
-        Ok(Self { before, private, assumed, legal, span })
-    }
-
-    /// Whether it needs nothing but a copy for each lane of arrays that only its loop uses.
-    pub fn is_plain(&self, confined: &[ObjectId]) -> bool {
-        self.private.tests.is_empty() && self.private.arrays.iter().all(|(object, _)| confined.contains(object))
+        Ok(Self { before, private, assumed, legal, span, is_plain })
     }
 
     /// The lanes that are estimated to be fastest, and the cycles of the loop with them.
@@ -132,7 +134,7 @@ impl Variant {
 
     /// The condition that the private arrays are of a bearable size.
     fn fits(&self, lanes: Lanes) -> Expr {
-        let bytes = self.private.arrays.iter().map(|(_, view)| {
+        let bytes = self.private.views().map(|view| {
             view.dims
                 .iter()
                 .flat_map(|dim| &dim.extent)
@@ -143,10 +145,15 @@ impl Variant {
     }
 
     fn remark(&self, lanes: Lanes, cx: &mut Context) {
-        let name = |(object, _): &(ObjectId, _)| format!("`{}`", cx.facts.locals[*object].name);
-        let names: Vec<_> = self.private.arrays.iter().map(name).collect();
-        if !names.is_empty() {
-            cx.applied(Pass::Privatize, self.span, format!("each iteration gets its own {}", names.join(", ")));
+        let copies = [
+            (Pass::Privatize, "gets its own", &self.private.arrays),
+            (Pass::Stage, "works on a copy of its column of", &self.private.columns),
+        ];
+        for (pass, what, arrays) in copies.into_iter().filter(|(_, _, arrays)| !arrays.is_empty()) {
+            let mut names: Vec<_> =
+                arrays.iter().map(|(object, _)| format!("`{}`", cx.facts.locals[*object].name)).collect();
+            names.dedup();
+            cx.applied(pass, self.span, format!("each iteration {what} {}", names.join(", ")));
         }
         self.assumed.remark(self.span, cx);
         cx.applied(Pass::Vectorize, self.span, vectorize::describe(self.legal.looped(), lanes));
