@@ -7,6 +7,7 @@ FHOIST = target/release/fhoist
 GCC_TESTS ?= $(HOME)/.cache/fhoist/gcc-tests
 TOOLS = target/tools/bin
 PYTHON_SCRIPTS = scripts/math-coefficients
+DEMO_PROGRAM = spec-kernels/programs/moist_columns
 DEMO_KERNEL = spec-kernels/offset_add.f90
 
 export LLVM_PREFIX
@@ -23,8 +24,9 @@ build:
 
 demo: build
 	@scripts/install-tools demo
+	$(FHOIST) bench $(DEMO_PROGRAM) -flto
+	$(FHOIST) explain $(DEMO_PROGRAM)/1_physics.f90 -O3 -march=native -Jtarget | tail -n 22
 	$(FHOIST) compare $(DEMO_KERNEL) -O3 -march=native
-	$(FHOIST) bench $(DEMO_KERNEL)
 
 test:
 	@scripts/install-tools build demo test package

@@ -45,7 +45,9 @@ fn each_spelling_of_a_kernel_gets_the_same_plan() {
 
 pub fn kernels(folder: &Path) -> BTreeSet<PathBuf> {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let all = paths.flat_map(|path| if path.is_dir() { kernels(&path) } else { [path].into() });
+    let all = paths
+        .filter(|path| !path.ends_with("programs"))
+        .flat_map(|path| if path.is_dir() { kernels(&path) } else { [path].into() });
     all.filter(|path| path.extension().is_some_and(|extension| extension == "f90")).collect()
 }
 

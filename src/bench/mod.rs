@@ -1,8 +1,9 @@
-//! `fhoist bench`: times kernels beside the installed gfortran and flang, and checks that all agree.
+//! `fhoist bench`: times kernels and whole programs beside the installed gfortran and flang, and checks that all agree.
 
 mod driver;
 mod kernel;
 mod measure;
+mod program;
 mod results;
 mod sample;
 mod toolchain;
@@ -14,11 +15,13 @@ use clap::value_parser;
 use fhoist_lowering::Architecture;
 
 use crate::cli::{self, Flags, Word};
+use crate::peer::absolute;
 use crate::settings::{Settings, is_fortran};
 use crate::tool::{self, Format};
 use crate::{Error, files, scratch};
 use kernel::Kernel;
 use measure::Trial;
+use program::Program;
 use results::{Failure, Results, Row};
 use toolchain::Toolchain;
 
@@ -55,21 +58,17 @@ pub struct Args {
     flags: Flags,
 }
 
-/// A kernel that is ready to build.
-struct Benchmark {
-    source: PathBuf,
-    name: String,
-    kernel: Kernel,
-    driver: String,
+/// What is ready to build.
+enum Benchmark {
+    Kernel { source: PathBuf, kernel: Kernel, driver: String },
+    Program(Program),
 }
 
 pub fn run(args: &Args, words: &[Word]) -> Result<(), Error> {
     if Settings::resolve(args.flags.clone(), words.to_vec())?.options.target.architecture() != Architecture::HOST {
         return Err(Error::Usage("only code for this machine can be timed; `fhoist compare` gives estimates".into()));
     }
-    let sources = sources(&args.flags.inputs)?;
-    let benchmarks: Vec<_> =
-        sources.into_iter().map(|source| Benchmark::read(source, args)).collect::<Result<_, _>>()?;
+    let benchmarks = benchmarks(args)?;
     let toolchain = Toolchain::find(args, words)?;
     let compilers = toolchain.compilers();
     let mut results = Results::new(&compilers, args.threads);
@@ -78,7 +77,7 @@ pub fn run(args: &Args, words: &[Word]) -> Result<(), Error> {
     print_text(results.heading())?;
     for (benchmark, number) in benchmarks.iter().zip(1..) {
         let progress =
-            |step: &str| show_progress(&format!("[{number}/{}] {}: {step}", benchmarks.len(), benchmark.name));
+            |step: &str| show_progress(&format!("[{number}/{}] {}: {step}", benchmarks.len(), benchmark.name()));
         let outcome = benchmark.time(&toolchain, args, progress);
         show_progress("");
         match outcome {
@@ -87,8 +86,8 @@ pub fn run(args: &Args, words: &[Word]) -> Result<(), Error> {
                 results.results.extend(rows);
             }
             Err(Error::Input(message)) => {
-                cli::show(&Error::Input(format!("{}: {message}", benchmark.source.display())).render(cli::coloring()));
-                results.failures.push(Failure { kernel: benchmark.name.clone(), message });
+                cli::show(&Error::Input(format!("{}: {message}", benchmark.path().display())).render(cli::coloring()));
+                results.failures.push(Failure { kernel: benchmark.name(), message });
             }
             Err(other) => return Err(other),
         }
@@ -98,17 +97,27 @@ pub fn run(args: &Args, words: &[Word]) -> Result<(), Error> {
     if results.failures.is_empty() { Ok(()) } else { Err(Error::Reported) }
 }
 
-/// A folder stands for the Fortran files directly in it.
-fn sources(inputs: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
-    let mut sources = Vec::new();
-    for input in inputs {
-        if input.is_dir() {
-            sources.extend(sources_in(input).map_err(|cause| Error::cannot("read", input, cause))?);
-        } else {
-            sources.push(input.clone());
+/// A folder is a program, or stands for the kernels directly in it.
+fn benchmarks(args: &Args) -> Result<Vec<Benchmark>, Error> {
+    let mut benchmarks = Vec::new();
+    for input in &args.flags.inputs {
+        if !input.is_dir() {
+            benchmarks.push(Benchmark::read(input.clone(), args)?);
+            continue;
+        }
+        let sources = sources_in(input).map_err(|cause| Error::cannot("read", input, cause))?;
+        if let Some(program) = Program::of(input, &sources)?.filter(|_| args.call.is_none()) {
+            benchmarks.push(Benchmark::Program(program));
+            continue;
+        }
+        for source in sources {
+            benchmarks.push(Benchmark::read(source, args)?);
         }
     }
-    if sources.is_empty() { Err(Error::Usage("name a kernel, or a folder that has some".into())) } else { Ok(sources) }
+    if benchmarks.is_empty() {
+        return Err(Error::Usage("name a kernel, or a folder that has some or is a program".into()));
+    }
+    Ok(benchmarks)
 }
 
 fn sources_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
@@ -140,20 +149,37 @@ impl Benchmark {
         if kernel.arguments.is_empty() && kernel.checks.is_empty() {
             return Err(Error::Input(format!("{path} has no results to check; name its arguments with --declare")));
         }
-        let name = source.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Self { source, name, kernel, driver })
+        Ok(Self::Kernel { source, kernel, driver })
+    }
+
+    fn path(&self) -> &Path {
+        match self {
+            Self::Kernel { source, .. } => source,
+            Self::Program(program) => &program.folder,
+        }
+    }
+
+    fn name(&self) -> String {
+        absolute(self.path()).file_stem().unwrap_or_default().to_string_lossy().into_owned()
     }
 
     fn time(&self, toolchain: &Toolchain, args: &Args, progress: impl Fn(&str)) -> Result<Vec<Row>, Error> {
         progress("compiling");
         let scratch = scratch::folder()?;
-        let programs = toolchain.build(&self.source, &self.driver, scratch.path())?;
-        let trial = Trial { kernel: &self.kernel, programs: &programs, rounds: args.rounds, threads: args.threads };
-        let row = |&size: &u32| {
-            progress(&format!("timing n = {size}"));
-            Ok(Row::new(&self.name, self.kernel.family.clone(), size, trial.run(size)?))
+        let (programs, family, sizes) = match self {
+            Self::Kernel { source, kernel, driver } => {
+                let sizes = kernel.sizes.iter().map(|&size| Some((kernel, size))).collect();
+                (toolchain.build(source, driver, scratch.path())?, kernel.family.clone(), sizes)
+            }
+            Self::Program(program) => (toolchain.build_whole(&program.sources, scratch.path())?, None, vec![None]),
         };
-        self.kernel.sizes.iter().map(row).collect()
+        let row = |call: Option<(&Kernel, u32)>| {
+            let size = call.map(|(_, size)| size);
+            progress(&size.map_or("timing".into(), |size| format!("timing n = {size}")));
+            let trial = Trial { call, programs: &programs, rounds: args.rounds, threads: args.threads };
+            Ok(Row::new(&self.name(), family.clone(), size, trial.run()?))
+        };
+        sizes.into_iter().map(row).collect()
     }
 }
 

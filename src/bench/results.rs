@@ -16,12 +16,12 @@ pub struct Results<'a> {
     pub geometric_mean: Option<f64>,
 }
 
-/// One kernel at one size.
+/// One kernel at one size, or a whole program.
 #[derive(Debug, Serialize)]
 pub struct Row {
     pub kernel: String,
     pub family: Option<String>,
-    pub n: u32,
+    pub n: Option<u32>,
     pub times: BTreeMap<Name, Time>,
     /// The faster peer's time over fhoist's.
     pub speedup: f64,
@@ -51,7 +51,7 @@ impl Time {
 }
 
 impl Row {
-    pub fn new(kernel: &str, family: Option<String>, n: u32, times: BTreeMap<Name, Time>) -> Self {
+    pub fn new(kernel: &str, family: Option<String>, n: Option<u32>, times: BTreeMap<Name, Time>) -> Self {
         let peers = times.iter().filter(|(name, _)| **name != Name::Fhoist).map(|(_, time)| time.seconds);
         let speedup = peers.fold(f64::INFINITY, f64::min) / times[&Name::Fhoist].seconds;
         Self { kernel: kernel.into(), family, n, times, speedup }
@@ -60,7 +60,8 @@ impl Row {
     pub fn text(&self) -> String {
         let cell = |time: &Time| format!("{:11.2} {:>5}", 1e6 * time.seconds, format!("+{:.0}%", 100.0 * time.spread));
         let cells: String = self.times.values().map(cell).collect();
-        format!("{:NAME_COLUMNS$}{:9}{cells}{:9.2}\n", self.kernel, self.n, self.speedup)
+        let size = self.n.map(|size| size.to_string()).unwrap_or_default();
+        format!("{:NAME_COLUMNS$}{size:>9}{cells}{:9.2}\n", self.kernel, self.speedup)
     }
 }
 
@@ -80,7 +81,7 @@ impl<'a> Results<'a> {
         let threads = self.threads.map(|threads| format!(" with OMP_NUM_THREADS={threads}")).unwrap_or_default();
         let names: String = self.compilers.iter().map(|compiler| format!("{:>11}{:6}", compiler.name, "")).collect();
         format!(
-            "{compilers}Microseconds per call{threads} in the best round, and how much slower the worst round was.\n\n\
+            "{compilers}Microseconds per call or run{threads} in the best round, and how much slower the worst round was.\n\n\
              {:NAME_COLUMNS$}{:>9}{names}{:>9}\n",
             "kernel", "n", "speedup"
         )
@@ -96,7 +97,12 @@ impl<'a> Results<'a> {
         let means: Vec<_> = families.into_iter().filter_map(family_mean).collect();
         let means = if means.len() > 1 { means.join("  ") + "\n" } else { String::new() };
         let agreement = if self.failures.is_empty() { " All results agree." } else { "" };
-        format!("\n{means}Geometric mean of the speedup over the faster peer: {mean:.2}.{agreement}\n")
+        let mut speedups: Vec<_> = self.results.iter().map(|row| row.speedup).collect();
+        speedups.sort_by(f64::total_cmp);
+        let (median, worst) = ((speedups[(speedups.len() - 1) / 2] + speedups[speedups.len() / 2]) / 2.0, speedups[0]);
+        let spread =
+            if speedups.len() > 1 { format!("Median {median:.2}, worst {worst:.2}.\n") } else { String::new() };
+        format!("\n{means}{spread}Geometric mean of the speedup over the faster peer: {mean:.2}.{agreement}\n")
     }
 }
 
@@ -106,7 +112,7 @@ mod tests {
 
     fn row(gfortran: f64, flang: f64, fhoist: f64) -> Row {
         let times = [(Name::Gfortran, gfortran), (Name::Flang, flang), (Name::Fhoist, fhoist)];
-        Row::new("k", None, 1, times.map(|(name, seconds)| (name, Time::of_rounds(&[seconds]))).into())
+        Row::new("k", None, Some(1), times.map(|(name, seconds)| (name, Time::of_rounds(&[seconds]))).into())
     }
 
     #[test]

@@ -3,6 +3,8 @@
 /// How far checksums may differ, relative to their scale. Compilers contract multiply-adds differently.
 const DOUBLE_TOLERANCE: f64 = 1e-11;
 const SINGLE_TOLERANCE: f64 = 2e-5;
+/// The many steps of a whole program add those differences up.
+const PROGRAM_TOLERANCE: f64 = 1e-9;
 
 #[derive(Debug, PartialEq)]
 pub struct Sample {
@@ -32,6 +34,19 @@ impl Sample {
             }
         }
         None
+    }
+
+    /// From a whole program's lines `check NAME VALUE`, if it has any.
+    pub fn of_program(output: &str, seconds: f64) -> Option<Self> {
+        let checksum = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
+            ["check", _, value] => {
+                let total: f64 = value.replace(['D', 'd'], "e").parse().unwrap_or(f64::NAN);
+                Some(Checksum { total, tolerance: PROGRAM_TOLERANCE * total.abs() })
+            }
+            _ => None,
+        };
+        let checksums: Vec<_> = output.lines().filter_map(checksum).collect();
+        (!checksums.is_empty()).then_some(Self { seconds, checksums })
     }
 
     /// The position of the first checksum that is a NaN or infinite, about which no two runs can be compared.

@@ -90,10 +90,7 @@ impl Toolchain {
 
     /// One program for each compiler, each in a folder of its own within `scratch`.
     pub fn build(&self, source: &Path, driver: &str, scratch: &Path) -> Result<BTreeMap<Name, PathBuf>, Error> {
-        let folder = |name: Name| {
-            let folder = scratch.join(name.to_string());
-            std::fs::create_dir(&folder).map_err(|cause| Error::cannot("write", &folder, cause)).map(|()| folder)
-        };
+        let folder = |name| folder_of(name, scratch);
         let mut programs = BTreeMap::new();
         for peer in &self.peers {
             let folder = folder(name(peer))?;
@@ -103,6 +100,25 @@ impl Toolchain {
         let (host, folder) = (&self.peers[0], folder(Name::Fhoist)?);
         self.compile_with_fhoist(host, source, &folder)?;
         programs.insert(Name::Fhoist, self.link(host, &scratch.join(name(host).to_string()), &folder)?);
+        Ok(programs)
+    }
+
+    /// The same for a whole program, of which fhoist's host compiles what is outside the subset.
+    pub fn build_whole(&self, sources: &[PathBuf], scratch: &Path) -> Result<BTreeMap<Name, PathBuf>, Error> {
+        let mut programs = BTreeMap::new();
+        for (name, peer) in self.peers.iter().map(|peer| (name(peer), peer)).chain([(Name::Fhoist, &self.peers[0])]) {
+            let folder = folder_of(name, scratch)?;
+            let mut command = match name {
+                Name::Fhoist => self.fhoist(peer, "--fallback=auto", &sources[0], &folder)?,
+                _ => peer.command(&sources[0], &folder),
+            };
+            if name != Name::Fhoist {
+                command.args(&self.defaults).args(best_flags(peer));
+            }
+            command.args(sources.iter().map(|source| absolute(source))).args(self.libraries());
+            run_quietly(command.args(["-o", "program"]))?;
+            programs.insert(name, folder.join("program"));
+        }
         Ok(programs)
     }
 
@@ -120,22 +136,35 @@ impl Toolchain {
 
     /// Unless the user allows it, nothing falls back: the time would be the host's.
     fn compile_with_fhoist(&self, host: &Peer, source: &Path, folder: &Path) -> Result<(), Error> {
+        let mut command = self.fhoist(host, "--fallback=never", source, folder)?;
+        run_quietly(command.args(["-c", "-o", "kernel.o"]).arg(absolute(source))).map(drop)
+    }
+
+    fn fhoist(&self, host: &Peer, fallback: &str, source: &Path, folder: &Path) -> Result<Command, Error> {
         let program = std::env::current_exe().map_err(|cause| Error::cannot("find", "fhoist".as_ref(), cause))?;
         let mut command = Command::new(program);
         host.move_to(&mut command, source, folder);
-        command.args(self.shared_flags()).arg("--fallback=never").args(&self.own_options);
+        command.args(self.shared_flags()).arg(fallback).args(&self.own_options);
         command.arg(format!("--abi={}", name(host))).arg("--host").arg(host.settings.host.program());
-        run_quietly(command.args(["-c", "-o", "kernel.o"]).arg(absolute(source))).map(drop)
+        Ok(command)
+    }
+
+    fn libraries(&self) -> impl Iterator<Item = OsString> {
+        self.shared_flags().into_iter().filter(|flag| listed(LINKED_WITH, &flag.to_string_lossy()))
     }
 
     fn link(&self, peer: &Peer, driver_folder: &Path, folder: &Path) -> Result<PathBuf, Error> {
         let program = folder.join("program");
         let mut command = peer.settings.host.command();
         command.arg(driver_folder.join("driver.o")).arg(folder.join("kernel.o")).arg("-o").arg(&program);
-        let links = |flag: &OsString| listed(LINKED_WITH, &flag.to_string_lossy());
-        run_quietly(command.args(self.shared_flags().into_iter().filter(links)).arg("-lm"))?;
+        run_quietly(command.args(self.libraries()).arg("-lm"))?;
         Ok(program)
     }
+}
+
+fn folder_of(name: Name, scratch: &Path) -> Result<PathBuf, Error> {
+    let folder = scratch.join(name.to_string());
+    std::fs::create_dir(&folder).map_err(|cause| Error::cannot("write", &folder, cause)).map(|()| folder)
 }
 
 fn name(peer: &Peer) -> Name {
@@ -151,7 +180,12 @@ fn best_flags(peer: &Peer) -> Vec<&'static str> {
     match peer.settings.host.kind {
         HostKind::Gfortran => vec!["-funroll-loops"],
         HostKind::Flang => {
-            let flags = [(floats.reorder, "-fstack-arrays"), (floats.allows_libmvec(), "-fveclib=libmvec")];
+            let flags = [
+                (floats.reorder, "-fstack-arrays"),
+                (floats.allows_libmvec(), "-fveclib=libmvec"),
+                // flang's needs a linker plugin that few machines have.
+                (peer.settings.has_flag("-flto*"), "-fno-lto"),
+            ];
             flags.into_iter().filter_map(|(wanted, flag)| wanted.then_some(flag)).collect()
         }
     }

@@ -34,6 +34,23 @@ fn options_describe_a_kernel_that_has_no_header() {
 }
 
 #[test]
+fn a_folder_with_a_main_program_is_built_whole_and_its_checks_compared() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.f90", "module m\nreal(8) :: x(9) = 2\nend module");
+    let with_main = |line: &str| sandbox.write("b.f90", format!("PROGRAM p\nuse m\nuse iso_fortran_env\n{line}\nend"));
+    let results = json(with_main("print *, 'check total', sum(x)"), "bench . --rounds=1 -flto");
+    assert!(results["results"][0]["n"].is_null() && results["results"][0]["times"]["flang"]["seconds"].is_number());
+    for (line, message) in [
+        ("print *, 'check version', index(compiler_version(), 'flang')", "flang's program disagrees with gfortran's"),
+        ("print *, sum(x)", "prints no line `check NAME VALUE`"),
+    ] {
+        let refusal = with_main(line).fhoist("bench . --rounds=1").unwrap_err();
+        assert!(refusal.contains(message), "{refusal}");
+    }
+    assert_eq!(std::fs::read_dir(sandbox.path("")).unwrap().count(), 2, "it leaves files behind");
+}
+
+#[test]
 fn threads_reach_the_program() {
     let sandbox = Sandbox::new();
     let source = "!@ real :: a(n)\n!@ call count_threads(a)\nsubroutine count_threads(a)\n  real a(*)\n  \
