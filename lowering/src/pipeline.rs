@@ -8,8 +8,8 @@ use crate::analysis::shape::has_loop;
 use crate::cost::{Machine, Trips};
 use crate::transform::context::{Context, Uses};
 use crate::transform::{
-    collapse, components, count, dead_code, fuse, hoist, induction, lag, normalize, parallel, scalarize, settle,
-    simplify, split, structure, unroll, unswitch,
+    collapse, components, count, dead_code, fuse, hoist, induction, lag, normalize, parallel, repeat, scalarize,
+    settle, simplify, split, structure, unroll, unswitch,
 };
 use crate::{Level, Options, Pass, Remark, dispatch, instrument, procedures, schedule};
 
@@ -42,6 +42,7 @@ type ModuleStep = fn(&mut Module, &Options) -> Vec<Remark>;
 const MODULE_STEPS: [(&str, ModuleStep); 2] = [("inline", procedures::run), ("partition", procedures::partition::run)];
 
 const STEPS: &[Step] = &[
+    step("repeat", Pass::Structure, repeat::run),
     step("structure", Pass::Structure, structure::run),
     SIMPLIFY,
     DEAD_CODE,

@@ -15,9 +15,9 @@ use fhoist_dialects::loops::{Linkage, Module};
 use fhoist_frontend::source::Sources;
 use fhoist_frontend::{Diagnostic, ast, typed};
 use fhoist_lowering::abi::{Abi, host_abi};
-use fhoist_lowering::pipeline::Observer;
 use fhoist_lowering::backend::{self, Output, Stage};
 use fhoist_lowering::build::{self, BuildOptions, Built};
+use fhoist_lowering::pipeline::Observer;
 use fhoist_lowering::{Level, Pass, Remark};
 
 pub(crate) use directive::DIRECTIVE;
@@ -125,11 +125,7 @@ impl Unit {
     }
 
     /// `observe` is shown the module after each named step.
-    pub fn optimize_observed(
-        &mut self,
-        settings: &Settings,
-        observe: Observer,
-    ) -> Result<(), Error> {
+    pub fn optimize_observed(&mut self, settings: &Settings, observe: Observer) -> Result<(), Error> {
         let optimize = |module: &mut Module, observe: Observer| {
             recording::optimize(module, &self.sources, &self.remarks, &settings.options, &settings.recording, observe)
         };

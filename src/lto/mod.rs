@@ -151,7 +151,7 @@ fn compile(plan: &Plan, recording: &Recording, threads: usize, stem: &Path) -> R
 fn machine_code(batch: &Batch, plan: &Plan, recording: &Recording) -> Result<Vec<u8>, CompilerBug> {
     let stages = || {
         let mut module = batch.module();
-        recording::optimize(&mut module, &plan.sources, &plan.remarks, &plan.options, recording)?;
+        recording::optimize(&mut module, &plan.sources, &plan.remarks, &plan.options, recording, &mut |_, _| {})?;
         Ok(backend::compile(&module, &plan.sources, &plan.options, Stage::Obj)?.bytes)
     };
     guarded(stages, || "the link".into())?

@@ -114,6 +114,8 @@ pub struct Call {
 #[strum(serialize_all = "lowercase")]
 pub enum Reach {
     Nothing,
+    /// It ends the program, whose exit handlers may read the objects that are visible to calls.
+    AtExit,
     /// It may read the objects that are visible to calls, as a pure procedure does.
     Reads,
     /// It may write them too, do input and output, or stop the program.

@@ -38,9 +38,18 @@ pub fn without_failures(block: &[Stmt]) -> Vec<Stmt> {
 
 /// Whether a call in the block may read the object.
 pub fn calls_may_read(block: &[Stmt], object: ObjectId, facts: &Facts) -> bool {
+    reads_with(Reach::AtExit, block, object, facts)
+}
+
+/// The same, but for exit handlers, which find the iterations of a failed vector loop half done anyway.
+pub fn messages_may_read(block: &[Stmt], object: ObjectId, facts: &Facts) -> bool {
+    reads_with(Reach::Reads, block, object, facts)
+}
+
+fn reads_with(least: Reach, block: &[Stmt], object: ObjectId, facts: &Facts) -> bool {
     any_stmt(block, &mut |stmt| {
         let StmtKind::Call(call) = &stmt.kind else { return false };
-        call.reach != Reach::Nothing && facts.locals[object].visible_to_calls
+        call.reach >= least && facts.locals[object].visible_to_calls
             || call.reads.iter().chain(&call.writes).any(|&passed| facts.objects_overlap(passed, object))
     })
 }

@@ -58,6 +58,8 @@ pub(super) struct Builder<'a> {
     pub settled: FxHashSet<VarId>,
     /// The variables that an assignment to an array may change: the bounds of resizable arrays.
     pub unsettled: FxHashSet<VarId>,
+    /// The local arrays of inlined procedures, each with the number of variables that were made before it.
+    pub callee_locals: Vec<(usize, ObjectId)>,
     code: Vec<Stmt>,
 }
 
@@ -79,6 +81,7 @@ impl<'a> Builder<'a> {
             cleanups: Vec::new(),
             span: Span::default(),
             definitions: FxHashMap::default(),
+            callee_locals: Vec::new(),
             trip_counts: FxHashMap::default(),
             settled: FxHashSet::default(),
             unsettled: FxHashSet::default(),

@@ -12,6 +12,8 @@ use crate::analysis::shape::{accesses_of, constant_length, is_loop, loops_in, ob
 
 /// A loop of no more iterations is as good as straight code.
 pub const SHORT: i64 = 16;
+/// The most operations of a routine that is taken for a solver of small systems.
+const DENSE_SOLVER: usize = 600;
 
 pub struct Outline {
     pub size: usize,
@@ -44,12 +46,18 @@ impl Outline {
         let long: Vec<VarId> = loops_in(body).into_iter().filter(|own| is_long(own)).map(|own| own.counter).collect();
         let dummies = procedure.locals.association.dummies.as_deref().unwrap_or_default();
         let (mut arrays, mut overlaid, mut rank) = (FxHashSet::default(), FxHashSet::default(), 0);
+        let mut dimensions = 0;
         visit_accesses(body, &mut |access, _| {
+            dimensions = access.subscripts.len().max(dimensions);
             arrays.extend((!access.subscripts.is_empty()).then(|| access.object()));
             let dummy = dummies.iter().find(|dummy| dummy.view.object == access.object());
             overlaid.extend(dummy.filter(|dummy| !is_within(&access.view, &dummy.view)).map(|_| access.object()));
         });
         deepest(body, &mut Vec::new(), &mut rank);
+        // A factorization of a small dense matrix is three loops deep, but sweeps no grid.
+        if (rank, dimensions) == (3, 2) && size(body) <= DENSE_SOLVER {
+            rank = 2;
+        }
         let mut used_in_loops = BTreeSet::new();
         visit_stmts(body, &mut |stmt| {
             stmt.blocks().filter(|_| is_loop(stmt)).for_each(|inner| used_in_loops.extend(objects_in(inner)));

@@ -11,7 +11,7 @@ use fhoist_frontend::Span;
 use rustc_hash::FxHashMap;
 
 use super::context::Context;
-use super::edit::{assign, assign_if, redirect_to_variables, when};
+use super::edit::{assign, redirect_to_variables, when};
 use crate::Pass;
 use crate::analysis::alias::split_base;
 use crate::analysis::effects::{Effects, assigned_by, assigned_in, can_trap};
@@ -121,8 +121,12 @@ impl Hoister<'_, '_> {
     fn hoist(&mut self, stmt: &mut Stmt) {
         let emitted = self.before.len();
         self.inside(stmt, Some(Expr::bool(true)), &mut Vec::new());
+        let mut zeroed = Vars::default();
         for (condition, loads) in self.batch.drain(..) {
-            self.before.extend(assign_if(&condition, loads, self.span));
+            let zeros = loads.iter().filter(|(var, _)| zeroed.insert(*var));
+            self.before.extend(zeros.map(|(var, load)| assign(*var, Expr::number(load.ty(), 0), self.span)));
+            let reads = loads.into_iter().map(|(var, load)| assign(var, load, self.span)).collect();
+            self.before.extend(when(condition, reads, self.span));
         }
         if self.before.len() > emitted {
             self.cx.applied(Pass::Hoist, self.span, "values that the loop does not change are read once, before it");
@@ -175,8 +179,15 @@ impl Hoister<'_, '_> {
             return value;
         }
         let Some(reached) = reached else { return expr };
-        let var = self.cx.new_var(&name, expr.ty());
+        // One variable, under whatever conditions it is read, gives an array the same view all through the loop.
+        let earlier = self.batch.iter().flat_map(|(_, loads)| loads).find(|(_, load)| *load == expr);
+        let var = earlier.map(|(var, _)| *var).unwrap_or_else(|| self.cx.new_var(&name, expr.ty()));
+        let is_read = |(condition, loads): &(Expr, Vec<(VarId, Expr)>)| {
+            condition == reached && loads.iter().any(|(known, _)| *known == var)
+        };
+        let is_read = self.batch.iter().any(is_read);
         match self.batch.last_mut() {
+            _ if is_read => {}
             Some((condition, loads)) if condition == reached => loads.push((var, expr.clone())),
             _ => self.batch.push((reached.clone(), vec![(var, expr.clone())])),
         }

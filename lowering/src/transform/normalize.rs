@@ -13,7 +13,7 @@ use super::edit::{assign, rename};
 use crate::Pass;
 use crate::analysis::effects::{Effects, assigned_in, can_trap};
 use crate::analysis::poly::Poly;
-use crate::analysis::shape::{has_jump, is_loop};
+use crate::analysis::shape::{find_call, has_jump, is_loop};
 
 /// Turns each WHILE loop that only counts up to a limit into a counted loop.
 pub fn loops(block: &mut Vec<Stmt>, cx: &mut Context) {
@@ -35,11 +35,15 @@ fn counted(stmt: &Stmt, cx: &mut Context) -> Option<Vec<Stmt>> {
         _ => return None,
     };
     let var = index.as_var().filter(|_| index.scalar() == Scalar::I32)?;
+    // With its test at the end it runs once at least, and a call might stop it before the limit is read.
+    let runs_once = body.is_empty() && find_call(head).is_none();
+    let (head, body) = if runs_once { (body, head) } else { (head, body) };
     if !head.is_empty() || has_jump(body) || !goes_up_by_one(var, body) || Effects::of(body).changes(limit, &cx.facts) {
         return None;
     }
     let (span, mut out) = (stmt.span, Vec::new());
-    let end = cx.bind("end", limit.convert(Scalar::I64) - margin, &mut out, span);
+    let end = limit.convert(Scalar::I64) - margin;
+    let end = cx.bind("end", if runs_once { end.max(&index.convert(Scalar::I64)) } else { end }, &mut out, span);
     let name = cx.facts.locals[var].name.clone();
     let (inside, counter) = (cx.copy_of(var), cx.new_var(&name, Scalar::I64));
     let mut body = body.clone();

@@ -19,7 +19,7 @@ use super::context::Context;
 use super::edit::replace_accesses;
 use super::privatize::Private;
 use crate::analysis::effects::Effects;
-use crate::analysis::failure::calls_may_read;
+use crate::analysis::failure::messages_may_read;
 use crate::analysis::poly::Poly;
 use crate::analysis::shape::has_unit_step;
 use crate::analysis::sites::{Site, sites_in};
@@ -142,7 +142,7 @@ impl<'a> Survey<'a, '_> {
         };
         let mut others = self.sites.iter().filter(|site| !is_in_column(site.access, element, column.dim));
         others.all(|other| !(is_written || other.writes) || is_apart(other.access))
-            && !(is_written && calls_may_read(&self.outer.body, element.object(), facts))
+            && !(is_written && messages_may_read(&self.outer.body, element.object(), facts))
     }
 
     /// What to copy, with the tests which show that the iteration touches all of that and no more.

@@ -43,7 +43,7 @@ pub fn parse(text: &str, file: FileId) -> Result<Module, Diagnostic> {
 fn lines(text: &str, file: FileId) -> Result<Vec<(Line, Span)>, Diagnostic> {
     let place = |line: &str, start: usize, end: usize| {
         let offset = line.as_ptr().addr() - text.as_ptr().addr();
-        Span { file, start: (offset + start) as u32, end: (offset + end) as u32 }
+        Span { file, start: (offset + start) as u32, end: (offset + end) as u32, ..Span::default() }
     };
     let mut rest = text.trim_start_matches('\u{feff}').lines().map(str::trim).filter(|line| !line.is_empty());
     let first = rest.next().unwrap_or(text);

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::alias::Facts;
 use crate::analysis::effects::Effects;
-use crate::analysis::failure::calls_may_read;
+use crate::analysis::failure::messages_may_read;
 use crate::analysis::shape::visit_accesses;
 
 /// The arrays that the loop stores to at places that its counter does not choose, and reaches in only one way.
@@ -29,7 +29,7 @@ pub fn work_arrays(outer: &Loop, facts: &Facts) -> Vec<Rc<View>> {
         store.role == Role::Data
             && store.view.operands().all(|operand| effects.is_invariant(operand, facts))
             && accesses.values().all(|other| is_alike(other) || is_apart(other))
-            && !calls_may_read(&outer.body, store.object(), facts)
+            && !messages_may_read(&outer.body, store.object(), facts)
     };
     let mut views: Vec<Rc<View>> = Vec::new();
     for store in &effects.stores {

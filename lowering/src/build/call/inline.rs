@@ -210,6 +210,7 @@ impl Builder<'_> {
                         outliving = b.taking_cleanups(|b| b.declare_result(variable, target.destination.as_ref())).0;
                     } else {
                         b.declare(variable);
+                        b.note_callee_local(variable);
                     }
                 }
                 b.procedure_statements(&body.statements);
@@ -222,6 +223,13 @@ impl Builder<'_> {
         self.cleanups.extend(outliving);
         self.jumps = outer;
         result
+    }
+
+    fn note_callee_local(&mut self, variable: typed::VarId) {
+        let binding = self.bindings.get(&variable).filter(|_| !self.file.is_static(variable));
+        if let Some(Place::Memory(reference)) = binding.map(|binding| &binding.place) {
+            self.callee_locals.push((self.locals.vars.len(), reference.object()));
+        }
     }
 
     fn declare_result(&mut self, result: typed::VarId, destination: Option<&Reference>) {

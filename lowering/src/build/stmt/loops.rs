@@ -107,7 +107,10 @@ impl Builder<'_> {
 
     fn close_loop(&mut self, range: &LoopRange, counting: &Counting, claim: Claim, body: Vec<Stmt>) {
         let source_type = (counting.value == counting.counter).then(|| scalar_of(range.start.ty));
-        let looped = Loop::new(id_of(&counting.counter), counting.start.clone(), counting.end.clone(), body);
+        let counter = id_of(&counting.counter);
+        let inside = self.callee_locals.iter().rev().take_while(|(vars, _)| *vars > counter.0 as usize);
+        self.locals.renewed.extend(inside.map(|(_, object)| (counter, *object)));
+        let looped = Loop::new(counter, counting.start.clone(), counting.end.clone(), body);
         self.emit(StmtKind::Loop(Loop {
             hints: Hints { claim, source_type, is_wide: is_wide(range), ..Hints::default() },
             ..looped

@@ -12,7 +12,7 @@ use super::lane_count;
 use super::reduce::fold;
 use super::widen::{Mask, Widener, any_lane};
 use crate::analysis::effects::{Effects, assigned_in};
-use crate::analysis::failure::{calls_may_read, change_failures};
+use crate::analysis::failure::{change_failures, messages_may_read};
 use crate::analysis::liveness::exposed;
 use crate::analysis::obstacle::Obstacle;
 use crate::analysis::shape::{is_loop, visit_accesses};
@@ -101,7 +101,7 @@ impl Failure {
 
     /// Whether it could tell that other iterations have run ahead or are unfinished.
     fn sees_stores(&self, effects: &Effects, cx: &Context) -> bool {
-        let mut sees = effects.stores.iter().any(|store| calls_may_read(&self.code, store.object(), &cx.facts));
+        let mut sees = effects.stores.iter().any(|store| messages_may_read(&self.code, store.object(), &cx.facts));
         visit_accesses(&self.code, &mut |access, writes| sees |= !writes && effects.overwrites(access, &cx.facts));
         sees
     }
