@@ -165,19 +165,8 @@ impl Call {
             Math::Tanh => c_library!(tanh),
             Math::Atan2 => c_library!(atan2, y),
             Math::Hypot => c_library!(hypot, y),
-            // The rest may differ from the C library in the last place, so they wait for run time if they can.
-            _ if self.need == Need::Optional => return Err(Fault::Unsupported),
-            Math::Asinh => libm::asinh(x),
-            Math::Acosh => libm::acosh(x),
-            Math::Atanh => libm::atanh(x),
-            Math::Erf => libm::erf(x),
-            Math::Erfc => libm::erfc(x),
-            Math::Gamma => libm::tgamma(x),
-            Math::LogGamma => libm::lgamma(x),
-            Math::BesselJ0 => libm::j0(x),
-            Math::BesselJ1 => libm::j1(x),
-            Math::BesselY0 => libm::y0(x),
-            Math::BesselY1 => libm::y1(x),
+            // Rust has no way to the C library's forms of the rest.
+            _ => return Err(Fault::Unsupported),
         })
     }
 
@@ -187,14 +176,11 @@ impl Call {
             Elemental::Aimag => return Ok(Value::Real(im)),
             Elemental::Abs => return convert(&Value::Real(self.math(Math::Hypot, re, im)?), self.ty),
             Elemental::Conjg => z.conj(),
-            Elemental::Math(function)
-                if self.is_exact
-                    && let Some((re, im)) = exact::complex_math(function, re, im) =>
-            {
+            Elemental::Math(function) if let Some((re, im)) = exact::complex_math(function, re, im) => {
                 Complex64::new(re, im)
             }
             // The rest are exact enough only for the single kind.
-            _ if self.is_exact && !self.is_single() => return Err(Fault::Unsupported),
+            _ if !self.is_exact || !self.is_single() => return Err(Fault::Unsupported),
             _ if self.need == Need::Optional => return Err(Fault::Unsupported),
             Elemental::Math(Math::Sqrt) => z.sqrt(),
             Elemental::Math(Math::Exp) => z.exp(),
