@@ -109,8 +109,13 @@ impl Profile {
         }
         profile.nests = nests.into_values().map(|nest| Nest { seconds: nest.seconds.max(0.0), ..nest }).collect();
         profile.nests.sort_by(|a, b| b.seconds.total_cmp(&a.seconds));
-        // The nests' times are estimates, and their shares must not add up to more than the whole.
-        profile.seconds = profile.seconds.max(profile.seconds_in_nests());
+        // The nests' times are estimates, which run high for short nests, and must not add up to more than the whole.
+        let estimated = profile.seconds_in_nests();
+        if profile.runs == 0 {
+            profile.seconds = estimated;
+        } else if estimated > profile.seconds {
+            profile.nests.iter_mut().for_each(|nest| nest.seconds *= profile.seconds / estimated);
+        }
         Ok(profile)
     }
 

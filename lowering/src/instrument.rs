@@ -9,7 +9,7 @@ use fhoist_dialects::loops::*;
 use fhoist_frontend::Span;
 
 use crate::analysis::effects::{assigned_in, can_trap};
-use crate::analysis::shape::{find_call, has_loop, is_loop, length};
+use crate::analysis::shape::{find_call, has_loop, is_loop, length, visit_accesses};
 
 /// The number of nests as an `i64`, and then the description of each as a C string.
 pub(crate) const TABLE: &str = "fhoist.recorder.nests";
@@ -33,10 +33,10 @@ pub(crate) fn run(module: &mut Module, nests: &mut Vec<Nest>) {
     let table = GlobalId(known.unwrap_or(module.globals.len()) as u32);
     for procedure in module.procedures.iter_mut().filter(|procedure| has_loop(&procedure.body)) {
         let table = procedure.locals.new_object(Object::private("nests", Storage::Global(table)));
-        let start = procedure.locals.new_var("start", Scalar::I64);
-        let mut prober = Prober { procedure: &procedure.name, table, start, nests };
+        let locals = &mut procedure.locals;
+        let mut prober = Prober { procedure: &procedure.name, table, locals, disarmings: Vec::new(), nests };
         prober.block(&mut procedure.body);
-        procedure.body.insert(0, StmtKind::Assign(start, Expr::index(0)).at(procedure.span));
+        procedure.body.splice(..0, prober.disarmings);
     }
     if known.is_none() && module.procedures.iter().any(|procedure| has_loop(&procedure.body)) {
         let (symbol, linkage, initial, addresses) = (TABLE.into(), Linkage::Internal, Vec::new(), Vec::new());
@@ -55,8 +55,9 @@ pub fn describe(module: &mut Module, descriptions: &[String]) {
 struct Prober<'a> {
     procedure: &'a str,
     table: ObjectId,
-    /// When the running nest began, or zero if it is not being timed.
-    start: VarId,
+    locals: &'a mut Locals,
+    /// A jump may reach the end of a nest that has not started.
+    disarmings: Vec<Stmt>,
     nests: &'a mut Vec<Nest>,
 }
 
@@ -69,8 +70,16 @@ impl Prober<'_> {
                 block.push(stmt);
                 continue;
             }
-            block.push(self.enter(&stmt));
-            let leave = [self.call("leave", vec![Expr::var(self.start, Scalar::I64)], &stmt), self.disarm(stmt.span)];
+            // When the nest began, or zero if it is not being timed.
+            let start = self.locals.new_var("start", Scalar::I64);
+            let disarming = StmtKind::Assign(start, Expr::index(0)).at(stmt.span);
+            self.disarmings.push(disarming.clone());
+            block.push(self.enter(&stmt, start));
+            let leave = [self.call("leave", vec![self.locals.read(start)], &stmt), disarming];
+            // The loops between its calls are scheduled on their own, and so are timed on their own.
+            if find_call(std::slice::from_ref(&stmt)).is_some() {
+                stmt.blocks_mut().for_each(|inner| self.block(inner));
+            }
             // EXIT jumps to a label after the loop.
             let mut nest = vec![stmt];
             nest.extend(std::iter::from_fn(|| statements.next_if(|next| next.as_label().is_some())));
@@ -81,7 +90,7 @@ impl Prober<'_> {
         }
     }
 
-    fn enter(&mut self, stmt: &Stmt) -> Stmt {
+    fn enter(&mut self, stmt: &Stmt, start: VarId) -> Stmt {
         let nest = std::slice::from_ref(stmt);
         let (counted, mut trips): (Vec<_>, Vec<_>) = trip_counts(nest).into_iter().take(COUNTED_LOOPS).unzip();
         let mut statements = Vec::new();
@@ -97,14 +106,10 @@ impl Prober<'_> {
         trips.push(Expr::address(self.table));
         let mut enter = self.call("enter", trips, stmt);
         if let StmtKind::Call(call) = &mut enter.kind {
-            call.results.push(self.start);
+            call.results.push(start);
             Rc::make_mut(&mut call.signature).results.push(Scalar::I64.into());
         }
         enter
-    }
-
-    fn disarm(&self, span: Span) -> Stmt {
-        StmtKind::Assign(self.start, Expr::index(0)).at(span)
     }
 
     /// A call about the latest nest.
@@ -124,20 +129,18 @@ impl Prober<'_> {
     }
 }
 
-/// A loop that only repeats others, or that calls procedures between them, is not a nest: those inside it are.
+/// A loop that only repeats other loops or calls, as a time loop does, is not a nest.
 fn is_nest(stmt: &Stmt) -> bool {
-    let whole = std::slice::from_ref(stmt);
-    let walks = stmt.as_loop().is_some_and(|outer| {
-        let mut is_read = false;
-        visit_exprs(&outer.body, &mut |part| is_read |= part.as_var() == Some(outer.counter));
-        is_read
-    });
-    let calls = find_call(whole).is_some();
-    match (is_loop(stmt), stmt.blocks().any(|body| has_loop(body))) {
-        (false, _) => false,
-        (true, false) => walks || !calls,
-        (true, true) => walks && !calls,
-    }
+    let is_innermost = !stmt.blocks().any(|body| has_loop(body));
+    let is_plain = is_innermost && find_call(std::slice::from_ref(stmt)).is_none();
+    is_loop(stmt) && (is_plain || stmt.as_loop().is_some_and(walks_memory))
+}
+
+fn walks_memory(outer: &Loop) -> bool {
+    let mut walks = false;
+    visit_accesses(&outer.body, &mut |access, _| walks |= access.moves_with(outer.counter));
+    visit_exprs(&outer.body, &mut |part| walks |= part.scalar() == Scalar::Ptr && part.mentions(outer.counter));
+    walks
 }
 
 /// The lengths that are known when the nest starts. The loops of one array statement share a place, and are left out.

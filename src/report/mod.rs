@@ -107,7 +107,7 @@ impl Report {
         Self {
             runs: profile.runs,
             seconds: profile.seconds,
-            remainder_seconds: profile.seconds - profile.seconds_in_nests(),
+            remainder_seconds: (profile.seconds - profile.seconds_in_nests()).max(0.0),
             against_seconds: against.map(|other| other.seconds * scale),
             nests: profile.nests.iter().map(nest).collect(),
             host_nests,

@@ -10,7 +10,10 @@
   i64,       ; 2: the entries that the timed ones stand for
   i64,       ; 3: the nanoseconds of those
   i64,       ; 4: how many the running one stands for
-  [4 x i64]  ; 5: the sums of trip counts of those
+  [4 x i64], ; 5: the sums of trip counts of those
+  i64,       ; 6: the CPU time of the thread when the running one began
+  i64,       ; 7: how much had been charged to nests by then
+  i64        ; 8: as 3, with the time of the nests that it calls
 }
 %thread = type { ptr, ptr, [0 x %nest] }  ; the next thread's, the table of descriptions, and the counts
 
@@ -84,7 +87,7 @@ done:
   ret ptr %thread
 }
 
-; Nanoseconds of CPU time: the process's for clock 2, and the thread's for clock 3.
+; Nanoseconds: of elapsed time for clock 1, and of CPU time for the process's clock 2 and the thread's clock 3.
 define internal i64 @fhoist.recorder.clock(i32 %clock) nounwind {
   %time = alloca [2 x i64], align 8
   call i32 @clock_gettime(i32 %clock, ptr %time)
@@ -96,15 +99,6 @@ define internal i64 @fhoist.recorder.clock(i32 %clock) nounwind {
   ret i64 %now
 }
 
-; The time of the thread that no nest has been charged with. So a nest's time leaves out the nests that it calls.
-define internal i64 @fhoist.recorder.uncharged() nounwind {
-  %now = call i64 @fhoist.recorder.clock(i32 3)
-  %charged.at = call ptr @llvm.threadlocal.address(ptr @fhoist.recorder.charged)
-  %charged = load i64, ptr %charged.at
-  %left = sub i64 %now, %charged
-  ret i64 %left
-}
-
 define internal i64 @fhoist.recorder.begin(ptr %nest, i64 %a, i64 %b, i64 %c, i64 %d) cold noinline nounwind {
   %entries = load i64, ptr %nest
   %covered.at = getelementptr %nest, ptr %nest, i64 0, i32 2
@@ -113,45 +107,68 @@ define internal i64 @fhoist.recorder.begin(ptr %nest, i64 %a, i64 %b, i64 %c, i6
   %weight = sub i64 %entries, %covered
   %weight.at = getelementptr %nest, ptr %nest, i64 0, i32 4
   store i64 %weight, ptr %weight.at
-  call void @fhoist.recorder.add_trips(ptr %nest, i64 0, i64 %a, i64 %weight)
-  call void @fhoist.recorder.add_trips(ptr %nest, i64 1, i64 %b, i64 %weight)
-  call void @fhoist.recorder.add_trips(ptr %nest, i64 2, i64 %c, i64 %weight)
-  call void @fhoist.recorder.add_trips(ptr %nest, i64 3, i64 %d, i64 %weight)
-  ; Two readings in a row show what a reading costs, and that is left out.
-  %first = call i64 @fhoist.recorder.uncharged()
-  %second = call i64 @fhoist.recorder.uncharged()
+  %a.at = getelementptr %nest, ptr %nest, i64 0, i32 5, i64 0
+  call i64 @fhoist.recorder.add(ptr %a.at, i64 %a, i64 %weight)
+  %b.at = getelementptr %nest, ptr %nest, i64 0, i32 5, i64 1
+  call i64 @fhoist.recorder.add(ptr %b.at, i64 %b, i64 %weight)
+  %c.at = getelementptr %nest, ptr %nest, i64 0, i32 5, i64 2
+  call i64 @fhoist.recorder.add(ptr %c.at, i64 %c, i64 %weight)
+  %d.at = getelementptr %nest, ptr %nest, i64 0, i32 5, i64 3
+  call i64 @fhoist.recorder.add(ptr %d.at, i64 %d, i64 %weight)
+  %charged.at = call ptr @llvm.threadlocal.address(ptr @fhoist.recorder.charged)
+  %charged = load i64, ptr %charged.at
+  %charged.then.at = getelementptr %nest, ptr %nest, i64 0, i32 7
+  store i64 %charged, ptr %charged.then.at
+  %cpu = call i64 @fhoist.recorder.clock(i32 3)
+  %cpu.at = getelementptr %nest, ptr %nest, i64 0, i32 6
+  store i64 %cpu, ptr %cpu.at
+  ; After one reading to warm the caches, two in a row show what a reading costs, and that is left out.
+  call i64 @fhoist.recorder.clock(i32 1)
+  %first = call i64 @fhoist.recorder.clock(i32 1)
+  %second = call i64 @fhoist.recorder.clock(i32 1)
   %cost = sub i64 %second, %first
   %began = add i64 %second, %cost
   ret i64 %began
 }
 
-define internal void @fhoist.recorder.add_trips(ptr %nest, i64 %loop, i64 %length, i64 %weight) nounwind {
-  %trips = call i64 @llvm.smax.i64(i64 %length, i64 0)
-  %more = mul i64 %trips, %weight
-  %sum.at = getelementptr %nest, ptr %nest, i64 0, i32 5, i64 %loop
+; Adds a value, so many times, to a sum, and gives the new sum.
+define internal i64 @fhoist.recorder.add(ptr %sum.at, i64 %value, i64 %weight) nounwind {
+  %more = mul i64 %value, %weight
   %old = load i64, ptr %sum.at
   %sum = add i64 %old, %more
   store i64 %sum, ptr %sum.at
-  ret void
+  ret i64 %sum
 }
 
+; Elapsed time is exact, but counts other processes too. CPU time does not, but includes a system call. So the lesser is
+; taken, less the time of the nests that this one has called.
 define internal void @fhoist.recorder.end(i64 %index, i64 %began) cold noinline nounwind {
-  %now = call i64 @fhoist.recorder.uncharged()
+  %now = call i64 @fhoist.recorder.clock(i32 1)
+  %cpu = call i64 @fhoist.recorder.clock(i32 3)
   %own = call ptr @llvm.threadlocal.address(ptr @fhoist.recorder.own)
   %thread = load ptr, ptr %own
   %nest = getelementptr %thread, ptr %thread, i64 0, i32 2, i64 %index
   %weight.at = getelementptr %nest, ptr %nest, i64 0, i32 4
   %weight = load i64, ptr %weight.at
-  %taken = sub i64 %now, %began
-  %more = mul i64 %taken, %weight
-  %time.at = getelementptr %nest, ptr %nest, i64 0, i32 3
-  %old = load i64, ptr %time.at
-  %time = add i64 %old, %more
-  store i64 %time, ptr %time.at
+  %cpu.then.at = getelementptr %nest, ptr %nest, i64 0, i32 6
+  %cpu.then = load i64, ptr %cpu.then.at
+  %used = sub i64 %cpu, %cpu.then
+  %elapsed = sub i64 %now, %began
+  %lesser = call i64 @llvm.smin.i64(i64 %elapsed, i64 %used)
+  ; Below this the measurement itself is most of the time, which is then left to the nest around this one.
+  %is_measurable = icmp sge i64 %lesser, 64
+  %taken = select i1 %is_measurable, i64 %lesser, i64 0
   %charged.at = call ptr @llvm.threadlocal.address(ptr @fhoist.recorder.charged)
   %charged = load i64, ptr %charged.at
-  %all = add i64 %charged, %more
-  store i64 %all, ptr %charged.at
+  %charged.then.at = getelementptr %nest, ptr %nest, i64 0, i32 7
+  %charged.then = load i64, ptr %charged.then.at
+  %called = sub i64 %charged, %charged.then
+  %itself = sub i64 %taken, %called
+  %own.at = getelementptr %nest, ptr %nest, i64 0, i32 3
+  call i64 @fhoist.recorder.add(ptr %own.at, i64 %itself, i64 %weight)
+  call i64 @fhoist.recorder.add(ptr %charged.at, i64 %itself, i64 %weight)
+  %time.at = getelementptr %nest, ptr %nest, i64 0, i32 8
+  %time = call i64 @fhoist.recorder.add(ptr %time.at, i64 %taken, i64 %weight)
   ; The gap to the next timed entry grows slowly, and varies with the clock so that it matches no rhythm of the program.
   %entries = load i64, ptr %nest
   %mean = sdiv i64 %time, %entries
