@@ -3,7 +3,7 @@
 use melior::dialect::llvm;
 use melior::ir::attribute::{DenseElementsAttribute, TypeAttribute};
 use melior::ir::r#type::RankedTensorType;
-use melior::ir::{Attribute, BlockLike, Module, Region, ValueLike};
+use melior::ir::{Attribute, BlockLike, Location, Module, Region, ValueLike};
 
 use super::builder::{Named, built};
 use super::{Builder, Value};
@@ -31,7 +31,11 @@ pub struct FunctionFacts {
 
 impl<'c> Builder<'c> {
     pub fn declare_function(&self, module: &Module<'c>, symbol: &str, signature: &Signature, effects: Effects) {
+        // A subprogram in the location, as inlined code has, would be taken for the function's own.
+        let caller = self.location();
+        self.set_location(Location::unknown(self.context));
         self.function(module, symbol, signature, self.effects(effects), Region::new());
+        self.set_location(caller);
     }
 
     fn effects(&self, effects: Effects) -> Vec<Named<'c>> {

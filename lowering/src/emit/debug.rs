@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use fhoist_dialects::fir::{Builder, DebugInfo, MemoryFacts, Step, UnitFacts, Value};
 use fhoist_dialects::loops::{Home, Module, Procedure, Quantity, SourceType, Storage, VarId, count_assignments};
 use fhoist_frontend::source::Sources;
-use fhoist_frontend::{FileId, Span};
+use fhoist_frontend::{CallSite, FileId, Span};
 use melior::ir::{Attribute, Location};
 use rustc_hash::FxHashMap;
 
@@ -167,9 +167,12 @@ impl<'c> Emitter<'_, 'c> {
         if let Some(slot) = self.watch.slots.get(&var) {
             self.builder.store(value, *slot, MemoryFacts::aligned(self.procedure.locals[var].ty.bytes()));
         }
-        for (variable, steps) in self.watch.announced.get(&var).into_iter().flatten() {
-            self.builder.debug_value(*variable, value, steps);
-        }
+        let Some(dependents) = self.watch.announced.get(&var) else { return };
+        // Inlined code may assign it too, but LLVM wants a location in the variable's own procedure.
+        let statement = self.builder.location();
+        self.unit.locate(Span { via: CallSite::default(), ..self.procedure.span });
+        dependents.iter().for_each(|(variable, steps)| self.builder.debug_value(*variable, value, steps));
+        self.builder.set_location(statement);
     }
 
     /// Without optimization, what declarations do has no line, so that a breakpoint on the procedure comes after it.
