@@ -15,7 +15,7 @@ use crate::analysis::liveness::{Vars, exposed};
 use crate::analysis::place::{Family, Place};
 use crate::analysis::poly::Poly;
 use crate::analysis::shape::{constant_length, has_loop, has_unit_step};
-use crate::math::operations;
+use crate::math::{keeps_to_libm, operations};
 use crate::{Floats, MathLibrary};
 
 /// The cost of entering a loop, beside that of setting up its addresses.
@@ -36,9 +36,8 @@ const WINDOW: f64 = 170.0;
 
 pub fn compute_cycles(nest: &[Stmt], locals: &Locals, machine: &Machine, floats: Floats, trips: &Trips) -> f64 {
     let fuses = floats.contract && machine.has_fma;
-    let has_builtins = floats.library != MathLibrary::Scalar;
-    let mut counter =
-        Counter { frames: vec![Frame::default()], locals, machine, trips, fuses, has_builtins, weight: 1.0 };
+    let library = floats.library;
+    let mut counter = Counter { frames: vec![Frame::default()], locals, machine, trips, fuses, library, weight: 1.0 };
     counter.block(nest);
     counter.frames[0].work.cycles(machine)
 }
@@ -109,7 +108,7 @@ struct Counter<'a> {
     machine: &'a Machine,
     trips: &'a Trips,
     fuses: bool,
-    has_builtins: bool,
+    library: MathLibrary,
     /// The chance that the code being counted runs in an iteration of the innermost open loop.
     weight: f64,
 }
@@ -339,14 +338,16 @@ impl Counter<'_> {
             }
             Op::Div => work.divider_cycles += count * divider,
             Op::Sqrt => work.divider_cycles += count * divider * 1.7,
-            Op::Math(function) => match operations(*function, ty.scalar, self.fuses).filter(|_| self.has_builtins) {
-                Some(counts) => {
-                    work.operate(count * (counts.total() + counts.lookups * gathering(machine, ty)));
-                    work.multiplications += count * counts.multiplications;
-                    work.divider_cycles += count * counts.divisions * divider;
+            Op::Math(function) => {
+                match operations(*function, ty.scalar, self.fuses).filter(|_| !keeps_to_libm(*function, self.library)) {
+                    Some(counts) => {
+                        work.operate(count * (counts.total() + counts.lookups * gathering(machine, ty)));
+                        work.multiplications += count * counts.multiplications;
+                        work.divider_cycles += count * counts.divisions * divider;
+                    }
+                    None => work.serial_cycles += count * MATH_CALL_CYCLES,
                 }
-                None => work.serial_cycles += count * MATH_CALL_CYCLES,
-            },
+            }
             Op::Concat
                 if f64::from(operands[0].ty().lanes.count) * ty.scalar.bytes() as f64
                     >= machine.vector_bytes as f64 => {}

@@ -36,10 +36,9 @@ pub(crate) enum Source {
 }
 
 pub(crate) fn source(function: MathFunction, ty: Type, options: &Options) -> Source {
-    use MathFunction::{Cos, Exp, Fmod, Log, Pow, Sin};
+    use MathFunction::{Cos, Exp, Log, Pow, Sin};
     match options.floats.library {
-        // An exact function has the same results everywhere.
-        MathLibrary::Scalar if function != Fmod => Source::Libm,
+        library if keeps_to_libm(function, library) => Source::Libm,
         // Only these have been in every version of libmvec.
         MathLibrary::Libmvec
             if matches!(function, Exp | Log | Pow | Sin | Cos)
@@ -55,6 +54,11 @@ pub(crate) fn source(function: MathFunction, ty: Type, options: &Options) -> Sou
         _ if functions::paths(function).is_some() => Source::Builtin,
         _ => Source::Libm,
     }
+}
+
+/// Whether the options forbid a built-in form. An exact function has the same results everywhere.
+pub(crate) fn keeps_to_libm(function: MathFunction, library: MathLibrary) -> bool {
+    library == MathLibrary::Scalar && function != MathFunction::Fmod
 }
 
 /// Whether `Op::Math` on this type runs in vectors. If not, a scalable type is not allowed.
