@@ -2,7 +2,7 @@
 //! longest recurrence. Values that a loop does not change, and repeated ones, are counted as LLVM will leave them.
 
 use fhoist_dialects::loops::{
-    Access, Expr, ExprKind, Locals, Loop, Op, Reduction, Scalar, Stmt, StmtKind, Storage, Type, any_stmt,
+    Access, Expr, ExprKind, Locals, Loop, Op, Reduction, Scalar, Stmt, StmtKind, Storage, Type, any_stmt, visit_stmts,
 };
 use rustc_hash::FxHashSet;
 
@@ -11,6 +11,7 @@ use super::pressure::most_live;
 use super::trips::UNKNOWN_TRIPS;
 use super::{Machine, Masking, Trips};
 use crate::analysis::effects::assigned_in;
+use crate::analysis::failure::is_failure;
 use crate::analysis::liveness::{Vars, exposed};
 use crate::analysis::place::{Family, Place};
 use crate::analysis::poly::Poly;
@@ -97,6 +98,7 @@ struct Frame {
     work: Work,
     computed: FxHashSet<Expr>,
     loaded: FxHashSet<(Place, Type)>,
+    stored: FxHashSet<Place>,
     rows: FxHashSet<Family>,
     /// The values from outside that it keeps in vector registers.
     invariants: FxHashSet<Expr>,
@@ -155,6 +157,9 @@ impl Counter<'_> {
 
     fn conditional(&mut self, condition: &Expr, arms: [&Vec<Stmt>; 2]) {
         let (is_changing, outer) = (self.value(condition) == self.depth(), self.weight);
+        if let Some(failure) = arms.iter().position(|arm| is_failure(arm)) {
+            return self.block(arms[1 - failure]);
+        }
         let guards_loop = arms.iter().any(|arm| has_loop(arm));
         let tests_lanes = condition.any(&mut |part| matches!(part.as_op(), Some((Op::Reduce(_), _))));
         if is_changing && !guards_loop {
@@ -200,7 +205,13 @@ impl Counter<'_> {
         let carried: Vec<_> =
             exposed(body).into_iter().filter(|var| changing.contains(var)).map(|var| self.locals[var].ty).collect();
         changing.extend(header.map(|inner| inner.counter));
-        self.frames.push(Frame { changing, ..Frame::default() });
+        let mut stored = FxHashSet::default();
+        visit_stmts(body, &mut |stmt| {
+            if let StmtKind::Store(access, _) = &stmt.kind {
+                stored.insert(Place::of(access));
+            }
+        });
+        self.frames.push(Frame { changing, stored, ..Frame::default() });
         let outer = std::mem::replace(&mut self.weight, 1.0);
         self.block(body);
         self.weight = outer;
@@ -240,7 +251,8 @@ impl Counter<'_> {
         match expr.kind() {
             ExprKind::Var(var) => self.frames.iter().rposition(|frame| frame.changing.contains(var)).unwrap_or(0),
             ExprKind::Load(access) => {
-                let depth = self.address(access);
+                let is_stored = self.innermost().stored.contains(&Place::of(access));
+                let depth = self.address(access).max(if is_stored { self.depth() } else { 0 });
                 if self.frames[depth].loaded.insert((Place::of(access), access.ty)) {
                     self.access(access, false, depth);
                 }

@@ -25,13 +25,14 @@ impl Summary {
         };
         let (read, written) = touched_objects(body);
         let stops = any_stmt(body, &mut |stmt| stmt.kind == StmtKind::Unreachable);
-        let mut reach = if stops { Reach::Anything } else { furthest_reach(body) };
+        // Of a procedure that never returns, only what it reads can matter to its caller.
+        let mut reach = if stops && returns { Reach::Anything } else { furthest_reach(body) };
         // Scratch space on the stack makes a call count as one that other frames may lie under.
         let has_scratch = any_stmt(body, &mut |stmt| matches!(stmt.kind, StmtKind::Reserve(..)));
-        if has_scratch || read.iter().any(|&object| is_outside(object, locals)) {
+        if has_scratch && returns || read.iter().any(|&object| is_outside(object, locals)) {
             reach = reach.max(Reach::Reads);
         }
-        if written.iter().any(|&object| is_outside(object, locals)) {
+        if returns && written.iter().any(|&object| is_outside(object, locals)) {
             reach = Reach::Anything;
         }
         let escaping = escaping_objects(procedure);

@@ -108,7 +108,7 @@ impl Builder<'_> {
     fn end_program(&mut self, symbol: &str, arguments: &[Expr], reads: &[ObjectId]) {
         // Exit handlers may read the program's data. Nothing can see what they write.
         let writes = [self.library_state()];
-        self.call_c(symbol, None, touching(arguments, reads, &writes), Reach::Reads);
+        self.call_c(symbol, None, touching(arguments, reads, &writes), Reach::AtExit);
         self.emit(StmtKind::Unreachable);
     }
 
