@@ -8,7 +8,7 @@ GCC_TESTS ?= $(HOME)/.cache/fhoist/gcc-tests
 TOOLS = target/tools/bin
 PYTHON_SCRIPTS = scripts/math-coefficients
 DEMO_PROGRAM = spec-kernels/programs/moist_columns
-DEMO_KERNEL = spec-kernels/offset_add.f90
+DEMO_KERNEL = spec-kernels/models/material_tables.f90
 
 export LLVM_PREFIX
 export MLIR_SYS_220_PREFIX = $(LLVM_PREFIX)

@@ -86,7 +86,7 @@ fn a_long_procedure_reaches_llvm_in_short_parts_and_keeps_its_vector_loop() {
     let code = Sandbox::new().write("k.f90", source).fhoist("-O2 -march=x86-64-v3 --emit=llvm k.f90 -o -").unwrap();
     let longest = code.split("\ndefine ").map(|function| function.lines().count()).max().unwrap();
     assert!(longest * 10 < code.lines().count(), "{longest} of {} lines", code.lines().count());
-    assert!(code.contains("fmul contract <8 x float>"));
+    assert!(code.contains("fmul <8 x float>"));
 }
 
 #[test]

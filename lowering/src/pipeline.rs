@@ -158,9 +158,9 @@ fn run_steps(
         if options.level < Level::O2 || step.pass.is_some_and(|pass| !options.enables(pass)) {
             continue;
         }
-        for (procedure, cold) in
-            module.procedures.iter_mut().zip(&mut cold).filter(|(procedure, _)| has_loop(&procedure.body))
-        {
+        // Jumps may yet turn out to be loops.
+        let has_work = |procedure: &Procedure| has_loop(&procedure.body) || step.pass == Some(Pass::Structure);
+        for (procedure, cold) in module.procedures.iter_mut().zip(&mut cold).filter(|(own, _)| has_work(own)) {
             remarks.extend(step.apply(procedure, cold, &module.globals, options, &machine));
             check(procedure, step.name)?;
         }

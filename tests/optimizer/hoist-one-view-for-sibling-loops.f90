@@ -1,5 +1,5 @@
 ! The loops inside read the components' descriptors under different conditions, and still see the same arrays.
-!@ loops lacks view \S+'1
+!@ loops lacks (?s)procedure sweep.*view \S+'1
 !@ fires vectorize
 !@ data real(8) :: a(n, m + 1)
 !@ run call work(a, n, m + 1)

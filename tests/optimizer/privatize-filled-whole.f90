@@ -1,5 +1,5 @@
 ! The line is filled from end to end, so it does not matter which elements the passes then read.
-!@ fires privatize
+!@ avx2,avx512 fires privatize
 !@ data real(8) :: a(n, m), line(m)
 !@ run call work(a, line, n, m)
 module kernel

@@ -12,8 +12,8 @@ use strum::IntoEnumIterator;
 
 use self::campaign::{Campaign, Plan};
 
-/// These act while the loop IR becomes MLIR, on every reference, and make no remarks.
-const SILENT: [Pass; 3] = [Pass::Reassociate, Pass::Nsw, Pass::Promote];
+/// These act before the loop IR is built, or while it becomes MLIR, and make no remarks.
+const SILENT: [Pass; 4] = [Pass::WholeProcedures, Pass::Reassociate, Pass::Nsw, Pass::Promote];
 
 fn setting(name: &str, default: usize) -> usize {
     env::var(name).map_or(default, |text| text.parse().expect("a whole number"))

@@ -53,7 +53,7 @@ fn a_sum_left_scalar_is_blamed_on_its_order() {
     let sandbox = Sandbox::new();
     let source =
         "function s(n, a, b)\n  real(8) s, a(n), b(n)\n  s = 0\n  do i = 1, n\n    s = s + a(i)*b(i)\n  end do\nend\n";
-    let remarks = remarks(sandbox.write("k.f90", source), "-O3 -mcpu=neoverse-v1");
+    let remarks = remarks(sandbox.write("k.f90", source), "-O3 -mcpu=neoverse-n1");
     let [remark] = &remarks[..] else { panic!("{remarks:?}") };
     assert!(remark["advice"].as_str().unwrap().contains("-ffast-math"), "{remark}");
 }
@@ -61,7 +61,7 @@ fn a_sum_left_scalar_is_blamed_on_its_order() {
 #[test]
 fn what_goes_to_the_host_is_named() {
     let sandbox = Sandbox::new();
-    sandbox.write("k.f90", "subroutine s(a)\n  real a(:)\n  write (*,*) a\nend\n");
+    sandbox.write("k.f90", "subroutine s(a)\n  real a(:)\n  sync all\nend\n");
     let remarks = remarks(&sandbox, "");
     assert!(remarks.iter().any(|remark| remark["pass"] == "host" && remark["line"] == 3), "{remarks:?}");
     assert_eq!(failure(&sandbox, &["explain", "k.f90", "--fallback=never"]).0, Some(1));

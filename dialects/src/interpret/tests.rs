@@ -186,7 +186,9 @@ fn a_procedure_prints_its_views_once() {
     let tail = Expr::load(Access { mask: active(2), ..sample.at(Expr::index(4), SCALABLE) });
     let expected = "\
 procedure f @f() -> i64x2s
-  view a(5 from 1 by 8) of 8 bytes at &a [scratch]
+  var i64: i, i.1
+  object a [scratch]
+  view a(5 from 1 by 8) of 8 bytes at &a [i64]
   reserve a, 40
   for i = 1 to 5 [parallel]
     a(i) = i

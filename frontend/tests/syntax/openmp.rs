@@ -62,7 +62,7 @@ fn fixed_form_sentinels() {
 fn the_mode_decides_what_counts() {
     let text = format!("!$ n = &\n!$& 2\n!$omp parallel do simd shared(n) safelen(4)\n{LOOP}\n!$omp barrier");
     in_mode(OpenMpMode::Off, &text).means(LOOP);
-    in_mode(OpenMpMode::Simd, &text).means(&format!("!$omp simd safelen(4)\n{LOOP}"));
+    in_mode(OpenMpMode::Simd, &text).means(&format!("n = 2\n!$omp simd safelen(4)\n{LOOP}"));
     assert_eq!(in_mode(OpenMpMode::On, &text).body().len(), 3);
 }
 

@@ -40,7 +40,7 @@ fn is_reallocation(stmt: &Stmt) -> bool {
     let StmtKind::If { then, otherwise, .. } = &stmt.kind else { return false };
     let describes = |stmt: &Stmt| matches!(&stmt.kind, StmtKind::Store(access, _) if access.role == Role::Descriptor);
     let calls = |stmt: &Stmt| matches!(stmt.kind, StmtKind::Call(_));
-    otherwise.is_empty() && then.iter().any(describes) && then.iter().any(calls) && !has_loop(then)
+    otherwise.is_empty() && then.iter().any(describes) && any_stmt(then, &mut |stmt| calls(stmt)) && !has_loop(then)
 }
 
 fn settle(original: &Loop, span: Span, cx: &mut Context) -> Option<Vec<Stmt>> {

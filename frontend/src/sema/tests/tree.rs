@@ -16,9 +16,9 @@ fn body<'p>(program: &'p Program, name: &str) -> &'p Body {
 fn shared_storage_is_padded_and_extended() {
     let text = "subroutine s
         integer(1) flag
-        real(8) x(2)
+        real(8) first, x(2)
         real tail(6), a(3), b(3)
-        common /c/ flag, x
+        common /c/ flag, first, x
         equivalence (x(2), tail), (a(1), b(3))
         end";
     let program = typed(text, &Options::default());
@@ -26,7 +26,7 @@ fn shared_storage_is_padded_and_extended() {
         Storage::Group { group, offset } => (offset, program[group].size),
         other => panic!("{name} is {other:?}"),
     };
-    assert_eq!(["flag", "x", "tail", "a", "b"].map(place), [(0, 40), (8, 40), (16, 40), (8, 20), (0, 20)]);
+    assert_eq!(["flag", "x", "tail", "a", "b"].map(place), [(0, 48), (16, 48), (24, 48), (8, 20), (0, 20)]);
 }
 
 #[test]

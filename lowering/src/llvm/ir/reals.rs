@@ -42,12 +42,12 @@ impl<'m> Value<'m> {
         unsafe { (!LLVMIsAConstantInt(self.0).is_null()).then(|| LLVMConstIntGetZExtValue(self.0) as usize) }
     }
 
-    /// Whether it is a constant real, or a vector of them, that does not start with a NaN.
+    /// Whether it is a constant real, or a vector of them, that does not start with a NaN. A scalable one may.
     pub fn is_number(self) -> bool {
         unsafe {
             let is_vector = self.is_constant() && self.lanes() != Some(1);
             let first = if is_vector { LLVMGetAggregateElement(self.0, 0) } else { self.0 };
-            !LLVMIsAConstantFP(first).is_null() && !LLVMConstRealGetDouble(first, &mut 0).is_nan()
+            first.is_null() || !LLVMIsAConstantFP(first).is_null() && !LLVMConstRealGetDouble(first, &mut 0).is_nan()
         }
     }
 
