@@ -8,7 +8,7 @@ use crate::analysis::shape::has_loop;
 use crate::cost::{Machine, Trips};
 use crate::transform::context::{Context, Uses};
 use crate::transform::{
-    collapse, components, count, dead_code, fuse, hoist, induction, lag, normalize, parallel, repeat, scalarize,
+    collapse, components, count, dead_code, fuse, hoist, induction, lag, normalize, parallel, refresh, repeat, scalarize,
     settle, simplify, split, structure, unroll, unswitch,
 };
 use crate::{Level, Options, Pass, Remark, dispatch, instrument, procedures, schedule};
@@ -59,6 +59,7 @@ const STEPS: &[Step] = &[
     step("induction", Pass::Induction, induction::run),
     SIMPLIFY,
     DEAD_CODE,
+    step("refresh", Pass::Privatize, refresh::run),
     step("conditions", Pass::Normalize, |body, cx| normalize::conditions(body, cx)),
     step("unswitch", Pass::Unswitch, unswitch::run),
     step("problems", Pass::Vectorize, schedule::problems::run), // Before what only serves the inner loops.

@@ -49,7 +49,11 @@ pub fn carry(unit: &mut Unit, settings: &Settings) -> Option<Carried> {
     };
     let flags = settings.words.iter().filter(bears).flat_map(Word::arguments);
     let flags = flags.map(|flag| flag.to_string_lossy().into_owned()).collect();
-    Some(link::carry(&mut unit.module, &unit.sources, &settings.options, flags))
+    let mut carried = link::carry(&mut unit.module, &unit.sources, &settings.options, flags);
+    if !settings.recording.instrument && settings.recording.profile.is_none() {
+        carried.sources.forget_text();
+    }
+    Some(carried)
 }
 
 /// The object file, with the IR in a section of its own.

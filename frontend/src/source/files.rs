@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::{FileId, Span};
 
-/// Serialized, they keep their names and lines but not their text.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Sources {
     files: Vec<SourceFile>,
@@ -22,7 +21,6 @@ pub struct Sources {
 struct SourceFile {
     #[serde(serialize_with = "readable")]
     path: PathBuf,
-    #[serde(skip)]
     bytes: Vec<u8>,
     line_starts: Vec<u32>,
     is_builtin: bool,
@@ -183,6 +181,11 @@ impl Sources {
         let end = file.line_starts.get(line as usize).map_or(file.bytes.len() as u32, |next| next - 1);
         let carriage_return = file.bytes[start as usize..end as usize].ends_with(b"\r");
         Some(Span::new(id, start, end - u32::from(carriage_return)))
+    }
+
+    /// Keeps only what `locate` needs.
+    pub fn forget_text(&mut self) {
+        self.files.iter_mut().for_each(|file| file.bytes = Vec::new());
     }
 
     fn file(&self, file: FileId) -> &SourceFile {

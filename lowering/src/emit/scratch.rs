@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use fhoist_dialects::fir::{Builder, Callee, MemoryFacts, RealFlags, Value};
 use fhoist_dialects::loops::{
-    Call, Comparison, Expr, ExprKind, Linkage, Locals, Module, ObjectId, Op, Procedure, Reach, Scalar, Signature, Stmt,
+    Access, Object, View, Call, Comparison, Expr, ExprKind, Linkage, Locals, Module, ObjectId, Op, Procedure, Reach, Scalar, Signature, Stmt,
     StmtKind, Storage, VarId, any_stmt, visit_stmts,
 };
 use fhoist_frontend::Span;
@@ -24,10 +24,11 @@ const HUGE_BYTES: i64 = 4 << 20;
 const PAGE_BYTES: i64 = 64 << 10;
 const MADV_HUGEPAGE: i64 = 14;
 
-/// glibc returns a freed block of this size or more to the system, so each call would fault its work arrays in again.
-const RETURNED_BYTES: i64 = 128 << 10;
-/// It raises that limit, and the one for trimming its heap, when a larger block is freed, up to 32 MiB.
+/// glibc returns freed memory to the system from 128 KiB on, so each call would fault its work arrays in again. It
+/// raises that limit when a larger block is freed, up to 32 MiB.
 const KEPT_BYTES: i64 = 31 << 20;
+/// Says that this has been done.
+const IS_KEPT: &str = "fhoist.heap_is_kept";
 
 const RESERVE: &str = "fhoist.reserve";
 const RELEASE: &str = "fhoist.release";
@@ -126,7 +127,7 @@ impl<'c> Emitter<'_, 'c> {
         let message =
             format!("{}not enough memory for `{name}` in {}\n", place.unwrap_or_default(), self.procedure.name);
         let (text, length) = (self.unit.symbols.text(&message), builder.index(message.len() as i64));
-        let arguments = [slots.get(builder), [bytes, text, length]].concat();
+        let arguments = [slots.get(builder).to_vec(), vec![bytes, text, length, self.unit.symbols.flag(IS_KEPT)]].concat();
         slots.set(builder, &builder.call(Callee::Symbol(RESERVE), &reserve_signature(), &arguments, RealFlags::Strict));
     }
 
@@ -148,9 +149,9 @@ pub(super) fn helpers(module: &Module) -> Vec<Procedure> {
     if objects.any(|object| object.storage == Storage::Scratch) { vec![reserve(), release()] } else { Vec::new() }
 }
 
-/// From an object's state, the size, a message and its length, to the new state.
+/// From an object's state, the size, a message, its length and the address of `IS_KEPT`, to the new state.
 fn reserve_signature() -> Signature {
-    Signature::direct([STATE, [Scalar::I64, Scalar::Ptr, Scalar::I64]].concat(), STATE)
+    Signature::direct([&STATE[..], &[Scalar::I64, Scalar::Ptr, Scalar::I64, Scalar::Ptr]].concat(), STATE)
 }
 
 fn release_signature() -> Signature {
@@ -158,7 +159,7 @@ fn release_signature() -> Signature {
 }
 
 fn reserve() -> Procedure {
-    helper(RESERVE, reserve_signature(), |locals, [address, capacity, old, bytes, message, length]| {
+    helper(RESERVE, reserve_signature(), |locals, [address, capacity, old, bytes, message, length, is_kept]| {
         let (block, written) = (locals.new_var("block", Scalar::Ptr), locals.new_var("written", Scalar::I64));
         let failure = vec![
             call(locals, "write", vec![Expr::int(Scalar::I32, 2), message, length], &[written]),
@@ -177,7 +178,7 @@ fn reserve() -> Procedure {
         vec![
             when(fits, vec![StmtKind::Return(vec![address, capacity, old.clone()])]),
             call(locals, RELEASE, vec![old], &[]),
-            when(bytes.compare(Comparison::Ge, &Expr::index(RETURNED_BYTES)), keep_freed_blocks(locals)),
+            keep_freed_blocks(is_kept, locals),
             call(locals, "malloc", vec![&bytes + ALIGNMENT], &[block]),
             when(locals.read(block).compare(Comparison::Eq, &null()), failure),
             when(bytes.compare(Comparison::Ge, &Expr::index(HUGE_BYTES)), vec![advice]),
@@ -186,14 +187,18 @@ fn reserve() -> Procedure {
     })
 }
 
-/// Allocates and frees a large block without touching it. Asking for its size keeps LLVM from removing the pair.
-fn keep_freed_blocks(locals: &mut Locals) -> Vec<StmtKind> {
+/// Allocates and frees a large block, once, without touching it. Asking for its size keeps LLVM from removing the pair.
+fn keep_freed_blocks(is_kept: Expr, locals: &mut Locals) -> StmtKind {
+    let object = locals.new_object(Object::private("is_kept", Storage::Indirect));
+    let flag = Access::new(Rc::new(View::packed(object, is_kept, 1, [])), Vec::new(), Scalar::I8);
     let (block, size) = (locals.new_var("large", Scalar::Ptr), locals.new_var("size", Scalar::I64));
-    vec![
+    let first_time = vec![
+        StmtKind::Store(flag.clone(), Expr::int(Scalar::I8, 1)),
         call(locals, "malloc", vec![Expr::index(KEPT_BYTES)], &[block]),
         call(locals, "malloc_usable_size", vec![locals.read(block)], &[size]),
         call(locals, "free", vec![locals.read(block)], &[]),
-    ]
+    ];
+    when(Expr::load(flag).compare(Comparison::Eq, &Expr::int(Scalar::I8, 0)), first_time)
 }
 
 fn release() -> Procedure {

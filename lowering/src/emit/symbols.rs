@@ -13,7 +13,7 @@ pub(super) struct Symbols<'a, 'c> {
     pub(super) output: &'a Module<'c>,
     /// Static data has no signature.
     known: RefCell<FxHashMap<Rc<str>, Option<Rc<Signature>>>>,
-    constants: RefCell<Vec<Global>>,
+    added: RefCell<Vec<Global>>,
 }
 
 impl<'a, 'c> Symbols<'a, 'c> {
@@ -25,7 +25,7 @@ impl<'a, 'c> Symbols<'a, 'c> {
     ) -> Self {
         let code = procedures.map(|procedure| (procedure.symbol.clone(), Some(procedure.signature.clone())));
         let data = globals.iter().map(|global| (global.symbol.clone(), None));
-        Self { builder, output, known: RefCell::new(code.chain(data).collect()), constants: RefCell::default() }
+        Self { builder, output, known: RefCell::new(code.chain(data).collect()), added: RefCell::default() }
     }
 
     /// Old code calls one procedure with several signatures; all but the first go through its address.
@@ -44,36 +44,34 @@ impl<'a, 'c> Symbols<'a, 'c> {
 
     /// The address of a constant copy of the text.
     pub(super) fn text(&self, text: &str) -> Value<'c> {
-        let mut constants = self.constants.borrow_mut();
-        let symbol: Rc<str> = format!("fhoist.text.{}", constants.len()).into();
-        let address = self.builder.address_of(&symbol);
+        let symbol = format!("fhoist.text.{}", self.added.borrow().len()).into();
         let (bytes, initial, addresses) = (text.len() as u64, text.into(), Vec::new());
-        constants.push(Global {
-            symbol,
-            linkage: Linkage::Internal,
-            bytes,
-            align: 1,
-            constant: true,
-            initial,
-            addresses,
-        });
-        address
+        self.data(Global { symbol, linkage: Linkage::Internal, bytes, align: 1, constant: true, initial, addresses })
     }
 
     /// The address of constant data, whose symbol stands for its content in the whole program.
     pub(super) fn table(&self, symbol: &str, initial: Vec<u8>) -> Value<'c> {
-        if self.known.borrow_mut().insert(symbol.into(), None).is_none() {
-            let (symbol, bytes, addresses) = (symbol.into(), initial.len() as u64, Vec::new());
-            let table =
-                Global { symbol, linkage: Linkage::Hidden, bytes, align: 64, constant: true, initial, addresses };
-            self.constants.borrow_mut().push(table);
+        let (symbol, bytes, addresses) = (symbol.into(), initial.len() as u64, Vec::new());
+        self.data(Global { symbol, linkage: Linkage::Hidden, bytes, align: 64, constant: true, initial, addresses })
+    }
+
+    /// The address of a byte of this module's that starts as zero.
+    pub(super) fn flag(&self, symbol: &str) -> Value<'c> {
+        let (symbol, initial, addresses) = (symbol.into(), Vec::new(), Vec::new());
+        self.data(Global { symbol, linkage: Linkage::Internal, bytes: 1, align: 1, constant: false, initial, addresses })
+    }
+
+    fn data(&self, global: Global) -> Value<'c> {
+        let address = self.builder.address_of(&global.symbol);
+        if self.known.borrow_mut().insert(global.symbol.clone(), None).is_none() {
+            self.added.borrow_mut().push(global);
         }
-        self.builder.address_of(symbol)
+        address
     }
 
     /// Writes the static data, after all code.
     pub(super) fn finish(self, globals: &[Global], debug: Option<&DebugInfo<'c>>) {
-        for global in globals.iter().chain(self.constants.borrow().iter()) {
+        for global in globals.iter().chain(self.added.borrow().iter()) {
             for (_, symbol) in &global.addresses {
                 self.declare(symbol, &Signature::default(), Effects::Any);
             }

@@ -41,7 +41,7 @@ const MAX_INNERMOST_SIZE: usize = 40_000;
 const SPECIAL_VERSION_GAIN: f64 = 0.85;
 
 pub fn run(body: &mut Vec<Stmt>, cx: &mut Context) {
-    cx.is_frugal = frugal::is_frugal(body);
+    cx.is_frugal = frugal::is_frugal(body) || std::env::var("FRUGAL").is_ok();
     cx.rewrite_loops(body, &Vars::default(), Order::OuterFirst, &mut |cx, outer, span, live_after| {
         let nest = outer.clone().at(span);
         if outer.hints.is_fallback {

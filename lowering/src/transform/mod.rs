@@ -25,6 +25,7 @@ pub mod pack;
 pub mod parallel;
 pub mod prefetch;
 pub mod privatize;
+pub mod refresh;
 pub mod repeat;
 pub mod reuse;
 pub mod scalarize;

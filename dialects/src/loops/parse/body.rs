@@ -107,7 +107,7 @@ impl Reader<'_> {
                 StmtKind::If { condition, then, otherwise }
             }
             ("repeat", []) => {
-                let (head, _, condition) = self.block(&["while"])?;
+                let (head, _, condition) = self.block(&["then while"])?;
                 self.while_loop(head, &condition)?
             }
             ("while", _) => self.while_loop(Vec::new(), terms)?,

@@ -63,7 +63,7 @@ fn lines(text: &str, file: FileId) -> Result<Vec<(Line, Span)>, Diagnostic> {
         })?;
         blocks = match &line {
             Line::Command(words, _) if words.starts_with("end") => blocks.saturating_sub(1),
-            Line::Command(words, _) => blocks + usize::from(words == "if" || words == "while"),
+            Line::Command(words, _) => blocks + usize::from(["if", "while", "repeat"].contains(&words.as_str())),
             _ => blocks + usize::from(matches!(line, Line::For { .. })),
         };
         lines.push((line, span));

@@ -250,7 +250,7 @@ pub fn line<'a>() -> Text<'a, Line> {
         keyword("by").ignore_then(term.clone()).or_not(),
         notes(),
     ));
-    let two_words = choice((keyword("end"), keyword("store"))).then(name()).to_slice();
+    let two_words = choice((keyword("end"), keyword("store"), keyword("then"))).then(name()).to_slice();
     let command = two_words.map(|words: &str| words.trim().to_owned()).or(name()).then(list(term.clone()));
     let whole = |line: Text<'a, Line>| line.then_ignore(end()).boxed();
     choice((

@@ -121,11 +121,13 @@ impl<'a> StmtPrinter<'a> {
                 "end for".to_owned()
             }
             StmtKind::While { head, condition, body } => {
-                let heading = format!("while {}", names.expr(condition));
-                if !head.is_empty() {
+                let condition = names.expr(condition);
+                if head.is_empty() {
+                    self.clause(format!("while {condition}"), body);
+                } else {
                     self.clause("repeat", head);
+                    self.clause(format!("then while {condition}"), body);
                 }
-                self.clause(heading, body);
                 "end while".to_owned()
             }
             StmtKind::Prefetch(access) => format!("prefetch {}", names.access(access)),

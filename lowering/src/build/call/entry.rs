@@ -119,7 +119,7 @@ impl Builder<'_> {
             }
             Place::Memory(records) => {
                 b.destroy(&records);
-                b.initialize(&records);
+                b.reinitialize(&records);
             }
             _ => {}
         });

@@ -50,6 +50,17 @@ impl<'a> Builder<'a> {
 
     /// Gives undefined memory its default initialization.
     pub fn initialize(&mut self, records: &Reference) {
+        self.initialize_components(records, &|_| true);
+    }
+
+    /// The same for an INTENT(OUT) dummy. A pointer with no default keeps its target, as programs expect of the hosts.
+    pub fn reinitialize(&mut self, records: &Reference) {
+        self.initialize_components(records, &|component| {
+            component.declared.indirection != Indirection::Pointer || component.default.is_some()
+        });
+    }
+
+    fn initialize_components(&mut self, records: &Reference, is_cleared: &dyn Fn(&Component) -> bool) {
         if records.dynamic.is_some() {
             return self.initialize_polymorphic(records);
         }
@@ -57,9 +68,10 @@ impl<'a> Builder<'a> {
             return;
         }
         self.for_each_component(records, |b, component, place| match place {
-            Place::Handle(handle) => b.clear(&handle),
+            Place::Handle(handle) if is_cleared(component) => b.clear(&handle),
+            Place::Handle(_) => {}
             Place::Memory(part) => {
-                b.initialize(&part);
+                b.initialize_components(&part, is_cleared);
                 if let Some(value) = component.default.as_ref().filter(|value| **value != typed::Value::Undefined) {
                     let value = b.constant(value, component.declared.ty);
                     let value = b.array_of(value, component.declared.ty);

@@ -8,7 +8,7 @@
 use std::rc::Rc;
 
 use fhoist_dialects::loops::{Access, ArrayComponent, Dim, Expr, Scalar, Section, SectionAxis, Stmt, StmtKind};
-use fhoist_dialects::loops::{View, visit_stmts_mut};
+use fhoist_dialects::loops::{Storage, View, visit_stmts_mut};
 
 use crate::analysis::poly::Poly;
 use crate::procedures::values::{Scene, Values};
@@ -132,7 +132,11 @@ impl Matcher<'_> {
             && (is_element || is_same_rank);
         // The standard lets a dummy have no more elements than the array that is passed for it.
         let is_promised = is_same_rank && excess.is_none() && (is_sized || may_be_copied);
-        (fits || is_outermost || is_promised).then(|| self.binding(dummy, section, !fits && is_outermost))
+        // Routines that walk on through a COMMON block see it as one row, not with the shape of its first array.
+        let is_static = matches!(self.scene.facts.locals[view.object].storage, Storage::Global(_));
+        let has_own_shape = is_static && is_sized && excess.is_none() && !leading.is_empty();
+        let may_overrun = !fits && is_outermost && !has_own_shape;
+        (fits || is_outermost || is_promised).then(|| self.binding(dummy, section, may_overrun))
     }
 
     /// By how much the dummy's extent is the greater, if that is a constant.

@@ -24,7 +24,7 @@ pub struct Carried {
     /// The flags that it was compiled with, and a description of the options that they gave on that machine.
     pub flags: Vec<String>,
     pub options: String,
-    /// Without their text.
+    /// Without their text, unless a record of a run is made or read.
     pub sources: Sources,
     /// Not yet optimized.
     pub module: Module,
