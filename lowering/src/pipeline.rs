@@ -5,11 +5,11 @@ use fhoist_dialects::loops::{Expr, Global, Module, Procedure, Stmt, Type, verify
 use crate::analysis::alias::Facts;
 use crate::analysis::liveness::{Liveness, Vars};
 use crate::analysis::shape::has_loop;
-use crate::cost::{Machine, Trips};
+use crate::cost::{Budget, Machine, Trips};
 use crate::transform::context::{Context, Uses};
 use crate::transform::{
-    collapse, components, count, dead_code, fuse, hoist, induction, lag, normalize, parallel, refresh, repeat, scalarize,
-    settle, simplify, split, structure, unroll, unswitch,
+    collapse, components, count, dead_code, fuse, hoist, induction, lag, normalize, parallel, refresh, repeat,
+    scalarize, settle, simplify, split, structure, unroll, unswitch,
 };
 use crate::{Level, Options, Pass, Remark, dispatch, instrument, procedures, schedule};
 
@@ -189,7 +189,7 @@ impl Step {
             uses: Uses::of(&procedure.body),
             cold: std::mem::take(cold),
             trips: Trips::default(),
-            is_frugal: false,
+            budget: Budget::default(),
             is_large: Expr::bool(false),
             confined: Default::default(),
             refilled: Vec::new(),

@@ -73,6 +73,14 @@ pub fn size(block: &[Stmt]) -> usize {
     total
 }
 
+/// The size, and for each loop what its versions and remainders add.
+pub fn weight(block: &[Stmt]) -> usize {
+    const LOOP_WEIGHT: usize = 20;
+    let mut loops = 0;
+    visit_stmts(block, &mut |stmt| loops += usize::from(is_loop(stmt)));
+    size(block) + LOOP_WEIGHT * loops
+}
+
 pub fn operations(expr: &Expr) -> usize {
     match expr.as_op() {
         Some((_, operands)) => 1 + operands.iter().map(operations).sum::<usize>(),
@@ -105,6 +113,29 @@ pub fn objects_in(block: &[Stmt]) -> FxHashSet<ObjectId> {
         }
     });
     objects
+}
+
+/// Whether the loop goes from one element, column or particle to the next, and not merely from step to step.
+pub fn walks_arrays(inner: &Loop) -> bool {
+    let mut moving: FxHashSet<VarId> = [inner.counter].into_iter().collect();
+    let mut walks = false;
+    visit_stmts(&inner.body, &mut |stmt| {
+        let mut moves = |expr: &Expr| expr.any(&mut |part| part.as_var().is_some_and(|var| moving.contains(&var)));
+        accesses_of(stmt, &mut |access, _| walks |= access.subscripts.iter().any(&mut moves));
+        match &stmt.kind {
+            StmtKind::Assign(var, value) if value.scalar().is_integer() && moves(value) => _ = moving.insert(*var),
+            // The counter of a DO loop is in memory if it is passed.
+            StmtKind::Store(access, value) => {
+                walks |= access.subscripts.is_empty() && value.scalar().is_integer() && moves(value)
+            }
+            StmtKind::Call(call) => {
+                let mut sections = call.actuals.iter().filter_map(|actual| actual.section.as_ref());
+                walks |= sections.any(|section| section.first.subscripts.iter().any(&mut moves));
+            }
+            _ => {}
+        }
+    });
+    walks
 }
 
 pub fn count_reads(block: &[Stmt], var: VarId) -> usize {

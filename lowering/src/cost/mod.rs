@@ -1,5 +1,6 @@
 //! Estimates how long a nest takes, to rank legal plans. A mistake here costs speed, never correctness.
 
+mod budget;
 mod latency;
 mod machine;
 mod memory;
@@ -7,6 +8,7 @@ mod pressure;
 mod trips;
 mod work;
 
+pub use budget::{Budget, budgets};
 pub use machine::{LINE_BYTES, Machine, Masking};
 pub use memory::{Blocking, crosses_rows, footprint, memory_cycles, stream, stride_cost, walks_rows};
 pub use pressure::may_spill_vectors;

@@ -23,7 +23,7 @@ pub const UNKNOWN_TRIPS: f64 = 16.0;
 pub struct Trips(FxHashMap<VarId, f64>);
 
 impl Trips {
-    pub fn guess(&mut self, nest: &[Stmt], recorded: &BTreeMap<Span, f64>) {
+    pub fn guess(&mut self, nest: &[Stmt], most: f64, recorded: &BTreeMap<Span, f64>) {
         let (loops, mut loaded) = (loops_in(nest), Vars::default());
         visit_stmts(nest, &mut |stmt| match &stmt.kind {
             StmtKind::Assign(var, value) if value.any(&mut |part| part.as_load().is_some()) => loaded.extend([*var]),
@@ -34,7 +34,7 @@ impl Trips {
             let is_loaded =
                 |part: &Expr| part.as_load().is_some() || part.as_var().is_some_and(|var| loaded.contains(&var));
             let is_sparse = [&inner.start, &inner.end].iter().any(|bound| bound.any(&mut |part| is_loaded(part)));
-            self.0.insert(inner.counter, guess(inner, &loops, is_sparse));
+            self.0.insert(inner.counter, guess(inner, &loops, is_sparse).min(most));
         }
         visit_stmts(nest, &mut |stmt| {
             if let (Some(inner), Some(trips)) = (stmt.as_loop(), recorded.get(&stmt.span)) {

@@ -35,6 +35,11 @@ impl<'c> Emitter<'_, 'c> {
             (Op::Mul, [unit, other] | [other, unit]) if constant(unit) == Some(1.0) => Some(other.clone()),
             (Op::Mul, [unit, other] | [other, unit]) if constant(unit) == Some(-1.0) => Some(other.unary(Op::Neg)),
             (Op::Div, [dividend, divisor]) => Some(dividend * exact_reciprocal(divisor)?),
+            // The sum makes a zero positive. A value that the integer cannot hold has no defined result.
+            (Op::Convert, [whole]) if truncated(whole).is_some_and(|value| value.ty() == expr.ty()) => {
+                let value = truncated(whole).filter(|_| Machine::of(&options.target).rounds)?;
+                Some(value.unary(Op::Trunc) + Expr::number(expr.ty(), 0))
+            }
             (Op::Round, [value]) if spells_out_round => Some(nearest_whole(&value.unary(Op::Fence))),
             (Op::Convert, [rounded]) if spells_out_round && expr.scalar().is_integer() => match rounded.as_op()? {
                 (Op::Round, [value]) => Some(nearest_integer(&value.unary(Op::Fence), expr.scalar())),
@@ -62,6 +67,12 @@ fn factors(product: &Expr) -> Option<[Expr; 2]> {
         (Op::Splat, [inner]) => factors(inner).map(|both| both.map(|factor| factor.splat(product.ty().lanes))),
         _ => None,
     }
+}
+
+/// The real of which this is the INT.
+fn truncated(whole: &Expr) -> Option<&Expr> {
+    let (Op::Convert, [value]) = whole.as_op()? else { return None };
+    (whole.scalar().is_integer() && value.scalar().is_real()).then_some(value)
 }
 
 /// The value of a real that is known, and the same in all lanes.

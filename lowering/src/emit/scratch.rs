@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use fhoist_dialects::fir::{Builder, Callee, MemoryFacts, RealFlags, Value};
 use fhoist_dialects::loops::{
-    Access, Object, View, Call, Comparison, Expr, ExprKind, Linkage, Locals, Module, ObjectId, Op, Procedure, Reach, Scalar, Signature, Stmt,
-    StmtKind, Storage, VarId, any_stmt, visit_stmts,
+    Access, Call, Comparison, Expr, ExprKind, Linkage, Locals, Module, Object, ObjectId, Op, Procedure, Reach, Scalar,
+    Signature, Stmt, StmtKind, Storage, VarId, View, any_stmt, visit_stmts,
 };
 use fhoist_frontend::Span;
 
@@ -127,7 +127,8 @@ impl<'c> Emitter<'_, 'c> {
         let message =
             format!("{}not enough memory for `{name}` in {}\n", place.unwrap_or_default(), self.procedure.name);
         let (text, length) = (self.unit.symbols.text(&message), builder.index(message.len() as i64));
-        let arguments = [slots.get(builder).to_vec(), vec![bytes, text, length, self.unit.symbols.flag(IS_KEPT)]].concat();
+        let arguments =
+            [slots.get(builder).to_vec(), vec![bytes, text, length, self.unit.symbols.flag(IS_KEPT)]].concat();
         slots.set(builder, &builder.call(Callee::Symbol(RESERVE), &reserve_signature(), &arguments, RealFlags::Strict));
     }
 

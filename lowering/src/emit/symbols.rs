@@ -58,7 +58,15 @@ impl<'a, 'c> Symbols<'a, 'c> {
     /// The address of a byte of this module's that starts as zero.
     pub(super) fn flag(&self, symbol: &str) -> Value<'c> {
         let (symbol, initial, addresses) = (symbol.into(), Vec::new(), Vec::new());
-        self.data(Global { symbol, linkage: Linkage::Internal, bytes: 1, align: 1, constant: false, initial, addresses })
+        self.data(Global {
+            symbol,
+            linkage: Linkage::Internal,
+            bytes: 1,
+            align: 1,
+            constant: false,
+            initial,
+            addresses,
+        })
     }
 
     fn data(&self, global: Global) -> Value<'c> {

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use fhoist_dialects::loops::visit_stmts;
-use fhoist_dialects::loops::{Expr, Loop, ObjectId, Procedure, Reach, Stmt, StmtKind, Storage, VarId, View};
+use fhoist_dialects::loops::{Loop, ObjectId, Procedure, Reach, Stmt, StmtKind, Storage, VarId, View};
 use rustc_hash::FxHashSet;
 
 use super::Program;
 use super::summary::{furthest_reach, is_cold, touched_objects};
-use crate::analysis::shape::{accesses_of, constant_length, is_loop, loops_in, objects_in, size, visit_accesses};
+use crate::analysis::shape::{constant_length, is_loop, loops_in, objects_in, size, visit_accesses, walks_arrays};
 
 /// A loop of no more iterations is as good as straight code.
 pub const SHORT: i64 = 16;
@@ -102,29 +102,6 @@ fn deepest(block: &[Stmt], around: &mut Vec<VarId>, rank: &mut usize) {
         stmt.blocks().for_each(|inner| deepest(inner, around, rank));
         counter.and_then(|_| around.pop());
     }
-}
-
-/// Whether the loop goes from one element, column or particle to the next, and not merely from step to step.
-pub fn walks_arrays(inner: &Loop) -> bool {
-    let mut moving: FxHashSet<VarId> = [inner.counter].into_iter().collect();
-    let mut walks = false;
-    visit_stmts(&inner.body, &mut |stmt| {
-        let mut moves = |expr: &Expr| expr.any(&mut |part| part.as_var().is_some_and(|var| moving.contains(&var)));
-        accesses_of(stmt, &mut |access, _| walks |= access.subscripts.iter().any(&mut moves));
-        match &stmt.kind {
-            StmtKind::Assign(var, value) if value.scalar().is_integer() && moves(value) => _ = moving.insert(*var),
-            // The counter of a DO loop is in memory if it is passed.
-            StmtKind::Store(access, value) => {
-                walks |= access.subscripts.is_empty() && value.scalar().is_integer() && moves(value)
-            }
-            StmtKind::Call(call) => {
-                let mut sections = call.actuals.iter().filter_map(|actual| actual.section.as_ref());
-                walks |= sections.any(|section| section.first.subscripts.iter().any(&mut moves));
-            }
-            _ => {}
-        }
-    });
-    walks
 }
 
 /// The trees of the calls in a block, together.

@@ -6,11 +6,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Program;
 use super::graph::agrees;
-use super::outline::{Tree, callees_of, walks_arrays};
+use super::outline::{Tree, callees_of};
 use super::summary::is_cold;
 use super::values::{Scene, Values};
 use crate::analysis::alias::Facts;
-use crate::analysis::shape::{find_call, has_unit_step, is_loop};
+use crate::analysis::shape::{find_call, has_unit_step, is_loop, walks_arrays};
 
 /// The most iterations of a loop that gets a call for each.
 const FEW: i64 = 4;

@@ -45,7 +45,7 @@ impl Tuner<'_> {
         for candidate in self.candidates.iter().filter(|candidate| !candidate.lanes.scalable && candidate.keeps_order) {
             ordered.vectors.entry(candidate.counter).or_insert(Shape::of(candidate.lanes));
         }
-        if ordered != inner.plan && loops_in(&self.nest).len() > 1 && !cx.is_frugal {
+        if ordered != inner.plan && loops_in(&self.nest).len() > 1 && !cx.budget.is_frugal {
             plans.extend(self.score(ordered, cx));
         }
         // The first of equals wins, and adding in order costs more than is estimated (`gravity`).

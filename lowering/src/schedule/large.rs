@@ -34,7 +34,7 @@ pub fn realize(part: &Part, span: Span, cx: &mut Context) -> Vec<Stmt> {
     };
     let (blocking, bytes) = (plan.blocking(), footprint(nest, &cx.facts));
     let tiled = tiled(nest, live_after, cx);
-    if cx.is_frugal && tiled.is_none() {
+    if cx.budget.is_frugal && tiled.is_none() {
         return cached;
     }
     let outputs = stream::outputs(nest, &blocking, cx);

@@ -5,7 +5,6 @@
 
 mod bandwidth;
 mod choice;
-mod frugal;
 mod jams;
 mod lanes;
 mod large;
@@ -27,7 +26,7 @@ use crate::analysis::failure::without_failures;
 use crate::analysis::liveness::Vars;
 use crate::analysis::shape::{find_call, has_exit, has_jump, has_loop, loops_in, size};
 use crate::analysis::sites::{Site, sites_in_loop};
-
+use crate::cost::budgets;
 use crate::transform::context::{Context, Detail, Order};
 use crate::transform::edit::{all_of, branch, with_body};
 use crate::transform::version::Assumptions;
@@ -41,9 +40,10 @@ const MAX_INNERMOST_SIZE: usize = 40_000;
 const SPECIAL_VERSION_GAIN: f64 = 0.85;
 
 pub fn run(body: &mut Vec<Stmt>, cx: &mut Context) {
-    cx.is_frugal = frugal::is_frugal(body) || std::env::var("FRUGAL").is_ok();
+    let budgets = budgets(body);
     cx.rewrite_loops(body, &Vars::default(), Order::OuterFirst, &mut |cx, outer, span, live_after| {
         let nest = outer.clone().at(span);
+        cx.budget = budgets[&outer.counter];
         if outer.hints.is_fallback {
             return is_unit(outer).then(|| cx.quietly(|cx| schedule_fallback(&nest, live_after, cx)).0);
         } else if cx.cold.contains(&outer.counter) {
@@ -92,7 +92,7 @@ fn only_repeats(nest: &Stmt, live_after: &Vars, cx: &mut Context) -> bool {
 
 fn schedule(nest: &Stmt, span: Span, live_after: &Vars, cx: &mut Context) -> Option<Vec<Stmt>> {
     let original = std::slice::from_ref(nest);
-    cx.trips.guess(original, &cx.options.recorded_trips);
+    cx.guess_trips(original);
     cx.confined = loops_in(original).iter().map(|inner| (inner.counter, cx.confined_to(&inner.body))).collect();
     let (mut general, mut assumed) = (vec![nest.clone()], Assumptions::default());
     if cx.enables(Pass::Version) {
@@ -114,7 +114,7 @@ fn schedule(nest: &Stmt, span: Span, live_after: &Vars, cx: &mut Context) -> Opt
 /// What a host would make of the nest: plain vectors for unit stride, and scalar loops for any other.
 fn schedule_fallback(nest: &Stmt, live_after: &Vars, cx: &mut Context) -> Vec<Stmt> {
     let (mut contiguous, mut strided, mut assumed) = ([nest.clone()], vec![nest.clone()], Assumptions::default());
-    cx.trips.guess(&contiguous, &cx.options.recorded_trips);
+    cx.guess_trips(&contiguous);
     cx.confined.clear();
     if cx.enables(Pass::Version) {
         assumed.unit_strides(&mut contiguous, cx);

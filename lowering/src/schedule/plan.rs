@@ -151,7 +151,7 @@ impl Plan {
             let what = if has_loop(&outer.body) { "go through the loops inside it" } else { "are written out" };
             cx.applied(pass, span, format!("{factor} iterations at a time {what}{lag}"));
             visit_stmts_mut(&mut jammed[1..], &mut |stmt| {
-                stmt.as_loop_mut().into_iter().for_each(|left| left.hints.scheduled |= cx.is_frugal)
+                stmt.as_loop_mut().into_iter().for_each(|left| left.hints.scheduled |= cx.budget.is_frugal)
             });
             let groups = &mut jammed[0];
             let inside = cx.liveness.at_end_of_blocks(groups, live_after);
@@ -166,7 +166,7 @@ fn for_its_use(shape: Shape, inner: &Loop, cx: &Context) -> Shape {
     let at_most = |element| shape.lanes.min(cx.machine.lanes(element));
     if shape.is_compact || cx.cold.contains(&inner.counter) {
         Shape { lanes: at_most(Scalar::F32), is_compact: true, ..shape }
-    } else if inner.hints.scheduled && cx.is_frugal {
+    } else if inner.hints.scheduled && cx.budget.is_frugal {
         Shape { lanes: at_most(Scalar::F64), ..shape }
     } else {
         shape

@@ -85,7 +85,7 @@ impl<'a> Tuner<'a> {
         if is_one_row {
             plan.alignment = Alignment::FirstRow;
         }
-        let large = (memory > MEMORY_BOUND * compute && cx.options.level == Level::O3)
+        let large = (memory > MEMORY_BOUND * compute && cx.options.level == Level::O3 && !cx.budget.is_cached)
             .then(|| self.for_large_data(plan.clone(), cx));
         // LLVM would use gathers where they are slow. On SVE it has structure loads, which our plans lack.
         let is_refused = |counter| {
@@ -93,7 +93,7 @@ impl<'a> Tuner<'a> {
                 && self.candidates.iter().any(|candidate| candidate.counter == counter)
                 && !plan.vectors.contains_key(&counter)
         };
-        let may_unroll = plan.jams.is_empty() && !cx.is_frugal && cx.enables(Pass::Unroll);
+        let may_unroll = plan.jams.is_empty() && !cx.budget.is_frugal && cx.enables(Pass::Unroll);
         visit_stmts_mut(&mut self.nest, &mut |stmt| {
             if let Some(inner) = stmt.as_loop_mut() {
                 inner.hints.scalar = is_refused(inner.counter);

@@ -119,7 +119,7 @@ fn check(inner: &Loop, cx: &Context) -> Result<(), Obstacle> {
 fn anchor(inner: &Loop, goal: &Goal, cx: &Context) -> Option<(Access, i64)> {
     let rows = Row::all(inner, cx);
     let chosen = match goal {
-        _ if has_loop(&inner.body) || cx.is_frugal => None,
+        _ if has_loop(&inner.body) || cx.budget.is_frugal => None,
         Goal::Busiest(_) => busiest(&rows, inner, cx),
         Goal::Store => {
             let first = rows

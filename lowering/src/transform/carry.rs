@@ -14,14 +14,14 @@ use crate::analysis::effects::{Effects, can_trap};
 use crate::analysis::liveness::Vars;
 use crate::analysis::place::Place;
 use crate::analysis::scalars::{Accumulation, Scalars};
-use crate::analysis::shape::{has_unit_step, runs};
+use crate::analysis::shape::{constant_length, has_unit_step, runs};
 use crate::analysis::sites::sites_in_loop;
 
 /// With more recurrences than this side by side, the number of operations matters more than their latency.
 const MAX_UNFUSED_CHAINS: usize = 4;
 
-/// The recurrence of a loop this short overlaps with that of the next.
-const SHORT_CHAIN: f64 = 32.0;
+/// The recurrence of a loop that is known to be this short overlaps with that of the next.
+const SHORT_CHAIN: i64 = 32;
 
 /// The loop must be innermost, and free of jumps and calls.
 pub fn forward_stores(original: &Loop, span: Span, cx: &mut Context) -> Vec<Stmt> {
@@ -92,7 +92,7 @@ pub fn unfuse(inner: &mut Loop, cx: &Context) {
     let sums = chained.iter().filter(|&&var| Accumulation::of(var, &inner.body).is_some()).count();
     let prefers_addition = cx.machine.add_latency < cx.machine.multiply_add_latency
         && sums <= MAX_UNFUSED_CHAINS
-        && cx.trips.length(inner) > SHORT_CHAIN;
+        && constant_length(inner).is_none_or(|length| length > SHORT_CHAIN);
     for stmt in &mut inner.body {
         if let StmtKind::Assign(var, value) = &mut stmt.kind {
             let (relaxed, is_chained) = relax(value, &chained, prefers_addition);

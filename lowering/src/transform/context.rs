@@ -10,7 +10,7 @@ use crate::analysis::alias::Facts;
 use crate::analysis::liveness::{Liveness, Vars};
 use crate::analysis::obstacle::Obstacle;
 use crate::analysis::shape::{accesses_of, holds_loop, is_vector_loop};
-use crate::cost::{Machine, Trips};
+use crate::cost::{Budget, Machine, Trips};
 use crate::{Options, Pass, Remark};
 
 pub struct Context<'a> {
@@ -28,8 +28,8 @@ pub struct Context<'a> {
     pub trips: Trips,
     /// The condition that the data of the nest being scheduled outgrows the second cache.
     pub is_large: Expr,
-    /// Whether the procedure's code is kept small.
-    pub is_frugal: bool,
+    /// That of the nest being scheduled.
+    pub budget: Budget,
     /// For each counter in the nest being scheduled, the private objects that only its loop uses.
     pub confined: FxHashMap<VarId, Vec<ObjectId>>,
     /// Those of them that each iteration was seen to fill before it reads them, which a jam keeps true but hides.
@@ -112,6 +112,10 @@ impl Context<'_> {
         self.facts.locals.vars.truncate(vars);
         self.facts.locals.objects.truncate(objects);
         result
+    }
+
+    pub fn guess_trips(&mut self, nest: &[Stmt]) {
+        self.trips.guess(nest, self.budget.most_trips, &self.options.recorded_trips);
     }
 
     pub fn new_var(&mut self, name: &str, ty: impl Into<Type>) -> VarId {

@@ -8,7 +8,7 @@
 //!
 //! Legal when each read follows an assignment in its own iteration, and nothing reads the variable after the loop.
 
-use fhoist_dialects::loops::{Expr, Loop, VarId, Stmt};
+use fhoist_dialects::loops::{Expr, Loop, Stmt, VarId};
 
 use super::context::{Context, Order};
 use super::edit::{assign, with_body};

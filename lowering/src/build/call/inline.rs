@@ -101,7 +101,9 @@ impl Chooser<'_> {
         visit_statements(body, &mut |stmt| has_openmp |= matches!(stmt.kind, typed::StmtKind::OpenMp(_)));
         let is_plain =
             !has_openmp && !procedure.alternate_returns && body.internals.is_empty() && body.unsupported.is_empty();
+        let is_internal = matches!(procedure.linkage, Linkage::Internal { .. });
         is_plain
+            && !(is_internal && procedure.dummies.iter().any(|&dummy| may_need_copy(&self.program[dummy].declared)))
             && !self.recursive.contains(&id)
             && !self.common_walkers.contains(&id)
             && all_variables(body).iter().all(is_automatic)
@@ -124,6 +126,15 @@ impl Chooser<'_> {
         };
         (size <= limit && size * calls <= GROWTH).then_some(reason)
     }
+}
+
+/// Whether an inlined procedure would copy a large array for this dummy, though it may be contiguous at run time.
+fn may_need_copy(dummy: &typed::Declared) -> bool {
+    const SMALL_EXTENT: i64 = 16;
+    let is_small = |bounds: Vec<(i64, i64)>| bounds.iter().all(|(lower, upper)| upper - lower < SMALL_EXTENT);
+    matches!(dummy.shape, typed::Shape::Explicit(_) | typed::Shape::AssumedSize { .. })
+        && dummy.rank() > 1
+        && !dummy.shape.constant_bounds().is_some_and(is_small)
 }
 
 fn repeats_strided_section(actuals: &[Option<Actual>]) -> bool {

@@ -12,16 +12,13 @@ mod part;
 mod runs;
 mod storage;
 
-use fhoist_dialects::loops::{Module, Procedure, Stmt, StmtKind, visit_stmts};
+use fhoist_dialects::loops::{Module, Procedure, Stmt, StmtKind};
 
 use self::part::Boundary;
 use self::storage::Census;
 use crate::analysis::liveness::{Liveness, Vars};
-use crate::analysis::shape::{is_loop, size};
+use crate::analysis::shape::{is_loop, weight};
 use crate::{Options, Pass, Remark};
-
-/// What a loop weighs beside its operations, since it gets versions and remainders.
-const LOOP_WEIGHT: usize = 20;
 
 /// Cuts each procedure that weighs more than the options allow.
 pub fn run(module: &mut Module, options: &Options) -> Vec<Remark> {
@@ -37,12 +34,6 @@ pub fn run(module: &mut Module, options: &Options) -> Vec<Remark> {
     }
     module.procedures.extend(parts);
     remarks
-}
-
-fn weight(block: &[Stmt]) -> usize {
-    let mut loops = 0;
-    visit_stmts(block, &mut |stmt| loops += usize::from(is_loop(stmt)));
-    size(block) + LOOP_WEIGHT * loops
 }
 
 fn cut(parent: &mut Procedure, limit: usize) -> Vec<Procedure> {

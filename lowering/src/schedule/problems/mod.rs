@@ -14,7 +14,7 @@ use super::is_unit;
 use crate::analysis::cover::work_arrays;
 use crate::analysis::liveness::Vars;
 use crate::analysis::obstacle::Obstacle;
-use crate::analysis::shape::{accesses_of, constant_length, has_loop, loops_in, visit_accesses};
+use crate::analysis::shape::{accesses_of, has_loop, loops_in, visit_accesses};
 use crate::cost::{Blocking, compute_cycles, memory_cycles, total};
 use crate::transform::context::{Context, Detail, Order};
 use crate::transform::vectorize::{self, Shape};
@@ -36,12 +36,7 @@ pub fn run(body: &mut Vec<Stmt>, cx: &mut Context) {
         if cx.cold.contains(&outer.counter) || !loops.iter().any(|inner| is_beyond_search(inner, cx)) {
             return Some(nest);
         }
-        cx.trips.guess(&nest, &cx.options.recorded_trips);
-        for inner in loops {
-            let length = cx.trips.length(inner);
-            cx.trips
-                .set(inner.counter, if constant_length(inner).is_some() { length } else { length.min(USUAL_LENGTH) });
-        }
+        cx.trips.guess(&nest, USUAL_LENGTH, &cx.options.recorded_trips);
         let best = planner.best(outer, span, live_after, cx);
         cx.remarks.extend(best.remarks);
         Some(best.code)

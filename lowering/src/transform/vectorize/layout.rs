@@ -134,7 +134,7 @@ impl Layout<'_, '_> {
             Ending::Halving
         } else if is_exact || self.shape.is_compact || lacks_masked_ending {
             Ending::Scalar
-        } else if self.cx.is_frugal && !is_scalable {
+        } else if self.cx.budget.is_frugal && !is_scalable {
             if can_mask && !legal.scatters && !(is_simple && self.shape.is_revisited) {
                 Ending::Masked
             } else {
