@@ -6,7 +6,7 @@ PREFIX ?= /usr/local
 FHOIST = target/release/fhoist
 GCC_TESTS ?= $(HOME)/.cache/fhoist/gcc-tests
 TOOLS = target/tools/bin
-PYTHON_SCRIPTS = scripts/math-coefficients
+PYTHON_SCRIPTS = scripts/math-coefficients scripts/measure-processor
 DEMO_PROGRAM = spec-kernels/programs/moist_columns
 DEMO_KERNEL = spec-kernels/models/material_tables.f90
 

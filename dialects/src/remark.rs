@@ -29,6 +29,8 @@ pub enum Pass {
     Split,
     Fuse,
     Contract,
+    /// The search for each nest's plan. Without it, inner loops get one plain vector each.
+    Search,
     Distribute,
     Fission,
     Filter,

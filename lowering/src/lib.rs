@@ -22,4 +22,5 @@ mod transform;
 
 pub use fhoist_dialects::remark::{Outcome, Pass, Remark};
 pub use options::*;
+pub use schedule::ForcedPlan;
 pub use target::*;

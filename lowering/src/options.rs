@@ -5,7 +5,7 @@ use std::path::Path;
 
 use fhoist_frontend::Span;
 
-use crate::{Pass, Target};
+use crate::{ForcedPlan, Pass, Target};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -22,6 +22,9 @@ pub struct Options {
     pub object: ObjectOptions,
     /// `--profile`: the mean trip counts that a run has shown for the loops at these places.
     pub recorded_trips: BTreeMap<Span, f64>,
+    pub forced_plans: Vec<ForcedPlan>,
+    /// Each transform also says why it does not apply to a loop that it seldom suits.
+    pub gives_all_reasons: bool,
 }
 
 /// What is asked of the object file beyond what its code computes.

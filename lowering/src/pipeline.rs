@@ -1,16 +1,18 @@
 //! The order of the transforms on the loop IR.
 
-use fhoist_dialects::loops::{Expr, Global, Module, Procedure, Stmt, Type, verify};
+use fhoist_dialects::loops::{Global, Module, Procedure, Stmt, Type, verify};
 
 use crate::analysis::alias::Facts;
 use crate::analysis::liveness::{Liveness, Vars};
 use crate::analysis::shape::has_loop;
-use crate::cost::{Budget, Machine, Trips};
-use crate::transform::context::{Context, Uses};
-use crate::transform::{
-    collapse, components, count, dead_code, fuse, hoist, induction, lag, normalize, parallel, refresh, repeat,
-    scalarize, settle, simplify, split, structure, unroll, unswitch,
+use crate::cost::{Extents, Machine, Trips};
+use crate::transform::context::{Context, Nest, Uses};
+use crate::transform::prepare::{
+    collapse, components, count, dead_code, hoist, induction, normalize, refresh, repeat, scalarize, settle, simplify,
+    structure, unroll,
 };
+use crate::transform::reshape::{fuse, lag, split, unswitch};
+use crate::transform::tune::parallel;
 use crate::{Level, Options, Pass, Remark, dispatch, instrument, procedures, schedule};
 
 /// A fault in the compiler, found by the verifier.
@@ -151,7 +153,6 @@ fn run_steps(
     instrument: &mut dyn FnMut(&mut Module),
 ) -> Result<Vec<Remark>, CompilerBug> {
     let (machine, mut remarks) = (Machine::of(&options.target), Vec::new());
-    let mut cold = vec![Vars::default(); module.procedures.len()];
     for step in STEPS {
         if step.pass == Some(Pass::Split) {
             instrument(module);
@@ -161,8 +162,8 @@ fn run_steps(
         }
         // Jumps may yet turn out to be loops.
         let has_work = |procedure: &Procedure| has_loop(&procedure.body) || step.pass == Some(Pass::Structure);
-        for (procedure, cold) in module.procedures.iter_mut().zip(&mut cold).filter(|(own, _)| has_work(own)) {
-            remarks.extend(step.apply(procedure, cold, &module.globals, options, &machine));
+        for procedure in module.procedures.iter_mut().filter(|procedure| has_work(procedure)) {
+            remarks.extend(step.apply(procedure, &module.globals, options, &machine));
             check(procedure, step.name)?;
         }
         observe(step.name, module);
@@ -174,7 +175,6 @@ impl Step {
     fn apply(
         &self,
         procedure: &mut Procedure,
-        cold: &mut Vars,
         globals: &[Global],
         options: &Options,
         machine: &Machine,
@@ -187,20 +187,16 @@ impl Step {
             },
             liveness: Liveness::of(&procedure.body, &Vars::default()),
             uses: Uses::of(&procedure.body),
-            cold: std::mem::take(cold),
             trips: Trips::default(),
-            budget: Budget::default(),
-            is_large: Expr::bool(false),
-            confined: Default::default(),
-            refilled: Vec::new(),
-            ends: Default::default(),
+            extents: Extents::default(),
+            nest: Nest::default(),
             remarks: Vec::new(),
             options,
             machine,
             globals,
         };
         (self.run)(&mut procedure.body, &mut cx);
-        (procedure.locals, *cold) = (cx.facts.locals, cx.cold);
+        procedure.locals = cx.facts.locals;
         cx.remarks
     }
 }

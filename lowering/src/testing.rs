@@ -67,6 +67,8 @@ pub(crate) fn options(triple: &str, cpu: &str) -> Options {
         position_independent: true,
         object: Default::default(),
         recorded_trips: Default::default(),
+        forced_plans: Vec::new(),
+        gives_all_reasons: false,
         long_procedure: usize::MAX,
     }
 }

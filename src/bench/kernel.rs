@@ -129,8 +129,9 @@ mod tests {
     #[test]
     fn every_kernel_of_the_project_has_a_whole_header() {
         let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("spec-kernels");
-        let folders = ["", "models", "openmp", "reported", "varied"].map(|name| root.join(name));
-        for path in folders.iter().flat_map(|folder| crate::bench::sources_in(folder).unwrap()) {
+        let inside = std::fs::read_dir(&root).unwrap().map(|entry| entry.unwrap().path());
+        let folders = inside.filter(|path| path.is_dir() && !path.ends_with("programs")).chain([root.clone()]);
+        for path in folders.flat_map(|folder| crate::bench::sources_in(&folder).unwrap()) {
             let kernel = Kernel::read(&std::fs::read_to_string(&path).unwrap()).unwrap();
             assert!(kernel.call.is_some() && kernel.module.is_some() && kernel.sizes.len() == 2, "{}", path.display());
         }

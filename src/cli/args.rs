@@ -131,6 +131,9 @@ pub struct Flags {
     /// Choose each nest's plan for the trip counts in this record
     #[arg(long, value_name = "FILE")]
     pub profile: Option<PathBuf>,
+    /// Give the nests with these loops this plan, if it is legal, as in j:jam4,i:lanes16
+    #[arg(long, value_name = "LOOP[:STEP],...")]
+    pub plan: Vec<fhoist_lowering::ForcedPlan>,
     /// Compile a procedure of more operations than this in parts
     #[arg(long, value_name = "N", default_value = "10000")]
     pub long_procedure: usize,

@@ -23,6 +23,9 @@ pub struct Args {
     /// The form of the report
     #[arg(long, default_value = "text")]
     format: Format,
+    /// Also give each nest's plan, and the reasons of the transforms that seldom apply
+    #[arg(long)]
+    all: bool,
     #[command(flatten)]
     flags: Flags,
 }
@@ -31,6 +34,7 @@ pub fn run(args: &Args, words: &[Word]) -> Result<(), Error> {
     let source = tool::only_source(&args.flags)?;
     let mut settings = Settings::resolve(tool::infer_target(&args.flags), words.to_vec())?;
     settings.options.line_tables = true;
+    settings.options.gives_all_reasons = args.all;
     let mut unit = Unit::read_with_fallback(source, &settings)?;
     unit.optimize(&settings)?;
     let llvm = unit.generate(&settings, Stage::Llvm)?;

@@ -98,6 +98,8 @@ impl Settings {
             position_independent: true,
             object: ObjectOptions::default(),
             recorded_trips: Default::default(),
+            forced_plans: flags.plan,
+            gives_all_reasons: false,
         };
         let folders = Folders { named: flags.include_dirs, modules: flags.module_dir, ..Folders::default() };
         let language = Language { folders, ..Language::default() };

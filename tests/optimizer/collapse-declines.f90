@@ -1,5 +1,5 @@
 ! A row's number is used as a value.
-!@ declines collapse
+!@ declines collapse a counter is more than one subscript
 !@ data real(8) :: a(n, m)
 !@ run call work(a, n, m)
 module kernel

@@ -1,17 +1,16 @@
-! A running sum that is read backwards needs all its elements.
-!@ declines contract
+! An array that is read backwards needs all its elements.
+!@ declines contract `partial` is used by several nests
 !@ data real(8) :: u(n)
 !@ run call work(u, n)
 module kernel
 contains
   subroutine work(u, n)
-    real(8) :: u(n), partial(0:n)
-    partial(0) = 0
+    real(8) :: u(n), partial(n)
     do i = 1, n
-      partial(i) = partial(i - 1) + u(i)
+      partial(i) = 2*u(i)
     end do
     do i = 1, n
-      u(i) = partial(n - i)
+      u(i) = partial(n + 1 - i)
     end do
   end subroutine
 end module

@@ -1,5 +1,5 @@
 ! Tenths are not exact, so their sum keeps its order.
-!@ declines count
+!@ declines count not known to be small whole numbers
 !@ data real(8) :: a(n, m), total(1)
 !@ run call work(a, total(1), n, m)
 module kernel

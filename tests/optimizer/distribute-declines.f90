@@ -1,5 +1,5 @@
 ! Each row starts from the end of the row before.
-!@ declines distribute
+!@ declines distribute across which nothing leads back
 !@ data real(8) :: a(n, m), y(0:n)
 !@ run call work(a, y, n, m)
 module kernel

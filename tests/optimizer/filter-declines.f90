@@ -1,5 +1,5 @@
 ! Each hit changes what the next test reads.
-!@ declines filter
+!@ declines filter the loop changes what the test reads
 !@ remarks has each iteration needs the `centre` of the one before
 !@ data real(8) :: x(n), y(n), centre(1)
 !@ run call work(x, y, centre(1), n)

@@ -1,5 +1,5 @@
 ! Every value depends on what the iteration before has stored.
-!@ declines fission
+!@ declines fission costly values depend on earlier iterations
 !@ data real(8) :: x(0:n)
 !@ run call work(x, n)
 module kernel

@@ -1,5 +1,5 @@
 ! The second loop starts with what the first writes last.
-!@ declines fuse
+!@ declines fuse depend on each other through `a`
 !@ data real(8) :: a(n), b(n)
 !@ run call work(a, b, n)
 module kernel

@@ -1,5 +1,5 @@
 ! A counter that advances only in some iterations stays.
-!@ declines induction
+!@ declines induction `k` does not advance by a fixed amount
 !@ data real(8) :: x(n), y(n)
 !@ data integer :: k
 !@ run call work(x, y, k, n)

@@ -1,5 +1,5 @@
 ! A recursive function stays a call.
-!@ declines inline
+!@ declines inline `steps`, since it is recursive
 !@ loops has call @\w+steps
 !@ data integer :: k(n) | 1, 9
 !@ run call work(k, n)

@@ -1,4 +1,5 @@
 ! A block that an element starts is reached with its array's own subscripts, so the calls leave one nest.
+!@ flags -O3 --plan=k:lanes8
 !@ fires inline
 !@ avx512 fires vectorize
 !@ loops lacks call .*(scale|combine)\(

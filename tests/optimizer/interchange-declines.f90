@@ -1,5 +1,5 @@
 ! A dependence from (i-1, j+1) would run backwards with the loops exchanged.
-!@ declines interchange
+!@ declines interchange depend on each other through `a`
 !@ data real(8) :: a(n, m)
 !@ run call work(a, n, m)
 module kernel

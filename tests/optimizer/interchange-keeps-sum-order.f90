@@ -1,5 +1,5 @@
 ! A sum over both loops fixes their order.
-!@ declines interchange
+!@ declines interchange operations on `s` must keep their order
 !@ data real(8) :: a(n, m), s
 !@ run call work(a, s, n, m)
 module kernel

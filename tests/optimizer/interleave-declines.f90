@@ -1,5 +1,5 @@
 ! One loop has no jammed iterations to order.
-!@ declines interleave
+!@ declines interleave no jammed iterations
 !@ data real(8) :: a(n), b(n)
 !@ run call work(a, b, n)
 module kernel

@@ -1,5 +1,5 @@
 ! A column reads the one before it in reverse.
-!@ declines jam
+!@ declines jam depend on each other through `a`
 !@ data real(8) :: a(n, 0:m), x(n)
 !@ run call work(a, x, n, m)
 module kernel

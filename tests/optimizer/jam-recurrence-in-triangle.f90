@@ -1,4 +1,5 @@
 ! The corners of a packed triangle leave the place of its next columns as it is.
+!@ flags -O3 --plan=j:jam4,i
 !@ avx2,avx512 fires jam
 !@ sizes 0 3 17 40
 !@ data real(8) :: a(n*n), x(n)

@@ -23,6 +23,8 @@ struct Expectation {
 
 enum Claim {
     Fires(Pass),
+    /// The pass changes nothing, and gives a reason that has a match.
+    Declines(Pass, Regex),
     /// The text of a stage, or of the remarks, has a match.
     Matches(String, Regex),
 }
@@ -65,7 +67,15 @@ fn machine_code_gives_the_same_results() {
 
 #[test]
 fn an_unknown_directive_fails() {
-    for directive in ["fire fuse", "fires fusion", "mmx fires fuse", "llvm holds x", "fir has (", "data real(3) :: a"] {
+    for directive in [
+        "fire fuse",
+        "declines fuse",
+        "fires fusion",
+        "mmx fires fuse",
+        "llvm holds x",
+        "fir has (",
+        "data real(3) :: a",
+    ] {
         let parsed = Case::parse(&format!("!@ run call k()\n!@ {directive}\n"));
         assert!(parsed.and_then(|case| expectations(&case).map(drop)).is_err(), "{directive}");
     }
@@ -83,13 +93,14 @@ fn expectations(case: &Case) -> Checked<Vec<(&str, Expectation)>> {
 }
 
 impl Expectation {
-    /// `[isa,…] fires|declines pass` or `[isa,…] stage has|lacks pattern`.
+    /// `[isa,…] fires pass`, `[isa,…] declines pass pattern` or `[isa,…] stage has|lacks pattern`.
     fn parse(line: &str) -> Option<Self> {
         let (first, rest) = line.split_once(' ')?;
         let named: Result<_, _> = first.split(',').map(str::parse).collect();
         let (isas, line) = named.map_or((USUAL.to_vec(), line), |isas| (isas, rest));
         let (holds, claim) = match line.splitn(3, ' ').collect::<Vec<_>>()[..] {
-            [verb @ ("fires" | "declines"), pass] => (verb == "fires", Claim::Fires(pass.parse().ok()?)),
+            ["fires", pass] => (true, Claim::Fires(pass.parse().ok()?)),
+            ["declines", pass, reason] => (true, Claim::Declines(pass.parse().ok()?, Regex::new(reason).ok()?)),
             [stage @ ("remarks" | "loops" | "mlir" | "llvm" | "asm"), verb @ ("has" | "lacks"), pattern] => {
                 (verb == "has", Claim::Matches(stage.to_owned(), Regex::new(pattern).ok()?))
             }
@@ -101,9 +112,13 @@ impl Expectation {
 
 impl Claim {
     fn holds(&self, case: &Case, isa: Isa, loops: &str, remarks: &[Remark]) -> Checked<bool> {
+        let said =
+            |pass, outcome| remarks.iter().filter(move |remark| (remark.pass, remark.outcome) == (pass, outcome));
         Ok(match self {
-            Self::Fires(pass) => {
-                remarks.iter().any(|remark| remark.pass == *pass && remark.outcome == Outcome::Applied)
+            Self::Fires(pass) => said(*pass, Outcome::Applied).count() > 0,
+            Self::Declines(pass, reason) => {
+                said(*pass, Outcome::Applied).count() == 0
+                    && said(*pass, Outcome::Declined).any(|remark| reason.is_match(&remark.message))
             }
             Self::Matches(stage, pattern) if stage == "remarks" => pattern.is_match(&remark_text(remarks)),
             Self::Matches(stage, pattern) if stage == "loops" => pattern.is_match(loops),

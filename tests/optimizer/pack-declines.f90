@@ -1,5 +1,5 @@
 ! Each element of the matrix is read once, so a copy cannot pay.
-!@ declines pack
+!@ declines pack no loop inside it reads the same operands again
 !@ data real(8) :: a(m, n), x(m), y(n)
 !@ run call work(a, x, y, n, m)
 module kernel

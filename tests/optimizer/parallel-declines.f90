@@ -1,6 +1,6 @@
 ! Scratch space that all iterations share stays out of an access group.
 !@ flags -O3 --disable=vectorize
-!@ declines parallel
+!@ declines parallel may share `scaled`
 !@ data real(8) :: a(n), b(4, n)
 !@ data integer :: pick(n) | 1, 4
 !@ run call work(a, b, pick, n)

@@ -1,5 +1,5 @@
 ! A procedure of ordinary length stays whole.
-!@ declines partition
+!@ declines partition short enough
 !@ data real(8) :: a(n), b(n)
 !@ run call work(a, b)
 module kernel

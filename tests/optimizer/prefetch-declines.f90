@@ -1,5 +1,5 @@
 ! The processor follows a plain stream by itself.
-!@ declines prefetch
+!@ declines prefetch no row that the processor would not fetch
 !@ data real(8) :: a(n), b(n)
 !@ run call work(a, b, n)
 module kernel

@@ -1,5 +1,5 @@
 ! One loop reads an element that an earlier column left. In the other, which column last wrote an element depends on data.
-!@ declines privatize
+!@ declines privatize `w` may be read before it is set
 !@ remarks has not run with a lane for each iteration: iterations may depend on each other through `w`
 !@ data real(8) :: a(n, m), b(n, m), w(m), v(m)
 !@ run call work(a, b, w, v, n, m)

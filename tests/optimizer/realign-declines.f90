@@ -1,5 +1,5 @@
 ! A neighbour that only some iterations read is no source of others.
-!@ avx512 declines realign
+!@ avx512 declines realign estimated to be no faster
 !@ data real(8) :: a(0:n), b(n)
 !@ run call work(a, b, n)
 module kernel

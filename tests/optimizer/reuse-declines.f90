@@ -1,5 +1,5 @@
 ! The loop may read the element that it sums into.
-!@ declines reuse
+!@ declines reuse `y` may be reached there by another subscript
 !@ data real(8) :: y(n + 1)
 !@ data integer :: k | 1, n + 1
 !@ run call work(y, k, n)

@@ -1,7 +1,7 @@
 ! With vectors off, a short local vector still becomes scalars, and its unused element goes.
 !@ flags -O3 -fno-vectorize
 !@ fires scalarize
-!@ declines vectorize
+!@ declines vectorize turned off
 !@ loops lacks x\(3,
 !@ llvm lacks alloca
 !@ data real(8) :: x(3, n), r(n)

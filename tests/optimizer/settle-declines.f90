@@ -1,5 +1,5 @@
 ! Each column needs a row of another length.
-!@ declines settle
+!@ declines settle another shape in any iteration
 !@ data real(8) :: a(n, m), b(n, m)
 !@ run call work(a, b, n, m)
 !@ run call work(a, b, n/2, m)

@@ -1,5 +1,5 @@
-! Each row needs the last element of the row before.
-!@ declines skew
+! Each row reads the one before backwards, so it needs all of it.
+!@ declines skew depend on each other through `u`
 !@ data real(8) :: u(0:n, 0:m)
 !@ run call work(u, n, m)
 module kernel
@@ -8,7 +8,7 @@ contains
     real(8) :: u(0:n, 0:m)
     do j = 1, m
       do i = 1, n
-        u(i, j) = (u(i - 1, j) + u(n, j - 1))/2
+        u(i, j) = (u(i - 1, j) + u(n - i, j - 1))/2
       end do
     end do
   end subroutine

@@ -1,5 +1,5 @@
 ! A limit that changes in the loop cannot become a bound.
-!@ declines split
+!@ declines split no test of its counter has a fixed limit
 !@ data real(8) :: a(n)
 !@ run call work(a, n)
 module kernel

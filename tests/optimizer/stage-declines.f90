@@ -1,6 +1,6 @@
 ! Only some iterations store to their column, so none may write it back.
 !@ fires privatize
-!@ declines stage
+!@ declines stage `t` has a column that an iteration may not
 !@ data real(8) :: t(m + 3, n), w(m + 3), s(n)
 !@ run call work(t, w, s, n, m + 3)
 module kernel

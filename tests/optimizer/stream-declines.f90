@@ -1,5 +1,5 @@
 ! An array that the loop also reads is in the cache anyway.
-!@ avx512 declines stream
+!@ avx512 declines stream no array in memory order that it does not also read
 !@ data real(8) :: a(n), b(n)
 !@ run call work(a, b, n)
 module kernel

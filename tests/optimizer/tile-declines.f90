@@ -1,5 +1,5 @@
 ! A nest that only streams has nothing to keep in cache.
-!@ declines tile
+!@ declines tile no wide array across its rows
 !@ data real(8) :: a(n, m), b(n, m)
 !@ run call work(a, b, n, m)
 module kernel

@@ -1,5 +1,5 @@
 ! A long loop with constant bounds stays a loop.
-!@ declines unroll
+!@ declines unroll too long
 !@ data real(8) :: x(64, n)
 !@ run call work(x, n)
 module kernel

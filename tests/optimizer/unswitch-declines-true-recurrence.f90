@@ -1,5 +1,5 @@
 ! Neither version could be vectorized, so there is only one.
-!@ declines unswitch
+!@ declines unswitch no switch keeps it out of vectors
 !@ remarks has not vectorized
 !@ data real(8) :: a(0:n)
 !@ run call work(a, .true., n)

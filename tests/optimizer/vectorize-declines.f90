@@ -1,5 +1,5 @@
 ! Each iteration needs the one before.
-!@ declines vectorize
+!@ declines vectorize depend on each other through `a`
 !@ llvm lacks fdiv[a-z ]* <
 !@ data real(8) :: a(n)
 !@ run call work(a, n)

@@ -1,4 +1,5 @@
 ! MODULO has the sign of its divisor in every lane.
+!@ flags -O3 --plan=i:lanes8
 !@ avx2 fires vectorize
 !@ data integer :: a(n), b(n), c(n)
 !@ run call work(a, b, c, n)

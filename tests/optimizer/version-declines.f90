@@ -1,5 +1,5 @@
 ! Explicit-shape dummy arguments need no test.
-!@ declines version
+!@ declines version need no run-time test
 !@ data real(8) :: a(n), b(n)
 !@ run call work(a, b, n)
 module kernel

@@ -7,7 +7,7 @@ const QUICK: &str = "--rounds=1 --sizes=5";
 
 #[test]
 fn a_folder_is_timed_by_its_headers() {
-    let sandbox = with_kernel("varied/boris_push");
+    let sandbox = with_kernel("short/boris_push");
     let results = json(&sandbox, "bench . --rounds=2 --sizes=3,7");
     let rows = results["results"].as_array().unwrap();
     assert_eq!(Vec::from_iter(rows.iter().map(|row| row["n"].as_u64().unwrap())), [3, 7]);

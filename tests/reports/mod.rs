@@ -3,6 +3,7 @@
 mod bench;
 mod compare;
 mod explain;
+mod plans;
 
 use serde_json::Value;
 

@@ -40,13 +40,14 @@ impl FromStr for Type {
 
 impl Hints {
     /// Each flag, with its name.
-    pub(super) fn flags(&mut self) -> [(&'static str, &mut bool); 6] {
+    pub(super) fn flags(&mut self) -> [(&'static str, &mut bool); 7] {
         [
             ("parallel", &mut self.parallel),
             ("scalar", &mut self.scalar),
             ("unrolled", &mut self.unrolled),
             ("scheduled", &mut self.scheduled),
             ("wide", &mut self.is_wide),
+            ("cold", &mut self.is_cold),
             ("fallback", &mut self.is_fallback),
         ]
     }

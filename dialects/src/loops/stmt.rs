@@ -69,7 +69,9 @@ pub struct Hints {
     pub source_type: Option<Scalar>,
     /// The source's DO variable has eight bytes, so the bounds of an empty loop may be too far apart to subtract.
     pub is_wide: bool,
-    /// The loop runs in place of a better one whose run-time test has failed, so it gets a plain plan.
+    /// The loop should rarely run, so the transforms leave it alone.
+    pub is_cold: bool,
+    /// It is cold as it runs in place of a better one whose run-time test has failed, and gets a plain plan.
     pub is_fallback: bool,
     /// No memory access in the body depends on another iteration, so LLVM may put them all in one access group.
     pub parallel: bool,

@@ -26,6 +26,10 @@ pub enum Obstacle {
     Ordered(VarId),
     /// The variable's last value is read after the loop.
     LiveAfter(VarId),
+    /// The variable does not advance by the same amount in each iteration.
+    Uneven(VarId),
+    /// Something keeps this array out of the transform; the text follows its name.
+    Array(ObjectId, &'static str),
     Call(Span),
     Jump,
     TooLarge,
@@ -36,6 +40,8 @@ pub enum Obstacle {
 }
 
 impl Obstacle {
+    pub const CHANGING_RANGE: Self = Self::Form("its step is not one, or it may change its own bounds");
+
     /// The remark that `what` (such as "not vectorized") holds because of this.
     pub fn remark(&self, pass: Pass, span: Span, what: &str, locals: &Locals) -> Remark {
         let mut related = Vec::new();
@@ -64,6 +70,8 @@ impl Obstacle {
                 Some("-ffast-math lets them be reordered, which changes the rounding"),
             ),
             Self::LiveAfter(var) => (format!("`{}` is read after the loop", locals[*var].name), None),
+            Self::Uneven(var) => (format!("`{}` does not advance by a fixed amount", locals[*var].name), None),
+            Self::Array(array, cause) => (format!("`{}` {cause}", locals[*array].name), None),
             Self::Call(call) => {
                 related.push((*call, "here".to_owned()));
                 let advice =

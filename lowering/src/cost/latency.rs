@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 use super::Machine;
 use crate::math::operations;
 
-const MULTIPLY: f64 = 3.0;
-const DIVIDE: f64 = 14.0;
-const SQUARE_ROOT: f64 = 20.0;
+const ROOT_OVER_DIVIDE: f64 = 1.5;
+/// An addition that follows another kind of operation waits this much longer, on the processors that add fastest.
+const BYPASS: f64 = 0.5;
 const MATH_CALL: f64 = 40.0;
 const LOAD: f64 = 5.0;
 
@@ -61,22 +61,24 @@ impl Clock<'_> {
             ExprKind::Op(op, operands) => (op, operands),
             _ => return 0.0,
         };
-        let is_real = expr.scalar().is_real();
+        let (is_real, table) = (expr.scalar().is_real(), self.machine.processor);
+        let add_latency = (table.add_latency + BYPASS).min(table.multiply_add_latency);
         if let Some((factors, addend)) = fused_parts(expr).filter(|_| self.fuses) {
-            return self.latest(factors.iter().chain([addend])) + self.machine.multiply_add_latency;
+            return self.latest(factors.iter().chain([addend])) + table.multiply_add_latency;
         }
         self.latest(operands)
             + match op {
-                Op::Add | Op::Sub | Op::Min | Op::Max if is_real => self.machine.add_latency,
+                Op::Add | Op::Sub | Op::Min | Op::Max if is_real => add_latency,
                 Op::Reduce(Reduction::Add) if is_real => {
                     let terms = f64::from(operands[1].ty().lanes.count);
-                    self.machine.add_latency * terms
+                    add_latency * terms
                 }
-                Op::Mul | Op::Compare(_) => MULTIPLY,
-                Op::Div | Op::Rem | Op::Modulo => DIVIDE,
-                Op::Sqrt => SQUARE_ROOT,
-                Op::Math(function) => operations(*function, expr.scalar(), self.fuses)
-                    .map_or(MATH_CALL, |counts| counts.chain * MULTIPLY + counts.divisions * DIVIDE),
+                Op::Mul | Op::Compare(_) => table.multiply_latency,
+                Op::Div | Op::Rem | Op::Modulo => table.divide_latency,
+                Op::Sqrt => ROOT_OVER_DIVIDE * table.divide_latency,
+                Op::Math(function) => operations(*function, expr.scalar(), self.fuses).map_or(MATH_CALL, |counts| {
+                    counts.chain * table.multiply_latency + counts.divisions * table.divide_latency
+                }),
                 Op::Fence => 0.0,
                 _ if expr.ty().is_vector() => 2.0,
                 _ => 1.0,

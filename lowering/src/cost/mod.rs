@@ -1,14 +1,18 @@
 //! Estimates how long a nest takes, to rank legal plans. A mistake here costs speed, never correctness.
 
 mod budget;
+mod extents;
 mod latency;
 mod machine;
 mod memory;
 mod pressure;
+mod processors;
 mod trips;
+mod units;
 mod work;
 
 pub use budget::{Budget, budgets};
+pub use extents::Extents;
 pub use machine::{LINE_BYTES, Machine, Masking};
 pub use memory::{Blocking, crosses_rows, footprint, memory_cycles, stream, stride_cost, walks_rows};
 pub use pressure::may_spill_vectors;

@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use super::latency::{fused_parts, latency};
 use super::pressure::most_live;
 use super::trips::UNKNOWN_TRIPS;
+use super::units::{BRANCH_CYCLES, Feature, Work};
 use super::{Machine, Masking, Trips};
 use crate::analysis::effects::assigned_in;
 use crate::analysis::failure::is_failure;
@@ -23,17 +24,17 @@ use crate::{Floats, MathLibrary};
 const ENTRY_CYCLES: f64 = 3.0;
 /// Entries and remainders are weighed as they are in a loop of this length, since rows are often this short.
 const SHORT_ROW: f64 = 48.0;
-/// The expected cost of a branch on the data: a misprediction now and then.
-const BRANCH_CYCLES: f64 = 3.0;
 const MATH_CALL_CYCLES: f64 = 12.0;
 /// Around the calls for the lanes of a vector, registers are saved and the vector work has nothing to overlap with.
 const LANE_CALLS_CYCLES: f64 = 50.0;
 /// A shorter pass of a long vector loop takes this long if its code lies badly (`triad`), so it is better made wider.
 const LEAST_PASS_CYCLES: f64 = 3.0;
 const LONG_ROW: f64 = 1000.0;
+/// Beyond this share of the registers, values that an outer loop hands to an inner one go through the stack, and each
+/// costs an iteration this much (`matrix_product` with two jams around its vectors).
+const RENEWED_SHARE: f64 = 0.5;
+const RENEWED_SPILL_CYCLES: f64 = 0.25;
 const WHILE_TRIPS: f64 = 8.0;
-/// How many waiting instructions the processor looks past, which lets iterations, and successive short loops, overlap.
-const WINDOW: f64 = 170.0;
 
 pub fn compute_cycles(nest: &[Stmt], locals: &Locals, machine: &Machine, floats: Floats, trips: &Trips) -> f64 {
     let fuses = floats.contract && machine.has_fma;
@@ -48,49 +49,6 @@ fn gathering(machine: &Machine, ty: Type) -> f64 {
     if machine.vector_bytes > 32 { 0.0 } else { f64::from(ty.lanes.count.min(4) - 1) }
 }
 
-/// What one iteration asks of each kind of unit.
-#[derive(Default)]
-struct Work {
-    instructions: f64,
-    arithmetic: f64,
-    multiplications: f64,
-    load_cycles: f64,
-    store_cycles: f64,
-    divider_cycles: f64,
-    /// What overlaps with nothing: inner loops, calls and mispredictions.
-    serial_cycles: f64,
-}
-
-impl Work {
-    fn cycles(&self, machine: &Machine) -> f64 {
-        let units = [
-            self.instructions / machine.issue_width,
-            self.arithmetic / machine.vector_units,
-            self.multiplications / 2.0,
-            self.load_cycles,
-            self.store_cycles,
-            self.divider_cycles,
-        ];
-        // No loop keeps its busiest unit perfectly fed.
-        units.iter().copied().fold(0.0, f64::max) + 0.1 * units.iter().sum::<f64>() + self.serial_cycles
-    }
-
-    fn operate(&mut self, count: f64) {
-        self.instructions += count;
-        self.arithmetic += count;
-    }
-
-    fn load(&mut self, count: f64, cycles: f64) {
-        self.instructions += count;
-        self.load_cycles += count * cycles;
-    }
-
-    fn store(&mut self, count: f64, cycles: f64) {
-        self.instructions += count;
-        self.store_cycles += count * cycles;
-    }
-}
-
 /// One open loop.
 #[derive(Default)]
 struct Frame {
@@ -102,6 +60,8 @@ struct Frame {
     rows: FxHashSet<Family>,
     /// The values from outside that it keeps in vector registers.
     invariants: FxHashSet<Expr>,
+    /// How many of them change in a loop around this one.
+    renewed: f64,
 }
 
 struct Counter<'a> {
@@ -147,8 +107,7 @@ impl Counter<'_> {
                 StmtKind::Loop(inner) => self.counted_loop(inner),
                 StmtKind::While { head, body, .. } => {
                     let (iteration, _) = self.iteration(&[head.as_slice(), body].concat(), None, WHILE_TRIPS);
-                    self.innermost().work.serial_cycles +=
-                        self.weight * (iteration * WHILE_TRIPS + 4.0 * BRANCH_CYCLES);
+                    self.innermost().work.serial += self.weight * (iteration * WHILE_TRIPS + 4.0 * BRANCH_CYCLES);
                 }
                 _ => {}
             }
@@ -163,7 +122,7 @@ impl Counter<'_> {
         let guards_loop = arms.iter().any(|arm| has_loop(arm));
         let tests_lanes = condition.any(&mut |part| matches!(part.as_op(), Some((Op::Reduce(_), _))));
         if is_changing && !guards_loop {
-            self.innermost().work.serial_cycles += outer * if tests_lanes { 1.0 } else { BRANCH_CYCLES };
+            self.innermost().work.serial += outer * if tests_lanes { 1.0 } else { BRANCH_CYCLES };
         }
         self.weight *= if guards_loop || tests_lanes { 1.0 } else { 0.6 };
         arms.into_iter().for_each(|arm| self.block(arm));
@@ -174,6 +133,8 @@ impl Counter<'_> {
         let length = self.trips.length(inner);
         let step =
             Poly::of(&inner.step).terms().first().map_or(inner.step.as_int().unwrap_or(1) as f64, |term| term.1 as f64);
+        let is_scaled = inner.step.any(&mut |part| matches!(part.as_op(), Some((Op::VScale, _))));
+        let step = if is_scaled { step * self.machine.vscale() } else { step };
         let (iteration, rows) = self.iteration(&inner.body, Some(inner), (length / step).ceil());
         let calls = inner.hints.scheduled
             && any_stmt(
@@ -196,7 +157,7 @@ impl Counter<'_> {
             let remainder = if step > 1.0 { share * iteration } else { 0.0 };
             iteration * (length / step).max(1.0) + (entry + remainder) * (length / SHORT_ROW).max(1.0)
         };
-        self.innermost().work.serial_cycles += self.weight * cycles;
+        self.innermost().work.serial += self.weight * cycles;
     }
 
     /// The cycles of one iteration, and the number of rows that it walks.
@@ -215,24 +176,26 @@ impl Counter<'_> {
         let outer = std::mem::replace(&mut self.weight, 1.0);
         self.block(body);
         self.weight = outer;
-        let Frame { mut work, rows, invariants, .. } = self.frames.pop().unwrap_or_default();
-        work.instructions += 2.0;
-        work.load((rows.len() as f64 - self.machine.address_registers).max(0.0), 0.5);
+        let Frame { mut work, rows, invariants, renewed, .. } = self.frames.pop().unwrap_or_default();
+        work.add(2.0, Feature::Bookkeeping, self.machine);
+        work.add((rows.len() as f64 - self.machine.address_registers).max(0.0), Feature::Reread, self.machine);
         if has_loop(body) {
             return (work.cycles(self.machine), 0.0);
         }
         self.add_spills(&mut work, &carried, &invariants);
         let crowd = (most_live(body, self.locals, self.machine) - self.machine.vector_registers).max(0.0);
+        work.serial += RENEWED_SPILL_CYCLES * (renewed - RENEWED_SHARE * self.machine.vector_registers).max(0.0);
         // What does not fit goes to the stack and back more than once (`kalman_update` with AVX2).
-        work.load(4.0 * crowd, 1.0);
-        work.store(2.0 * crowd, 2.0);
+        work.add(4.0 * crowd, Feature::Reload, self.machine);
+        work.add(2.0 * crowd, Feature::Spill, self.machine);
         let is_long_vector_loop =
             header.is_some_and(|inner| !has_unit_step(inner) && self.trips.length(inner) >= LONG_ROW);
         let least = if is_long_vector_loop { LEAST_PASS_CYCLES } else { 1.0 };
-        let overlap = (trips * work.instructions / WINDOW).clamp(0.25, 1.0);
+        let overlap = (trips * work.instructions / self.machine.window()).clamp(0.25, 1.0);
         let chains = latency(body, self.machine, self.fuses);
-        let latency = (chains.recurrence * overlap).max(chains.path * (work.instructions / WINDOW).min(1.0));
-        (work.cycles(self.machine).max(latency + 0.1 * work.cycles(self.machine)).max(least), rows.len() as f64)
+        let latency =
+            (chains.recurrence * overlap).max(chains.path * (work.instructions / self.machine.window()).min(1.0));
+        (work.cycles_with_latency(latency, self.machine).max(least), rows.len() as f64)
     }
 
     fn add_spills(&self, work: &mut Work, carried: &[Type], invariants: &FxHashSet<Expr>) {
@@ -240,10 +203,12 @@ impl Counter<'_> {
         let sizes: Vec<_> = carried.iter().filter(in_vector_file).map(|ty| self.machine.registers(*ty)).collect();
         let temporaries = 1.0 + sizes.iter().copied().fold(1.0, f64::max).min(sizes.len() as f64).max(1.0);
         let spare = self.machine.vector_registers - temporaries - sizes.iter().sum::<f64>();
-        work.load((-spare).max(0.0), 1.0);
-        work.store((-spare).max(0.0), 2.0);
+        work.add((-spare).max(0.0), Feature::Reload, self.machine);
+        work.add((-spare).max(0.0), Feature::Spill, self.machine);
+        // The next iteration waits for what this one spills, however idle the other units are.
+        work.serial += (-spare).max(0.0);
         let kept: f64 = invariants.iter().map(|value| self.machine.registers(value.ty())).sum();
-        work.load((kept - spare.max(0.0)).max(0.0), 0.5);
+        work.add((kept - spare.max(0.0)).max(0.0), Feature::Reread, self.machine);
     }
 
     /// Counts the expression, and returns the depth of the innermost loop in which it changes.
@@ -266,11 +231,13 @@ impl Counter<'_> {
                 );
                 let depths: Vec<_> = inputs.iter().map(|input| self.value(input)).collect();
                 let depth = depths.iter().copied().max().unwrap_or(0);
-                for (input, _) in
+                for (input, own) in
                     inputs.iter().zip(depths).filter(|(input, own)| *own < depth && input.scalar().is_real())
                 {
                     let shared = if let Some((Op::Splat, [scalar])) = input.as_op() { scalar } else { input };
-                    self.frames[depth].invariants.insert(shared.clone());
+                    if self.frames[depth].invariants.insert(shared.clone()) && own > 0 {
+                        self.frames[depth].renewed += 1.0;
+                    }
                 }
                 if self.frames[depth].computed.insert(expr.clone()) {
                     self.operation(if fused.is_some() { &Op::Mul } else { op }, expr.ty(), operands, depth);
@@ -293,103 +260,84 @@ impl Counter<'_> {
     }
 
     fn access(&mut self, access: &Access, writes: bool, depth: usize) {
-        let (machine, weight, lanes) = (self.machine, self.weight_at(depth), f64::from(access.ty.lanes.count));
+        let (machine, weight, ty) = (self.machine, self.weight_at(depth), access.ty);
         let is_aligned = matches!(self.locals[access.object()].storage, Storage::Scratch | Storage::Stack { .. });
-        let frame = &mut self.frames[depth];
+        let (frame, lanes, is_masked) = (&mut self.frames[depth], machine.lane_count(ty), access.mask.is_some());
         frame.rows.insert(Place::of(access).family);
-        let (count, mut cycles) = if access.is_gather() {
-            (
-                lanes,
-                if machine.has_fast_gather {
-                    0.7
-                } else if lanes >= 16.0 {
-                    1.0
-                } else {
-                    2.0
-                },
-            )
-        } else {
-            // An access that straddles two cache lines counts twice.
-            let bytes = (lanes * access.ty.scalar.bytes() as f64).min(machine.vector_bytes as f64);
-            (
-                machine.registers(access.ty),
-                0.5 * (1.0 + if is_aligned || !access.ty.is_vector() { 0.0 } else { bytes / 64.0 }),
-            )
+        if is_masked && machine.masking == Masking::None {
+            frame.work.serial += weight * lanes * BRANCH_CYCLES;
+        }
+        let (count, feature) = match (access.is_gather(), writes) {
+            (true, _) => (lanes, Feature::Lane { ty, writes }),
+            (false, true) => (machine.registers(ty), Feature::Store { ty, is_aligned, is_masked }),
+            (false, false) => (machine.registers(ty), Feature::Load { ty, is_aligned }),
         };
-        match (machine.masking, access.mask.is_some()) {
-            (Masking::None, true) => frame.work.serial_cycles += weight * lanes * BRANCH_CYCLES,
-            (Masking::Slow, true) if writes && !access.is_gather() => cycles *= 3.0,
-            _ => {}
-        }
-        if writes {
-            frame.work.store(weight * count, cycles * if access.ty.is_vector() { 2.0 } else { 1.5 })
-        } else {
-            frame.work.load(weight * count, cycles)
-        }
+        frame.work.add(weight * count, feature, machine);
     }
 
     fn operation(&mut self, op: &Op, ty: Type, operands: &[Expr], depth: usize) {
         let (machine, weight) = (self.machine, self.weight_at(depth));
-        let widest =
+        let widest = operands.iter().map(Expr::ty).chain([ty]).max_by_key(|ty| ty.bytes()).unwrap_or(ty);
+        let registers =
             operands.iter().map(|operand| machine.registers(operand.ty())).fold(machine.registers(ty), f64::max);
-        let (count, lanes, work) = (weight * widest, f64::from(ty.lanes.count), &mut self.frames[depth].work);
-        let divider = if ty.scalar == Scalar::F32 { 3.0 } else { 5.0 }
-            * if ty.is_vector() && machine.vector_bytes > 32 { 1.5 } else { 1.0 };
+        let work = &mut self.frames[depth].work;
+        let mut add = |count: f64, feature| work.add(weight * count, feature, machine);
         match op {
-            Op::Fence | Op::Iota | Op::VScale | Op::Bitcast => {}
-            Op::Splat => work.operate(if operands[0].as_load().is_some() { 0.0 } else { weight }),
-            Op::Div | Op::Rem | Op::Modulo
-                if ty.scalar.is_integer()
-                    && operands[1].as_op().is_none_or(|(_, inner)| inner[0].as_int().is_none())
-                    && operands[1].as_int().is_none() =>
-            {
-                work.divider_cycles += weight * lanes * 7.0;
+            Op::Div | Op::Rem | Op::Modulo if ty.scalar.is_integer() && !is_constant(&operands[1]) => {
+                add(machine.lane_count(ty), Feature::IntegerDivision);
             }
-            Op::Div | Op::Rem | Op::Modulo if ty.scalar.is_integer() => {
-                work.operate(count * if ty.scalar == Scalar::I64 { 2.0 * lanes.min(8.0) } else { 6.0 })
-            }
-            Op::Div => work.divider_cycles += count * divider,
-            Op::Sqrt => work.divider_cycles += count * divider * 1.7,
+            Op::Div if ty.scalar.is_real() => add(registers, Feature::Division(ty)),
+            Op::Sqrt => add(registers, Feature::SquareRoot(ty)),
             Op::Math(function) => {
                 match operations(*function, ty.scalar, self.fuses).filter(|_| !keeps_to_libm(*function, self.library)) {
                     Some(counts) => {
-                        work.operate(count * (counts.total() + counts.lookups * gathering(machine, ty)));
-                        work.multiplications += count * counts.multiplications;
-                        work.divider_cycles += count * counts.divisions * divider;
+                        let others = counts.total() - counts.multiplications + counts.lookups * gathering(machine, ty);
+                        add(registers * others, Feature::Operation(ty));
+                        add(registers * counts.multiplications, Feature::Multiplication(ty));
+                        add(registers * counts.divisions, Feature::Division(ty));
                     }
-                    None => work.serial_cycles += count * MATH_CALL_CYCLES,
+                    None => work.serial += weight * registers * MATH_CALL_CYCLES,
                 }
             }
-            Op::Concat
-                if f64::from(operands[0].ty().lanes.count) * ty.scalar.bytes() as f64
-                    >= machine.vector_bytes as f64 => {}
-            Op::Concat => work.operate(weight * (operands.len() - 1) as f64),
-            Op::Shuffle(picked)
-                if picked.windows(2).all(|pair| pair[1] == pair[0] + 1)
-                    && machine.registers(operands[0].ty()) > 1.0 => {}
-            Op::Even | Op::Odd | Op::Zip => work.operate(weight * machine.registers(ty)),
-            Op::Shuffle(_) | Op::Reverse => {
-                work.operate(weight * machine.shuffle_operations * (widest - 1.0).max(machine.registers(ty)))
-            }
-            Op::Extract => work.operate(weight * 1.5),
-            Op::Reduce(Reduction::Add) if ty.scalar.is_real() => {
-                work.operate(weight * 2.0 * f64::from(operands[1].ty().lanes.count))
-            }
-            Op::Reduce(_) => work.operate(count + weight * if ty.scalar == Scalar::Bool { 1.0 } else { 6.0 }),
-            Op::Convert
-                if ty.is_vector()
-                    && machine.masking != Masking::Fast
-                    && [ty.scalar, operands[0].scalar()].contains(&Scalar::I64)
-                    && ty.scalar.is_real() != operands[0].scalar().is_real() =>
-            {
-                work.operate(weight * lanes * 3.0);
-            }
-            _ if !ty.is_vector() && !ty.scalar.is_real() => work.instructions += count,
-            Op::Mul => {
-                work.operate(count);
-                work.multiplications += count;
-            }
-            _ => work.operate(count),
+            _ => match special_operations(op, ty, operands, registers, machine) {
+                Some(count) => add(count, Feature::Operation(widest)),
+                None if !ty.is_vector() && !ty.scalar.is_real() => add(registers, Feature::Bookkeeping),
+                None if *op == Op::Mul => add(registers, Feature::Multiplication(ty)),
+                None => add(registers, Feature::Operation(widest)),
+            },
         }
     }
+}
+
+/// Whether all lanes hold the same known integer.
+fn is_constant(value: &Expr) -> bool {
+    value.as_int().is_some() || value.as_op().is_some_and(|(_, operands)| operands[0].as_int().is_some())
+}
+
+/// The instructions of an operation that is not one for each register.
+fn special_operations(op: &Op, ty: Type, operands: &[Expr], registers: f64, machine: &Machine) -> Option<f64> {
+    let lanes = machine.lane_count(ty);
+    let takes_whole_registers = |picked: &[_]| {
+        picked.windows(2).all(|pair| pair[1] == pair[0] + 1) && machine.registers(operands[0].ty()) > 1.0
+    };
+    let converts_long_integers = || {
+        [ty.scalar, operands[0].scalar()].contains(&Scalar::I64)
+            && ty.scalar.is_real() != operands[0].scalar().is_real()
+    };
+    Some(match op {
+        Op::Fence | Op::Iota | Op::VScale | Op::Bitcast => 0.0,
+        Op::Splat => f64::from(operands[0].as_load().is_none()),
+        Op::Div | Op::Rem | Op::Modulo if ty.scalar == Scalar::I64 => registers * 2.0 * lanes.min(8.0),
+        Op::Div | Op::Rem | Op::Modulo if ty.scalar.is_integer() => registers * 6.0,
+        Op::Concat if i64::from(operands[0].ty().lanes.count) * ty.scalar.bytes() >= machine.vector_bytes => 0.0,
+        Op::Concat => (operands.len() - 1) as f64,
+        Op::Shuffle(picked) if takes_whole_registers(picked) => 0.0,
+        Op::Even | Op::Odd | Op::Zip => machine.registers(ty),
+        Op::Shuffle(_) | Op::Reverse => machine.shuffle_operations * (registers - 1.0).max(machine.registers(ty)),
+        Op::Extract => 1.5,
+        Op::Reduce(Reduction::Add) if ty.scalar.is_real() => 2.0 * machine.lane_count(operands[1].ty()),
+        Op::Reduce(_) => registers + if ty.scalar == Scalar::Bool { 1.0 } else { 6.0 },
+        Op::Convert if ty.is_vector() && machine.masking != Masking::Fast && converts_long_integers() => lanes * 3.0,
+        _ => return None,
+    })
 }

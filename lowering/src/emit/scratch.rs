@@ -168,13 +168,8 @@ fn reserve() -> Procedure {
             StmtKind::Unreachable,
         ];
         // Aligning by hand is several times faster than `aligned_alloc`.
-        let advised = locals.new_var("advised", Scalar::I32);
-        let number = Expr::op(Op::Bitcast, Scalar::I64, [locals.read(block)]);
-        let [aligned, first_page] = [ALIGNMENT, PAGE_BYTES]
-            .map(|unit| locals.read(block).offset(&number.unary(Op::Neg).and(&Expr::index(unit - 1))));
-        let pages = (&bytes - PAGE_BYTES).and(&Expr::index(-PAGE_BYTES));
-        let advice =
-            call(locals, "madvise", vec![first_page, pages, Expr::int(Scalar::I32, MADV_HUGEPAGE)], &[advised]);
+        let aligned = rounded_up(&locals.read(block), ALIGNMENT);
+        let advice = advise(locals.read(block), (&bytes - PAGE_BYTES).and(&Expr::index(-PAGE_BYTES)), locals);
         let fits = bytes.compare(Comparison::Le, &capacity);
         vec![
             when(fits, vec![StmtKind::Return(vec![address, capacity, old.clone()])]),
@@ -188,15 +183,27 @@ fn reserve() -> Procedure {
     })
 }
 
-/// Allocates and frees a large block, once, without touching it. Asking for its size keeps LLVM from removing the pair.
+fn rounded_up(address: &Expr, unit: i64) -> Expr {
+    let number = Expr::op(Op::Bitcast, Scalar::I64, [address.clone()]);
+    address.offset(&number.unary(Op::Neg).and(&Expr::index(unit - 1)))
+}
+
+/// Asks for huge pages, for this many bytes from the block's first whole page on.
+fn advise(block: Expr, bytes: Expr, locals: &mut Locals) -> StmtKind {
+    let advised = locals.new_var("advised", Scalar::I32);
+    let arguments = vec![rounded_up(&block, PAGE_BYTES), bytes, Expr::int(Scalar::I32, MADV_HUGEPAGE)];
+    call(locals, "madvise", arguments, &[advised])
+}
+
+/// Allocates and frees a large block, once, without touching it. Empty advice on it keeps LLVM from removing the pair.
 fn keep_freed_blocks(is_kept: Expr, locals: &mut Locals) -> StmtKind {
     let object = locals.new_object(Object::private("is_kept", Storage::Indirect));
     let flag = Access::new(Rc::new(View::packed(object, is_kept, 1, [])), Vec::new(), Scalar::I8);
-    let (block, size) = (locals.new_var("large", Scalar::Ptr), locals.new_var("size", Scalar::I64));
+    let block = locals.new_var("large", Scalar::Ptr);
     let first_time = vec![
         StmtKind::Store(flag.clone(), Expr::int(Scalar::I8, 1)),
         call(locals, "malloc", vec![Expr::index(KEPT_BYTES)], &[block]),
-        call(locals, "malloc_usable_size", vec![locals.read(block)], &[size]),
+        advise(locals.read(block), Expr::index(0), locals),
         call(locals, "free", vec![locals.read(block)], &[]),
     ];
     when(Expr::load(flag).compare(Comparison::Eq, &Expr::int(Scalar::I8, 0)), first_time)

@@ -38,6 +38,7 @@ struct Program {
     summaries: FxHashMap<usize, Summary>,
     /// Of those that can be inlined or copied.
     outlines: FxHashMap<usize, Outline>,
+    gives_all_reasons: bool,
 }
 
 #[derive(Default)]
@@ -56,7 +57,8 @@ fn join(module: &mut Module, options: &Options, extent: Extent) -> Joined {
     let mut joined = Joined::default();
     if options.level >= Level::O2 && options.enables(Pass::Inline) {
         let (graph, summaries, outlines) = (Graph::of(module), FxHashMap::default(), FxHashMap::default());
-        let mut program = Program { module: std::mem::take(module), graph, summaries, outlines };
+        let gives_all_reasons = options.gives_all_reasons;
+        let mut program = Program { module: std::mem::take(module), graph, summaries, outlines, gives_all_reasons };
         for index in program.graph.bottom_up.clone() {
             program.inline_into(index, &mut joined);
             program.describe(index, extent);

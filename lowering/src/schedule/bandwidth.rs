@@ -5,7 +5,7 @@ use super::tuner::{Scored, Tuner};
 use crate::analysis::sites::stores_once;
 use crate::cost::{LINE_BYTES, walks_rows};
 use crate::transform::context::Context;
-use crate::transform::stream;
+use crate::transform::tune::stream;
 
 /// The share of the time of its cache misses below which a nest's arithmetic is taken to be hidden.
 const HIDDEN: f64 = 0.7;
@@ -22,7 +22,8 @@ pub struct Large {
 
 impl Tuner<'_> {
     /// The plan without what only speeds up arithmetic that memory hides anyway.
-    pub fn for_large_data(&self, cached: Plan, cx: &mut Context) -> Large {
+    pub fn for_large_data(&self, mut cached: Plan, cx: &mut Context) -> Large {
+        cached.vectors.values_mut().for_each(|shape| shape.is_large = true);
         let mut vectors = cached.vectors.keys().filter_map(|counter| self.find(*counter));
         let is_sweep = !cached.vectors.is_empty()
             && vectors.all(|inner| walks_rows(inner.counter, &inner.body))
@@ -64,7 +65,7 @@ impl Tuner<'_> {
     }
 
     fn streamed_rows(&self, plan: &Plan, cx: &Context) -> usize {
-        stream::outputs(&self.nest, &plan.blocking(), cx).rows
+        stream::outputs(&self.nest, &plan.blocking(), cx).map_or(0, |outputs| outputs.rows)
     }
 
     fn if_hidden(&self, plan: Plan, share: f64, cx: &mut Context) -> Option<Scored> {

@@ -11,8 +11,10 @@ use crate::{Pass, Remark};
 use fhoist_dialects::loops::{Expr, Stmt, StmtKind};
 
 /// Nests in their new order, each with its plan.
+#[derive(Default)]
 pub struct Choice {
     pub cycles: f64,
+    pub is_forced: bool,
     pub reserves: Vec<Stmt>,
     /// What must hold for the parts to be right.
     pub tests: Vec<Expr>,
@@ -65,6 +67,9 @@ impl Choice {
         let mut out = self.reserves.clone();
         for part in self.parts {
             part.nest.iter().for_each(|stmt| report::why_scalar(stmt, &part.live_after, &part.plan, cx));
+            if cx.options.gives_all_reasons {
+                report::why_no_more(&part, cx);
+            }
             out.extend(part.realize(cx));
         }
         out.extend(self.reserves.iter().filter_map(release));

@@ -4,18 +4,27 @@ use super::plan::Plan;
 use super::tuner::{Candidate, Scored, Tuner};
 use crate::Pass;
 use crate::analysis::shape::{has_loop, loops_in};
-use crate::cost::{LINE_BYTES, compute_cycles};
+use crate::cost::{LINE_BYTES, compute_cycles, walks_rows};
 use crate::transform::context::Context;
 use crate::transform::vectorize::Shape;
-use fhoist_dialects::loops::{Lanes, VarId, visit_stmts_mut};
+use fhoist_dialects::loops::{Lanes, Loop, VarId, visit_stmts_mut};
 
 /// The share of a loop's time that vectors must be estimated to save (`sparse_product` loses with less).
 const LEAST_VECTOR_GAIN: f64 = 0.2;
 
+/// Half registers must take this share of the time of whole ones, or less.
+const HALVES_GAIN: f64 = 0.85;
+
 /// The most registers that one vector fills.
 const MAX_REGISTERS: u16 = 8;
+const MAX_PACKED_REGISTERS: u16 = 4;
 /// The same where the lanes finish one by one: more masks than that spill (`mixed_layer`).
 const MAX_RAGGED_REGISTERS: u16 = 4;
+
+/// Whether the loop holds a nest, whose inner loop may read the same vectors in each iteration of its outer one.
+pub fn rereads(outer: &Loop) -> bool {
+    loops_in(&outer.body).iter().any(|middle| has_loop(&middle.body))
+}
 
 impl Tuner<'_> {
     /// The plan that vectorizes each innermost loop where that pays, and one for each outer loop.
@@ -45,16 +54,16 @@ impl Tuner<'_> {
         for candidate in self.candidates.iter().filter(|candidate| !candidate.lanes.scalable && candidate.keeps_order) {
             ordered.vectors.entry(candidate.counter).or_insert(Shape::of(candidate.lanes));
         }
-        if ordered != inner.plan && loops_in(&self.nest).len() > 1 && !cx.budget.is_frugal {
+        if ordered != inner.plan && loops_in(&self.nest).len() > 1 && !cx.nest.budget.is_frugal {
             plans.extend(self.score(ordered, cx));
         }
-        // The first of equals wins, and adding in order costs more than is estimated (`gravity`).
-        plans.sort_by_key(|start| {
-            self.candidates
-                .iter()
-                .any(|candidate| candidate.keeps_order && start.plan.vectors.contains_key(&candidate.counter))
-        });
+        // The first of equals wins.
+        plans.sort_by_key(|start| self.adds_in_order(&start.plan));
         plans
+    }
+
+    pub fn adds_in_order(&self, plan: &Plan) -> bool {
+        self.candidates.iter().any(|candidate| candidate.keeps_order && plan.vectors.contains_key(&candidate.counter))
     }
 
     /// Shuffles can only replace loads that straddle cache lines, as nearly all do that are as long as one.
@@ -65,6 +74,19 @@ impl Tuner<'_> {
             self.improve(&mut best, plan, cx);
         }
         best
+    }
+
+    /// Half a register pays in a sweep that waits for loads and stores, if whole ones would each cross a cache line.
+    pub fn with_halves(&self, best: Scored, cx: &mut Context) -> Scored {
+        let is_sweep = |counter: &VarId| {
+            self.find(*counter).is_some_and(|inner| !has_loop(&inner.body) && walks_rows(inner.counter, &inner.body))
+        };
+        if !cx.machine.may_prefer_halves() || !best.plan.vectors.keys().all(is_sweep) {
+            return best;
+        }
+        let mut plan = self.resized(&best.plan, |own, register| if own == register && own > 4 { own / 2 } else { own });
+        plan.vectors.values_mut().for_each(|shape| shape.realigns = false);
+        self.score(plan, cx).filter(|halved| halved.compute < HALVES_GAIN * best.compute).unwrap_or(best)
     }
 
     /// The plan with other numbers of lanes, each worked out from its own and a register's.
@@ -112,12 +134,14 @@ impl Tuner<'_> {
     }
 
     fn with_packing(&self, mut best: Scored, counter: VarId, cx: &mut Context) -> Scored {
-        let rereads =
-            self.find(counter).is_some_and(|outer| loops_in(&outer.body).iter().any(|middle| has_loop(&middle.body)));
-        if rereads && cx.enables(Pass::Pack) {
+        if self.find(counter).is_some_and(rereads) && cx.enables(Pass::Pack) {
             let mut plan = best.plan.clone();
             plan.vectors.entry(counter).and_modify(|shape| shape.packs = true);
-            self.improve(&mut best, plan, cx);
+            // Once its loads are aligned, a wider vector may pay.
+            let wider = self.resized(&plan, |own, register| (2 * own).min(MAX_PACKED_REGISTERS * register).max(own));
+            if self.improve(&mut best, plan, cx) {
+                self.improve(&mut best, wider, cx);
+            }
         }
         best
     }

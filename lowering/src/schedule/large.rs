@@ -9,12 +9,14 @@ use super::plan::Plan;
 use crate::Pass;
 use crate::analysis::effects::{Effects, can_trap};
 use crate::analysis::liveness::Vars;
+use crate::analysis::obstacle::Obstacle;
 use crate::analysis::shape::{constant_length, count_reads, has_jump, has_loop, length, loops_in, size};
 use crate::cost::{crosses_rows, footprint};
 use crate::transform::context::{Context, Detail, Order};
 use crate::transform::edit::{assuming, branch};
-use crate::transform::interchange::Band;
-use crate::transform::{prefetch, stream, tile};
+use crate::transform::reshape::interchange::Band;
+use crate::transform::reshape::tile;
+use crate::transform::tune::{prefetch, stream};
 
 /// The extents of a cache tile, outer first.
 const TILE: [i64; 2] = [128, 512];
@@ -34,10 +36,11 @@ pub fn realize(part: &Part, span: Span, cx: &mut Context) -> Vec<Stmt> {
     };
     let (blocking, bytes) = (plan.blocking(), footprint(nest, &cx.facts));
     let tiled = tiled(nest, live_after, cx);
-    if cx.budget.is_frugal && tiled.is_none() {
+    if cx.nest.budget.is_frugal && tiled.is_none() {
         return cached;
     }
     let outputs = stream::outputs(nest, &blocking, cx);
+    let outputs = cx.unless_refused(Pass::Stream, span, outputs).unwrap_or_else(stream::Outputs::none);
     let mut out = Vec::new();
     let exceeds = |capacity: f64| bytes.compare(Comparison::Gt, &Expr::index(capacity as i64));
     let outgrows_all = exceeds(cx.machine.last_cache_bytes);
@@ -47,6 +50,9 @@ pub fn realize(part: &Part, span: Span, cx: &mut Context) -> Vec<Stmt> {
     } else {
         prefetch::plan(nest, &outputs.objects, &blocking, &is_huge, cx)
     };
+    if prefetches.is_empty() {
+        cx.passed_over(Pass::Prefetch, span, &Obstacle::Form("it has no row that the processor would not fetch ahead"));
+    }
     let has_rows = nest.iter().any(|stmt| stmt.blocks().any(|inner| has_loop(inner)));
     let has_outer_vector = !plan.loops_in_vectors(nest).is_empty();
     let walks_rows_differently =
@@ -59,9 +65,7 @@ pub fn realize(part: &Part, span: Span, cx: &mut Context) -> Vec<Stmt> {
     if is_large.as_int() == Some(0) {
         return cached;
     }
-    cx.is_large = Expr::bool(true);
-    let mut large = cx.quietly(|cx| plan.apply(tiled.as_ref().unwrap_or(nest), live_after, Detail::Full, cx).0).0;
-    cx.is_large = Expr::bool(false);
+    let mut large = cx.quietly(|cx| plan.apply(tiled.as_ref().unwrap_or(nest), live_after, Detail::Full, cx).code).0;
     prefetch::apply(&mut large, &prefetches, &blocking, cx);
     stream::apply(&mut large, &outputs, &is_huge, span, cx);
     unswitch(&mut large, &is_huge, is_large != exceeds(cx.machine.second_cache_bytes));
@@ -114,6 +118,7 @@ fn tiled(nest: &[Stmt], live_after: &Vars, cx: &mut Context) -> Option<Vec<Stmt>
         let is_narrow =
             [outer, inner].iter().any(|side| constant_length(side).is_some_and(|length| length <= MAX_UNTILED));
         if is_narrow || has_loop(band.body()) || !crosses_rows(outer.counter, inner.counter, band.body()) {
+            cx.passed_over(Pass::Tile, span, &Obstacle::Form("it reads no wide array across its rows"));
             return None;
         }
         match tile::tile(&band, TILE, live_after, cx) {

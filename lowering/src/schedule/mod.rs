@@ -14,6 +14,7 @@ pub mod problems;
 mod report;
 mod search;
 mod sets;
+mod spelling;
 mod tuner;
 
 use fhoist_dialects::loops::{Loop, Stmt, visit_stmts_mut};
@@ -21,16 +22,19 @@ use fhoist_frontend::Span;
 
 use self::choice::Choice;
 pub use self::order::sweeps;
+pub use self::spelling::ForcedPlan;
 use crate::Pass;
 use crate::analysis::failure::without_failures;
 use crate::analysis::liveness::Vars;
+use crate::analysis::obstacle::Obstacle;
 use crate::analysis::shape::{find_call, has_exit, has_jump, has_loop, loops_in, size};
 use crate::analysis::sites::{Site, sites_in_loop};
-use crate::cost::budgets;
+use crate::cost::{Extents, budgets};
 use crate::transform::context::{Context, Detail, Order};
 use crate::transform::edit::{all_of, branch, with_body};
-use crate::transform::version::Assumptions;
-use crate::transform::{jam, vectorize};
+use crate::transform::reshape::jam;
+use crate::transform::reshape::version::Assumptions;
+use crate::transform::vectorize;
 
 /// A larger nest is scheduled in parts, since the search takes time in proportion to both.
 const MAX_INNER_LOOPS: usize = 6;
@@ -41,18 +45,21 @@ const SPECIAL_VERSION_GAIN: f64 = 0.85;
 
 pub fn run(body: &mut Vec<Stmt>, cx: &mut Context) {
     let budgets = budgets(body);
+    cx.extents = Extents::of(body);
     cx.rewrite_loops(body, &Vars::default(), Order::OuterFirst, &mut |cx, outer, span, live_after| {
         let nest = outer.clone().at(span);
-        cx.budget = budgets[&outer.counter];
-        if outer.hints.is_fallback {
-            return is_unit(outer).then(|| cx.quietly(|cx| schedule_fallback(&nest, live_after, cx)).0);
-        } else if cx.cold.contains(&outer.counter) {
+        if outer.hints.is_cold && !outer.hints.is_fallback {
             return Some(vec![nest]);
         }
-        let scheduled = (is_unit(outer) && !only_repeats(&nest, live_after, cx))
-            .then(|| schedule(&nest, span, live_after, cx))
-            .flatten();
-        if scheduled.is_none() && loops_in(&outer.body).is_empty() {
+        let mut scheduled = None;
+        if is_unit(outer) {
+            scheduled = cx.in_nest(&nest, budgets[&outer.counter], |cx| match outer.hints.is_fallback {
+                true => Some(cx.quietly(|cx| schedule_fallback(&nest, live_after, cx)).0),
+                false if only_repeats(&nest, live_after, cx) => None,
+                false => schedule(&nest, span, live_after, cx),
+            });
+        }
+        if scheduled.is_none() && !outer.hints.is_fallback && !has_loop(&outer.body) {
             report::why_scalar(&nest, live_after, &plan::Plan::default(), cx);
         }
         scheduled
@@ -81,7 +88,6 @@ fn only_repeats(nest: &Stmt, live_after: &Vars, cx: &mut Context) -> bool {
     if outer.body.iter().filter(is_deep).count() < 2 || has_jump(&outer.body) {
         return false;
     }
-    cx.confined = [(outer.counter, cx.confined_to(&outer.body))].into_iter().collect();
     let refills = |site: &Site| site.writes && !site.access.moves_with(outer.counter);
     sites.iter().any(refills)
         && cx.tentatively(|cx| {
@@ -92,8 +98,6 @@ fn only_repeats(nest: &Stmt, live_after: &Vars, cx: &mut Context) -> bool {
 
 fn schedule(nest: &Stmt, span: Span, live_after: &Vars, cx: &mut Context) -> Option<Vec<Stmt>> {
     let original = std::slice::from_ref(nest);
-    cx.guess_trips(original);
-    cx.confined = loops_in(original).iter().map(|inner| (inner.counter, cx.confined_to(&inner.body))).collect();
     let (mut general, mut assumed) = (vec![nest.clone()], Assumptions::default());
     if cx.enables(Pass::Version) {
         assumed.usual(&mut general, cx);
@@ -107,6 +111,9 @@ fn schedule(nest: &Stmt, span: Span, live_after: &Vars, cx: &mut Context) -> Opt
         assumed.tests.extend(tests);
         assumed.statements.push("no array passed twice".to_owned());
     }
+    if assumed.tests.is_empty() {
+        cx.passed_over(Pass::Version, span, &Obstacle::Form("its strides and overlaps need no run-time test"));
+    }
     let slow = |cx: &mut Context| cx.quietly(|cx| search::modest(nest, live_after, cx).apply(cx)).0;
     Some(guard(&assumed, fast?, slow, span, cx))
 }
@@ -114,8 +121,6 @@ fn schedule(nest: &Stmt, span: Span, live_after: &Vars, cx: &mut Context) -> Opt
 /// What a host would make of the nest: plain vectors for unit stride, and scalar loops for any other.
 fn schedule_fallback(nest: &Stmt, live_after: &Vars, cx: &mut Context) -> Vec<Stmt> {
     let (mut contiguous, mut strided, mut assumed) = ([nest.clone()], vec![nest.clone()], Assumptions::default());
-    cx.guess_trips(&contiguous);
-    cx.confined.clear();
     if cx.enables(Pass::Version) {
         assumed.unit_strides(&mut contiguous, cx);
     }

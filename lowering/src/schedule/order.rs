@@ -8,7 +8,7 @@ use crate::analysis::shape::{constant_length, has_loop, is_plain, visit_accesses
 use crate::analysis::sites::{Site, sites_in_loop};
 use crate::cost::{stride_cost, walks_rows};
 use crate::transform::context::{Context, Order};
-use crate::transform::interchange::Band;
+use crate::transform::reshape::interchange::Band;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Style {

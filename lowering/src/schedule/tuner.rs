@@ -1,14 +1,16 @@
 //! Scores the plans for one order of a nest.
 
 use super::choice::{Choice, Part};
-use super::plan::{Alignment, Plan};
+use super::plan::{Alignment, Applied, Plan};
+use super::spelling::spell;
 use crate::analysis::liveness::Vars;
 use crate::analysis::shape::{constant_length, has_jump, has_loop, loops_in, size};
 
 use crate::cost::{compute_cycles, memory_cycles, total};
 use crate::transform::context::{Context, Detail, Order};
+use crate::transform::prepare::collapse;
+use crate::transform::tune::reuse;
 use crate::transform::vectorize::{self};
-use crate::transform::{collapse, reuse};
 use crate::{Level, Pass, Remark};
 use fhoist_dialects::loops::{Lanes, Loop, Stmt, VarId, visit_stmts_mut};
 
@@ -85,15 +87,15 @@ impl<'a> Tuner<'a> {
         if is_one_row {
             plan.alignment = Alignment::FirstRow;
         }
-        let large = (memory > MEMORY_BOUND * compute && cx.options.level == Level::O3 && !cx.budget.is_cached)
+        let large = (memory > MEMORY_BOUND * compute && cx.options.level == Level::O3 && !cx.nest.budget.is_cached)
             .then(|| self.for_large_data(plan.clone(), cx));
-        // LLVM would use gathers where they are slow. On SVE it has structure loads, which our plans lack.
+        // LLVM would use gathers where they are slow. On SVE they are not, so it may have a loop that we refuse.
         let is_refused = |counter| {
             !cx.machine.is_scalable
                 && self.candidates.iter().any(|candidate| candidate.counter == counter)
                 && !plan.vectors.contains_key(&counter)
         };
-        let may_unroll = plan.jams.is_empty() && !cx.budget.is_frugal && cx.enables(Pass::Unroll);
+        let may_unroll = plan.jams.is_empty() && !cx.nest.budget.is_frugal && cx.enables(Pass::Unroll);
         visit_stmts_mut(&mut self.nest, &mut |stmt| {
             if let Some(inner) = stmt.as_loop_mut() {
                 inner.hints.scalar = is_refused(inner.counter);
@@ -103,8 +105,13 @@ impl<'a> Tuner<'a> {
                     && size(&inner.body) <= MAX_UNROLLED_SIZE;
             }
         });
+        if cx.options.gives_all_reasons {
+            let message =
+                format!("plan {}, estimated at {cycles:.0} cycles", spell(&plan, &self.nest, &cx.facts.locals));
+            self.remarks.push(Remark::applied(Pass::Search, self.nest[0].span, message));
+        }
         let parts = vec![Part { nest: self.nest, live_after: self.live_after.clone(), plan, large, crowded: None }];
-        Choice { cycles, reserves: Vec::new(), tests: Vec::new(), parts, remarks: self.remarks }
+        Choice { cycles, parts, remarks: self.remarks, ..Choice::default() }
     }
 
     pub fn find(&self, counter: VarId) -> Option<&Loop> {
@@ -113,8 +120,8 @@ impl<'a> Tuner<'a> {
 
     pub fn score(&self, plan: Plan, cx: &mut Context) -> Option<Scored> {
         let compute = cx.tentatively(|cx| {
-            let (sketch, is_legal) = plan.apply(&self.nest, self.live_after, Detail::Sketch, cx);
-            is_legal.then(|| compute_cycles(&sketch, &cx.facts.locals, cx.machine, cx.options.floats, &cx.trips))
+            let Applied { code, is_legal, .. } = plan.apply(&self.nest, self.live_after, Detail::Sketch, cx);
+            is_legal.then(|| compute_cycles(&code, &cx.facts.locals, cx.machine, cx.options.floats, &cx.trips))
         })?;
         let memory = memory_cycles(&self.nest, &plan.blocking(), cx.machine, &cx.trips);
         Some(Scored { cycles: total(compute, memory), plan, compute, memory })

@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 use crate::analysis::alias::Facts;
 use crate::analysis::liveness::{Liveness, Vars};
 use crate::analysis::obstacle::Obstacle;
-use crate::analysis::shape::{accesses_of, holds_loop, is_vector_loop};
-use crate::cost::{Budget, Machine, Trips};
+use crate::analysis::shape::{accesses_of, holds_loop, is_vector_loop, loops_in};
+use crate::cost::{Budget, Extents, Machine, Trips};
 use crate::{Options, Pass, Remark};
 
 pub struct Context<'a> {
@@ -23,19 +23,21 @@ pub struct Context<'a> {
     pub liveness: Liveness,
     /// As they were when the current step began.
     pub uses: Uses,
-    /// The counters of loops that should rarely run, and that are left to LLVM.
-    pub cold: Vars,
     pub trips: Trips,
-    /// The condition that the data of the nest being scheduled outgrows the second cache.
-    pub is_large: Expr,
-    /// That of the nest being scheduled.
+    /// Only scheduling fills this.
+    pub extents: Extents,
+    pub nest: Nest,
+}
+
+/// What is known of the nest that is being scheduled. It was worked out on the source's form of it, holds for each
+/// transformed form, and lasts for one call of [`Context::in_nest`].
+#[derive(Default)]
+pub struct Nest {
     pub budget: Budget,
-    /// For each counter in the nest being scheduled, the private objects that only its loop uses.
+    /// For each counter, the private objects that only its loop uses.
     pub confined: FxHashMap<VarId, Vec<ObjectId>>,
-    /// Those of them that each iteration was seen to fill before it reads them, which a jam keeps true but hides.
+    /// Those of them that each iteration fills before it reads them. A jam keeps that true, but hides it.
     pub refilled: Vec<(VarId, ObjectId)>,
-    /// For the counter of each short nest that a jam has cut off a triangle, that of the loop it was part of.
-    pub ends: FxHashMap<VarId, VarId>,
 }
 
 /// How often each object is accessed or passed to a call.
@@ -99,6 +101,18 @@ impl Context<'_> {
         self.remarks.push(obstacle.remark(pass, span, what, &self.facts.locals));
     }
 
+    /// Gives the reason for a refusal that is so common that it is only told on request.
+    pub fn passed_over(&mut self, pass: Pass, span: Span, obstacle: &Obstacle) {
+        if self.options.gives_all_reasons && self.enables(pass) {
+            self.declined(pass, span, "not applied", obstacle);
+        }
+    }
+
+    /// The outcome of a transform, with the reason given if it is a refusal.
+    pub fn unless_refused<T>(&mut self, pass: Pass, span: Span, outcome: Result<T, Obstacle>) -> Option<T> {
+        outcome.inspect_err(|obstacle| self.passed_over(pass, span, obstacle)).ok()
+    }
+
     /// Runs `work`, and returns its remarks instead of making them.
     pub fn quietly<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Vec<Remark>) {
         let made = self.remarks.len();
@@ -114,8 +128,15 @@ impl Context<'_> {
         result
     }
 
-    pub fn guess_trips(&mut self, nest: &[Stmt]) {
-        self.trips.guess(nest, self.budget.most_trips, &self.options.recorded_trips);
+    /// Runs `work` with what is known of one nest.
+    pub fn in_nest<T>(&mut self, nest: &Stmt, budget: Budget, work: impl FnOnce(&mut Self) -> T) -> T {
+        let loops = loops_in(std::slice::from_ref(nest));
+        let confined = loops.iter().map(|inner| (inner.counter, self.confined_to(&inner.body))).collect();
+        self.trips.guess(std::slice::from_ref(nest), budget.most_trips, &self.options.recorded_trips);
+        let around = std::mem::replace(&mut self.nest, Nest { budget, confined, refilled: Vec::new() });
+        let result = work(self);
+        self.nest = around;
+        result
     }
 
     pub fn new_var(&mut self, name: &str, ty: impl Into<Type>) -> VarId {

@@ -74,9 +74,8 @@ pub fn with_new_counters(block: &[Stmt], cx: &mut Context) -> Vec<Stmt> {
 pub fn cold_copy(block: &[Stmt], cx: &mut Context) -> Vec<Stmt> {
     let mut copy = with_new_counters(block, cx);
     visit_stmts_mut(&mut copy, &mut |stmt| {
-        stmt.as_loop_mut().into_iter().for_each(|inner| inner.hints.is_fallback = false)
+        stmt.as_loop_mut().into_iter().for_each(|inner| (inner.hints.is_cold, inner.hints.is_fallback) = (true, false))
     });
-    cx.cold.extend(loops_in(&copy).iter().map(|inner| inner.counter));
     copy
 }
 

@@ -1,43 +1,11 @@
 //! Transforms from loop IR to loop IR. `pipeline` knows their order, and `schedule` which of them pay for a nest.
+//!
+//! Each folder imports only those before it in this list: `prepare`, `vectorize`, `reshape`, `tune`.
 
-pub mod align;
-pub mod carry;
-pub mod collapse;
-pub mod components;
 pub mod context;
-pub mod contract;
-pub mod count;
-pub mod dead_code;
-pub mod distribute;
 pub mod edit;
 pub mod fallback;
-pub mod filter;
-pub mod fission;
-pub mod fuse;
-pub mod hoist;
-pub mod induction;
-pub mod interchange;
-pub mod interleave;
-pub mod jam;
-pub mod lag;
-pub mod normalize;
-pub mod pack;
-pub mod parallel;
-pub mod prefetch;
-pub mod privatize;
-pub mod refresh;
-pub mod repeat;
-pub mod reuse;
-pub mod scalarize;
-pub mod settle;
-pub mod simplify;
-pub mod skew;
-pub mod split;
-pub mod stage;
-pub mod stream;
-pub mod structure;
-pub mod tile;
-pub mod unroll;
-pub mod unswitch;
+pub mod prepare;
+pub mod reshape;
+pub mod tune;
 pub mod vectorize;
-pub mod version;

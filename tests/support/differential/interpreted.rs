@@ -115,8 +115,9 @@ fn same_code(one: &Module, other: &Module) -> bool {
 
 fn build(source: String, flags: &str) -> Checked<(Unit, Options)> {
     let flags = format!("{flags} -ffp-contract=off --fallback=never --abi=gfortran");
-    let built = Settings::from_flags(flags.split_whitespace())
-        .and_then(|settings| Ok((Unit::from_text("kernel.f90", source, &settings)?, settings.options)));
+    let built = Settings::from_flags(flags.split_whitespace()).and_then(|settings| {
+        Ok((Unit::from_text("kernel.f90", source, &settings)?, Options { gives_all_reasons: true, ..settings.options }))
+    });
     built.map_err(|error| error.render(Coloring::Plain))
 }
 

@@ -70,14 +70,24 @@ struct Inliner<'a> {
 impl Visitor for Inliner<'_> {
     fn call(&mut self, found: Found, walk: &mut Walk) -> Option<Vec<Stmt>> {
         let (module, span) = (&walk.program.module, found.span);
-        let (callee, outline) = (&module.procedures[found.callee], walk.program.outline(found.callee)?);
-        let (reason, name) = (profit::reason(outline, found.around)?, &callee.name);
+        let (callee, outline) = (&module.procedures[found.callee], walk.program.outline(found.callee));
+        let name = &callee.name;
+        let kept = |cause| Remark::declined(Pass::Inline, span, format!("kept the call of `{name}`, {cause}"));
+        let Some((outline, reason)) = outline.zip(outline.and_then(|outline| profit::reason(outline, found.around)))
+        else {
+            let cause = match outline {
+                Some(_) => "since no loop would gain enough",
+                None => "since it is recursive, never returns, or has dummies that cannot be followed",
+            };
+            self.remarks.extend(walk.program.gives_all_reasons.then(|| kept(cause)));
+            return None;
+        };
         let site =
             Site { call: found.call, span, callee, outline, globals: &module.globals, counter: found.around.counter };
         let body = self.try_splice(&site, walk);
         self.remarks.push(match body {
             Ok(_) => Remark::applied(Pass::Inline, span, format!("inlined `{name}`: {reason}")),
-            Err(cause) => Remark::declined(Pass::Inline, span, format!("kept the call of `{name}`, {cause}")),
+            Err(cause) => kept(cause),
         });
         let mut body = body.ok()?;
         module.note_inlined(&mut body, name, callee.span, span);

@@ -24,7 +24,13 @@ use crate::{Options, Pass, Remark};
 pub fn run(module: &mut Module, options: &Options) -> Vec<Remark> {
     let limit = if options.enables(Pass::Partition) { options.long_procedure } else { usize::MAX };
     let (mut parts, mut remarks) = (Vec::new(), Vec::new());
-    for parent in module.procedures.iter_mut().filter(|procedure| weight(&procedure.body) > limit) {
+    for parent in &mut module.procedures {
+        if weight(&parent.body) <= limit {
+            if options.gives_all_reasons && options.enables(Pass::Partition) {
+                remarks.push(Remark::declined(Pass::Partition, parent.span, "not applied: it is short enough"));
+            }
+            continue;
+        }
         let own = cut(parent, limit);
         if !own.is_empty() {
             let message = format!("this long procedure is compiled in {} parts", own.len() + 1);

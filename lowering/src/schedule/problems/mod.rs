@@ -15,10 +15,10 @@ use crate::analysis::cover::work_arrays;
 use crate::analysis::liveness::Vars;
 use crate::analysis::obstacle::Obstacle;
 use crate::analysis::shape::{accesses_of, has_loop, loops_in, visit_accesses};
-use crate::cost::{Blocking, compute_cycles, memory_cycles, total};
+use crate::cost::{Blocking, compute_cycles, memory_cycles, total, walks_rows};
 use crate::transform::context::{Context, Detail, Order};
+use crate::transform::reshape::version::Assumptions;
 use crate::transform::vectorize::{self, Shape};
-use crate::transform::version::Assumptions;
 use crate::{Outcome, Pass, Remark};
 
 /// A loop of unknown length in a nest of many is taken to be no longer than this.
@@ -33,7 +33,7 @@ pub fn run(body: &mut Vec<Stmt>, cx: &mut Context) {
     cx.rewrite_loops(body, &Vars::default(), Order::OuterFirst, &mut |cx, outer, span, live_after| {
         let nest = vec![outer.clone().at(span)];
         let loops = loops_in(&nest);
-        if cx.cold.contains(&outer.counter) || !loops.iter().any(|inner| is_beyond_search(inner, cx)) {
+        if outer.hints.is_cold || !loops.iter().any(|inner| is_beyond_search(inner, cx)) {
             return Some(nest);
         }
         cx.trips.guess(&nest, USUAL_LENGTH, &cx.options.recorded_trips);
@@ -103,6 +103,7 @@ impl Planner {
         match outcome {
             Ok((code, cycles)) => Best { code, saved: scalar - cycles, remarks },
             Err(obstacle) => {
+                inside.remarks.extend(remarks.into_iter().filter(|remark| remark.outcome == Outcome::Declined));
                 if is_beyond_search(outer, cx)
                     && inside.remarks.iter().all(|remark| remark.outcome == Outcome::Declined)
                 {
@@ -146,7 +147,9 @@ impl Planner {
         let with_memory =
             |compute: f64, blocking: Blocking| total(compute, memory_cycles(&nest, &blocking, cx.machine, &cx.trips));
         let blocking = [(outer.counter, f64::from(lanes.count))].into_iter().collect();
-        if with_memory(cycles, blocking) > GAIN * with_memory(rival, Blocking::default()) {
+        // Where the problems lie side by side, the inner loops walk across rows, which costs more than is estimated.
+        let gain = if walks_rows(outer.counter, &outer.body) { 1.0 } else { GAIN };
+        if with_memory(cycles, blocking) > gain * with_memory(rival, Blocking::default()) {
             return Err(Obstacle::NoGain);
         }
         if variant.is_plain {

@@ -21,10 +21,12 @@ use crate::cost::Masking;
 use crate::schedule::is_unit;
 use crate::transform::context::Context;
 use crate::transform::edit::{all_of, assign, over, when};
-use crate::transform::privatize::{self, Private};
+use crate::transform::fallback;
+use crate::transform::prepare::{hoist, simplify, unroll};
+use crate::transform::reshape::privatize::{self, Private};
+use crate::transform::reshape::stage;
+use crate::transform::reshape::version::Assumptions;
 use crate::transform::vectorize::{self, Legal, lane_count};
-use crate::transform::version::Assumptions;
-use crate::transform::{fallback, hoist, simplify, stage, unroll};
 
 /// The lanes' copies of the work arrays may take this much memory.
 const MAX_PRIVATE_BYTES: i64 = 16 << 20;
@@ -73,6 +75,7 @@ impl Variant {
         if !is_plain && cx.enables(Pass::Stage) && cx.enables(Pass::Version) {
             stage::columns(&mut looped, &mut private, span, cx);
         }
+        private.refusals.iter().for_each(|(pass, obstacle)| cx.passed_over(*pass, span, obstacle));
         let (mut nest, mut assumed) = ([looped.at(span)], Assumptions::default());
         if cx.enables(Pass::Version) {
             assumed.usual(&mut nest, cx);

@@ -3,6 +3,7 @@
 use fhoist_dialects::loops::{Comparison, Expr, Hints, Lanes, Loop, Op, Stmt, visit_stmts_mut};
 use fhoist_frontend::Span;
 
+use super::pack;
 use super::registers::Registers;
 use super::widen::{self, Group};
 use super::{Legal, Shape, lane_count, reduce};
@@ -10,7 +11,6 @@ use crate::analysis::shape::{constant_length, has_loop, length, size};
 use crate::cost::{LINE_BYTES, Masking};
 use crate::transform::context::Context;
 use crate::transform::edit::{branch, over, when};
-use crate::transform::pack;
 
 /// A larger body gets a masked remainder, which takes less code than an overlapping one.
 const MAX_OVERLAPPED_SIZE: usize = 300;
@@ -134,7 +134,7 @@ impl Layout<'_, '_> {
             Ending::Halving
         } else if is_exact || self.shape.is_compact || lacks_masked_ending {
             Ending::Scalar
-        } else if self.cx.budget.is_frugal && !is_scalable {
+        } else if self.cx.nest.budget.is_frugal && !is_scalable {
             if can_mask && !legal.scatters && !(is_simple && self.shape.is_revisited) {
                 Ending::Masked
             } else {
@@ -175,13 +175,12 @@ impl Layout<'_, '_> {
                 let takes_steps = left.and(&(&left - 1)).or(&left.and(&Expr::index(i64::from(LEAST_LANES) - 2)));
                 let is_worth_a_vector =
                     takes_steps.compare(Comparison::Ne, &Expr::index(0)).or(&Expr::bool(!self.shape.has_fixed_length));
-                let is_cached = self.cx.is_large.not().or(&Expr::bool(
-                    i64::from(self.narrow().count) * self.legal.element.bytes() <= 32 && !self.shape.fills_lines,
-                ));
-                is_cached.and(&range.count.compare(Comparison::Ge, &width)).and(&is_worth_a_vector)
+                let is_narrow = i64::from(self.narrow().count) * self.legal.element.bytes() <= 32;
+                let is_harmless = !self.shape.is_large || is_narrow && !self.shape.fills_lines;
+                Expr::bool(is_harmless).and(&range.count.compare(Comparison::Ge, &width)).and(&is_worth_a_vector)
             }
             Ending::Masked if self.legal.carried.is_empty() && !self.shape.is_short && !self.narrow().scalable => {
-                self.cx.is_large.not()
+                Expr::bool(!self.shape.is_large)
             }
             _ => Expr::bool(true),
         }

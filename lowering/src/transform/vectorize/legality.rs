@@ -242,14 +242,14 @@ fn classify(outer: &Loop, scalars: &Scalars, cx: &Context) -> Result<Vec<Carried
 
 /// The arrays that only this loop uses, and that each iteration fills before it reads them.
 pub fn lane_arrays(outer: &Loop, cx: &Context) -> Vec<ObjectId> {
-    let Some(confined) = cx.confined.get(&outer.counter).filter(|objects| !objects.is_empty()) else {
+    let Some(confined) = cx.nest.confined.get(&outer.counter).filter(|objects| !objects.is_empty()) else {
         return Vec::new();
     };
     let cover = Cover::of(&outer.body, &cx.facts);
     let is_private = |view: &Rc<View>| {
         confined.contains(&view.object)
             && view.dims.iter().all(|dim| dim.extent.is_some())
-            && (cx.refilled.contains(&(outer.counter, view.object)) || cover.reads_only_own_writes(view.object))
+            && (cx.nest.refilled.contains(&(outer.counter, view.object)) || cover.reads_only_own_writes(view.object))
     };
     work_arrays(outer, &cx.facts).into_iter().filter(is_private).map(|view| view.object).collect()
 }

@@ -104,8 +104,9 @@ impl Widener<'_, '_> {
             uniformity.varies_otherwise(unknown)
                 && unknown.as_var().map_or(unknown.as_op().is_some(), |var| uniformity.is_read_once(var))
         };
-        let is_wide = machine.lanes(access.ty.scalar).min(self.lanes()).count >= 16;
-        self.lanes().scalable || !is_in_row && (machine.has_fast_gather || is_wide && place.unknowns().any(is_computed))
+        let is_wide = machine.lanes(access.ty.scalar).min(self.lanes()).count >= 16 && machine.gathers_sixteen();
+        self.lanes().scalable
+            || !is_in_row && (machine.has_fast_gather() || is_wide && place.unknowns().any(is_computed))
     }
 
     fn load_field(

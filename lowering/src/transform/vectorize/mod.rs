@@ -14,6 +14,7 @@ mod layout;
 mod legality;
 mod load;
 mod ordered;
+mod pack;
 mod prepare;
 mod reduce;
 mod registers;
@@ -30,10 +31,10 @@ use fhoist_frontend::Span;
 use self::layout::Layout;
 pub use self::legality::{Legal, analyze, analyze_prepared, lane_arrays};
 pub use self::prepare::prepare;
-use super::context::{Context, Detail};
 use crate::analysis::liveness::Vars;
 use crate::analysis::obstacle::Obstacle;
 use crate::analysis::shape::has_loop;
+use crate::transform::context::{Context, Detail};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shape {
@@ -52,6 +53,8 @@ pub struct Shape {
     pub has_fixed_length: bool,
     /// The main loop stops at the end of a cache line, if it starts at the start of one.
     pub fills_lines: bool,
+    /// The loop's data comes from beyond the second cache.
+    pub is_large: bool,
 }
 
 impl Shape {
@@ -65,6 +68,7 @@ impl Shape {
             is_revisited: false,
             has_fixed_length: false,
             fills_lines: false,
+            is_large: false,
         }
     }
 }

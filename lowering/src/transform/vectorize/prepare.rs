@@ -8,7 +8,7 @@ use crate::analysis::scalars::{Accumulation, Scalars};
 use crate::analysis::shape::{has_exit, has_jump};
 use crate::transform::context::Context;
 use crate::transform::edit::{assign, branch, when};
-use crate::transform::structure;
+use crate::transform::prepare::structure;
 
 pub fn prepare(original: &Loop, live_after: &Vars, cx: &mut Context) -> Loop {
     let mut prepared = original.clone();
