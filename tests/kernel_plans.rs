@@ -12,7 +12,7 @@ use fhoist_lowering::{Outcome, Pass, pipeline};
 
 use crate::support::repository_path;
 
-const FLAGS: &str = "-O3 -march=znver5 -fopenmp --fallback=never --abi=gfortran";
+const FLAGS: &str = "-O3 -fopenmp --fallback=never --abi=gfortran";
 /// These apply to nearly every nest.
 const ROUTINE: [Pass; 6] = [Pass::Simplify, Pass::Hoist, Pass::Reuse, Pass::Version, Pass::Parallel, Pass::InPlace];
 
@@ -29,6 +29,21 @@ fn each_kernel_gets_the_listed_transforms() {
         .unwrap();
     }
     expect_file![root.join("plans.txt")].assert_eq(&listing);
+}
+
+/// Other tables choose other plans, and the verifier checks the code of each.
+#[test]
+fn each_kernel_is_optimized_for_other_processors() {
+    for processor in
+        ["-march=x86-64", "-march=znver3", "-march=icelake-server", "--target=aarch64-linux-gnu -mcpu=neoverse-v1"]
+    {
+        let settings = settings(processor);
+        for path in kernels(&repository_path("spec-kernels")) {
+            let mut unit = Unit::from_text("kernel.f90", fs::read_to_string(&path).unwrap(), &settings).unwrap();
+            let outcome = pipeline::optimize(&mut unit.module, &settings.options);
+            assert!(outcome.is_ok(), "{} with {processor}: {outcome:?}", path.display());
+        }
+    }
 }
 
 /// Each file of `tests/spellings/` has one kernel in several spellings, with blank lines between them.
@@ -51,9 +66,13 @@ pub fn kernels(folder: &Path) -> BTreeSet<PathBuf> {
     all.filter(|path| path.extension().is_some_and(|extension| extension == "f90")).collect()
 }
 
+fn settings(processor: &str) -> Settings {
+    Settings::from_flags(format!("{FLAGS} {processor}").split_whitespace()).unwrap()
+}
+
 /// The transforms that applied, with the lanes of each vector and the factor of each jam.
 fn plan(source: String, left_out: &[Pass]) -> String {
-    let settings = Settings::from_flags(FLAGS.split_whitespace()).unwrap();
+    let settings = settings("-march=znver5");
     let mut unit = Unit::from_text("kernel.f90", source, &settings).unwrap();
     let remarks = [pipeline::optimize(&mut unit.module, &settings.options).unwrap(), unit.remarks].concat();
     let is_listed = |pass| !ROUTINE.contains(&pass) && !left_out.contains(&pass);

@@ -70,6 +70,14 @@ fn threads_and_runs_add_up_in_the_report() {
 }
 
 #[test]
+fn a_link_across_files_keeps_the_record() {
+    let sandbox = Sandbox::new();
+    sandbox.write("k.f90", KERNELS).write("main.f90", MAIN);
+    shell(&sandbox, "fhoist -O3 -flto --instrument -c k.f90 main.f90; fhoist -O3 -flto k.o main.o; ./a.out");
+    assert_holds(&sandbox.fhoist("report").unwrap(), "1. k.f90:3 in heavy");
+}
+
+#[test]
 fn a_stale_record_gets_a_warning_and_a_damaged_one_an_error() {
     let sandbox = recorded();
     assert_eq!(outcome(&sandbox, "-O3 --profile=fhoist.profile -c k.f90"), (0, String::new()));

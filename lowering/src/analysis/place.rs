@@ -41,6 +41,16 @@ impl Place {
         Self { family: self.family.clone(), bytes: self.bytes + i128::from(bytes) }
     }
 
+    /// Whether the two are different elements of one view, for any values of their variables.
+    pub fn is_apart_from(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.family, &other.family);
+        let distance = |(ours, theirs): (&Poly, &Poly)| (ours.clone() - theirs).as_constant();
+        let distances: Option<Vec<_>> = ours.subscripts.iter().zip(&theirs.subscripts).map(distance).collect();
+        let is_beside = (self.bytes - other.bytes).abs() >= ours.scalar.bytes().into();
+        (&ours.view, ours.scalar) == (&theirs.view, theirs.scalar)
+            && distances.is_some_and(|distances| is_beside || distances.iter().any(|&distance| distance != 0))
+    }
+
     /// The parts of the address other than sums and products.
     pub fn unknowns(&self) -> impl Iterator<Item = &Expr> {
         self.family.view.operands().chain(self.family.subscripts.iter().flat_map(Poly::unknowns))

@@ -2,14 +2,17 @@
 
 use std::rc::Rc;
 
-use fhoist_dialects::loops::{Access, Comparison, Expr, ObjectId, Op, Scalar, Stmt, StmtKind, View, visit_stmts_mut};
+use fhoist_dialects::loops::{
+    Access, Comparison, Expr, Loop, ObjectId, Op, Scalar, Stmt, StmtKind, View, visit_stmts_mut,
+};
 
 use super::context::Context;
 use super::edit::{cold_copy, replace_accesses};
 use crate::analysis::cover::Cover;
 use crate::analysis::effects::{Effects, can_trap};
-use crate::analysis::shape::{is_plain, visit_accesses};
-use crate::analysis::sites::sites_in;
+use crate::analysis::poly::Poly;
+use crate::analysis::shape::{is_plain, length};
+use crate::analysis::sites::{Site, sites_in};
 
 /// A larger loop is not written twice to take a test out of it.
 pub const MAX_COPIED_SIZE: usize = 1500;
@@ -19,27 +22,48 @@ pub const MAX_COPIED_SIZE: usize = 1500;
 /// The standard forbids that, but it works with the hosts, which keep loops apart. `effects` are those of the code
 /// that the tests go in front of.
 pub fn different_arrays(parts: &[Stmt], effects: &Effects, cx: &Context) -> Vec<Expr> {
-    let mut arrays: Vec<(usize, &Access, bool)> = Vec::new();
-    for position in 0..parts.len() {
-        visit_accesses(&parts[position..=position], &mut |access, writes| {
-            let base = &access.view.base;
-            let is_known = |&(part, known, stores): &(usize, &Access, bool)| {
-                (part, &known.view, known.ty, stores) == (position, &access.view, access.ty, writes)
+    // The parts may have counters that are newer than `effects`.
+    let own = Effects::of(parts);
+    let is_fixed = |value: &Expr| effects.is_invariant(value, &cx.facts) && !own.changes(value, &cx.facts);
+    let mut uses: Vec<Use> = Vec::new();
+    for part in 0..parts.len() {
+        for site in sites_in(&parts[part..=part]).iter().filter(|site| is_fixed(&site.access.view.base)) {
+            let (access, stores) = (site.access, site.writes);
+            let is_known = |known: &Use| {
+                (known.part, &known.access.view, known.access.ty, known.stores)
+                    == (part, &access.view, access.ty, stores)
             };
-            if !can_trap(base) && !effects.changes(base, &cx.facts) && !arrays.iter().any(is_known) {
-                arrays.push((position, access, writes));
+            if !uses.iter().any(is_known) {
+                let row = row_length(site).filter(is_fixed).map_or(Expr::index(1), |row| row.max(&Expr::index(1)));
+                uses.push(Use { part, access, stores, row_bytes: row * access.view.element_bytes });
             }
-        });
+        }
     }
     let mut tests = Vec::new();
-    for (part, store, _) in arrays.iter().filter(|(_, _, writes)| *writes) {
-        for (_, other, _) in arrays.iter().filter(|(other_part, ..)| other_part != part) {
-            if cx.facts.may_be_passed_twice(store, other) {
-                add_test(&mut tests, bases_differ(store, other, cx));
+    for store in uses.iter().filter(|used| used.stores) {
+        for other in uses.iter().filter(|other| other.part != store.part) {
+            if cx.facts.may_be_passed_twice(store.access, other.access) {
+                add_test(&mut tests, start_apart([store, other].map(|used| (used.access, &used.row_bytes)), cx));
             }
         }
     }
     tests
+}
+
+/// An array that a part loads from or stores to.
+struct Use<'a> {
+    part: usize,
+    access: &'a Access,
+    stores: bool,
+    /// How much of a row it walks. Two blocks of one matrix may share columns, so further rows do not count.
+    row_bytes: Expr,
+}
+
+/// The iterations of the loop that moves the first subscript, one element at a time.
+fn row_length(site: &Site) -> Option<Expr> {
+    let first = Poly::of(site.access.subscripts.first()?);
+    let walks = |inner: &&&Loop| first.linear_in(inner.counter).is_some_and(|(factor, _)| factor.abs() == 1);
+    site.loops.iter().rfind(walks).filter(|inner| !inner.hints.is_wide).map(|inner| length(inner))
 }
 
 pub fn add_test(tests: &mut Vec<Expr>, test: Expr) {
@@ -48,16 +72,17 @@ pub fn add_test(tests: &mut Vec<Expr>, test: Expr) {
     }
 }
 
-pub fn bases_differ(one: &Access, other: &Access, cx: &Context) -> Expr {
-    let mut pair = [one, other];
-    pair.sort_by_key(|access| access.object());
-    let [first, second] = pair.map(|access| Expr::op(Op::Bitcast, Scalar::I64, [access.view.base.clone()]));
-    let differ = first.compare(Comparison::Ne, &second);
+/// The test that neither array starts within the given bytes from the start of the other.
+pub fn start_apart(mut pair: [(&Access, &Expr); 2], cx: &Context) -> Expr {
+    pair.sort_by_key(|(access, _)| access.object());
+    let [first, second] = pair.map(|(access, _)| Expr::op(Op::Bitcast, Scalar::I64, [access.view.base.clone()]));
+    let ends_before = |start: &Expr, bytes: &Expr, other: &Expr| (start + bytes).compare(Comparison::Le, other);
+    let are_apart = ends_before(&first, pair[0].1, &second).or(&ends_before(&second, pair[1].1, &first));
     // Two absent arguments have the same address.
-    if pair.iter().any(|access| cx.facts.locals[access.object()].always_present) {
-        differ
+    if pair.iter().any(|(access, _)| cx.facts.locals[access.object()].always_present) {
+        are_apart
     } else {
-        differ.or(&first.compare(Comparison::Eq, &Expr::index(0)))
+        are_apart.or(&first.compare(Comparison::Eq, &Expr::index(0)))
     }
 }
 

@@ -115,7 +115,12 @@ impl<'a> Cover<'a> {
             let Some(missed) = uncovered(System { zero: Vec::new(), non_negative }, &regions, &mut pieces) else {
                 return true;
             };
-            match regions.iter().find_map(|region| self.would_reach(region, &missed, read, assumed)) {
+            let reach = |region: &Region| self.would_reach(region, &missed, read, assumed);
+            // Where the arms of a test each write the element, no assumption says which does.
+            let in_any_arm = |region: &Region| {
+                reach(&region.iter().filter(|condition| !self.terms.is_invented(condition)).cloned().collect())
+            };
+            match regions.iter().find_map(reach).or_else(|| regions.iter().find_map(in_any_arm)) {
                 Some(more) => assumed.inequalities.extend(more),
                 None => break,
             }

@@ -100,10 +100,12 @@ impl<'a> Terms<'a> {
 
     /// A value that the polynomial does not go below in these loops, in terms of the procedure's variables.
     pub fn least(&self, poly: Poly, loops: &[&Loop]) -> Option<Poly> {
-        let poly = poly.least_in(loops, |bound| self.poly(bound))?;
-        let is_invented =
-            poly.unknowns().any(|unknown| self.invented.borrow().values().any(|&var| unknown.mentions(var)));
-        (!is_invented).then_some(poly)
+        poly.least_in(loops, |bound| self.poly(bound)).filter(|least| !self.is_invented(least))
+    }
+
+    /// Whether the polynomial has an unknown that is no variable of the procedure.
+    pub fn is_invented(&self, poly: &Poly) -> bool {
+        poly.unknowns().any(|unknown| self.invented.borrow().values().any(|&var| unknown.mentions(var)))
     }
 
     /// The regions, together exact, in which control passes a guard with the counters at these values.

@@ -1,5 +1,6 @@
 //! Which iterations may touch the same element, worked out one subscript at a time.
 
+mod linearized;
 mod overrun;
 
 use std::cmp::Ordering;
@@ -140,7 +141,7 @@ impl<'a> Conflict<'a> {
         (second, other): (&'a Site, &Summary),
         facts: &Facts,
     ) -> Option<Self> {
-        let mut system = System::default();
+        let mut differences = Vec::new();
         if first.access.view == second.access.view {
             let blurred = [overrun::blurred(first, second), overrun::blurred(second, first)];
             for (dim, pair) in one.subscripts[0].iter().zip(&other.subscripts[1]).enumerate() {
@@ -152,11 +153,13 @@ impl<'a> Conflict<'a> {
                 match difference.as_constant() {
                     Some(0) => {}
                     Some(_) => return None,
-                    None => system.zero.push(difference),
+                    None => differences.push(difference),
                 }
             }
         }
-        system.non_negative = [one.domain[0].as_slice(), &other.domain[1], &facts.bounds].concat();
+        let non_negative = [one.domain[0].as_slice(), &other.domain[1], &facts.bounds].concat();
+        let mut system = System { zero: Vec::new(), non_negative };
+        system.zero = differences.into_iter().flat_map(|whole| linearized::by_dimension(whole, &system)).collect();
         let mut conflict = Self { first, second, system, fixed: Vec::new() };
         conflict.fixed =
             (0..first.loops.len().min(second.loops.len())).map(|depth| conflict.fixed_distance(depth)).collect();

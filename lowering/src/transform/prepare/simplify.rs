@@ -124,6 +124,10 @@ impl Simplifier<'_, '_> {
         }
         match &mut stmt.kind {
             StmtKind::Store(access, value) => (*access, *value) = (self.access(access), self.expr(value)),
+            // Too long a value would hide from the subscripts that use it how it moves with the inner counter.
+            StmtKind::Assign(_, value) if is_index_arithmetic(value) => {
+                *value = Some(self.expr(value)).filter(is_index_arithmetic).unwrap_or_else(|| value.clone())
+            }
             _ => stmt.map_operands(&mut |operand| self.expr(operand)),
         }
         assigned_by(&stmt).iter().for_each(|&var| self.known.forget(var));

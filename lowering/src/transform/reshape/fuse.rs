@@ -135,6 +135,7 @@ impl Fuser {
             let is_local = outermost.effects.changes(&test, &cx.facts);
             fallback::add_test(if is_local { &mut tests } else { &mut outermost.tests }, test);
         }
+        outermost.effects.assigned.extend(assigned_in(&code));
         cx.uses.replace(original, &code);
         code = code.into_iter().flat_map(|stmt| self.inside(stmt, cx)).collect();
         tests.extend(self.outermost.take_if(|_| is_outermost).into_iter().flat_map(|outermost| outermost.tests));

@@ -11,7 +11,7 @@ use crate::analysis::effects::{Effects, can_trap};
 use crate::analysis::liveness::Vars;
 use crate::analysis::place::{Step, apparent_step};
 use crate::analysis::poly::Poly;
-use crate::analysis::shape::{constant_length, length, size};
+use crate::analysis::shape::{constant_length, has_loop, length, size};
 use crate::analysis::sites::{Site, sites_in};
 use crate::cost::{Blocking, LINE_BYTES, stream};
 use crate::transform::context::Context;
@@ -62,12 +62,14 @@ pub fn plan(nest: &[Stmt], streamed: &[ObjectId], blocking: &Blocking, is_huge: 
     };
     for site in inputs {
         let innermost = site.loops[site.loops.len() - 1];
+        // Beside an inner loop, one element at a time is no load on memory.
+        let sweeps = blocking.contains_key(&innermost.counter) || !has_loop(&innermost.body);
         if is_shuffled(site, blocking) {
             // From the last cache, the hardware keeps up with long rows.
             let is_short = length(innermost).compare(Comparison::Lt, &Expr::index(SHORT_ROW));
             let is_wanted = is_huge.or(&is_short).or(&Expr::bool(site.loops.len() == 1));
             add(&site.loops, is_wanted, lines_ahead(site, AHEAD_BYTES, blocking));
-        } else if is_plain && size(&innermost.body) >= LEAST_SIZE_PER_ARRAY * arrays {
+        } else if is_plain && sweeps && size(&innermost.body) >= LEAST_SIZE_PER_ARRAY * arrays {
             add(&site.loops, is_huge.clone(), lines_ahead(site, share, blocking));
         }
     }

@@ -65,10 +65,11 @@ pub fn outputs(nest: &[Stmt], blocking: &Blocking, cx: &Context) -> Result<Outpu
     }
     let is_long = |(_, bytes): &(_, Expr)| bytes.compare(Comparison::Ge, &Expr::index(LEAST_ROW_BYTES));
     let mut tests: Vec<_> = stores.iter().map(is_long).collect();
+    let one_byte = Expr::index(1);
     // To stream into an array that the nest also reads, under another name, evicts each line just before its use.
     for load in sites.iter().filter(|site| !site.writes).map(|site| site.access) {
         for (store, _) in stores.iter().filter(|(store, _)| cx.facts.may_be_passed_twice(store, load)) {
-            let test = fallback::bases_differ(store, load, cx);
+            let test = fallback::start_apart([store, load].map(|access| (access, &one_byte)), cx);
             if !can_trap(&test) && !effects.changes(&test, &cx.facts) {
                 fallback::add_test(&mut tests, test);
             }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use fhoist_dialects::loops::{Access, Comparison, Expr, Lanes, Op, Scalar, Stmt, visit_stmts};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::held::Held;
 use super::lane_count;
 use super::shuffle::{lane, pick, zip};
 use super::widen::Widener;
@@ -15,9 +16,6 @@ use crate::analysis::place::{Place, Step, on_all_paths, step};
 /// Records with more fields take more shuffles than loading each lane does.
 const MAX_FIELDS: i64 = 8;
 
-/// The most neighbouring elements whose stores are held back.
-const MAX_ROW: usize = 32;
-
 /// What is known about memory in the block being translated.
 #[derive(Clone, Default)]
 pub(super) struct Memory {
@@ -25,8 +23,8 @@ pub(super) struct Memory {
     pub safe: Rc<FxHashSet<Place>>,
     /// The places that each active lane touches, which may be fetched together.
     pub neighbours: Rc<FxHashSet<Place>>,
-    /// Stores to the fields of one record, held back until they can be made together.
-    pub pending: Vec<(Access, Expr)>,
+    /// Oldest first.
+    pub held: Vec<Held>,
 }
 
 /// How an access's address goes from one lane to the next.
@@ -161,20 +159,6 @@ impl Widener<'_, '_> {
         };
         let subscripts = [vec![lane, field], subscripts].concat();
         Some(Access { mask, origin: access.origin, ..Access::new(view, subscripts, access.ty.scalar.with(lanes)) })
-    }
-
-    /// How many fields `place` lies after the stored one, if both are in one record.
-    pub fn fields_apart(&self, stored: &Access, place: &Place) -> Option<i64> {
-        let own = Place::of(stored);
-        let fields = match self.pattern(stored) {
-            Pattern::Field(fields) => fields,
-            // The lanes' rows might overlap, were the iterations not independent.
-            Pattern::Scattered if self.legal.is_independent => MAX_ROW,
-            _ => return None,
-        };
-        let (bytes, size) = (i64::try_from(place.bytes - own.bytes).ok()?, stored.ty.scalar.bytes());
-        (own.family == place.family && bytes % size == 0 && (bytes / size).abs() < fields as i64)
-            .then_some(bytes / size)
     }
 
     pub fn gathered(&mut self, access: &Access, mask: Option<Expr>) -> Access {

@@ -195,9 +195,12 @@ pub fn analyze_prepared(
 }
 
 fn check_statements(outer: &Loop) -> Result<(), Obstacle> {
-    let body = without_failures(&outer.body);
+    let (body, mut has_vectors) = (without_failures(&outer.body), false);
+    visit_exprs(&body, &mut |expr| has_vectors |= expr.ty().is_vector());
     if let Some(call) = find_call(&body) {
         Err(Obstacle::Call(call.span))
+    } else if has_vectors {
+        Err(Obstacle::Form("a loop inside it runs in vectors"))
     } else if has_jump(&body) {
         Err(Obstacle::Jump)
     } else if size(&body) > MAX_SIZE {

@@ -17,16 +17,10 @@ impl Widener<'_, '_> {
             return Expr::load(copy);
         }
         let place = Place::of(access);
-        let is_other_field =
-            |(stored, _): &(Access, Expr)| self.fields_apart(stored, &place).is_some_and(|apart| apart != 0);
-        if self
-            .memory
-            .pending
-            .iter()
-            .any(|pending| self.cx.facts.may_alias(&pending.0, access) && !is_other_field(pending))
-        {
-            self.flush_stores();
+        if let Some(value) = self.held_value(&place) {
+            return value;
         }
+        self.flush_before(access);
         let is_safe = self.memory.safe.contains(&place);
         let mask = if is_safe { self.iterations.clone() } else { self.mask.active.clone() };
         let neighbours = if is_safe { self.memory.safe.clone() } else { self.memory.neighbours.clone() };

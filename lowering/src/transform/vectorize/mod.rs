@@ -9,6 +9,7 @@ mod control;
 mod cursor;
 mod exits;
 mod failure;
+mod held;
 mod idle;
 mod layout;
 mod legality;

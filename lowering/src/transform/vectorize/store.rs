@@ -1,6 +1,7 @@
-//! Stores in a vector loop. Those to neighbouring elements are held back, so that they can be made together.
+//! Stores in a vector loop: of consecutive elements, of whole records or rows, or lane by lane.
 
 use super::access::{Pattern, oriented, piece_mask};
+use super::held::Held;
 use super::shuffle::{interleave, lane, pick, zip};
 use super::widen::Widener;
 use crate::analysis::place::Place;
@@ -19,14 +20,8 @@ impl Widener<'_, '_> {
         }
         // All lanes load before any stores.
         let (value, place, pattern) = (self.bind("stored", value), Place::of(access), self.pattern(access));
-        if !self
-            .memory
-            .pending
-            .iter()
-            .all(|(stored, _)| self.fields_apart(stored, &place).is_some_and(|apart| apart != 0))
-        {
-            self.flush_stores();
-        }
+        self.forget_held(&place);
+        self.flush_before(access);
         let mask = self.mask.active.clone();
         match pattern {
             Pattern::Forward | Pattern::Backward => {
@@ -38,17 +33,14 @@ impl Widener<'_, '_> {
                     ));
                 }
             }
-            Pattern::Field(fields) if self.memory.neighbours.contains(&place) => {
+            Pattern::Field(_) if self.memory.neighbours.contains(&place) => {
                 let access = self.settled(access);
-                self.memory.pending.push((access, value));
-                if self.memory.pending.len() == fields {
-                    self.flush_stores();
-                }
+                self.hold(access, value);
             }
             Pattern::Scattered
                 if self.stores_each_lane() && self.legal.is_independent && self.memory.neighbours.contains(&place) =>
             {
-                self.memory.pending.push((access.clone(), value));
+                self.hold(access.clone(), value);
             }
             _ => self.scatter(access, &[value]),
         }
@@ -107,9 +99,7 @@ impl Widener<'_, '_> {
         }
     }
 
-    /// Makes the stores that were held back.
-    pub fn flush_stores(&mut self) {
-        let mut pending = std::mem::take(&mut self.memory.pending);
+    pub(super) fn store_record(&mut self, mut pending: Held) {
         pending.sort_by_key(|(access, _)| Place::of(access).bytes);
         let Some((first, filler)) = pending.first() else { return };
         let Pattern::Field(fields) = self.pattern(first) else { return self.store_rows(&pending) };

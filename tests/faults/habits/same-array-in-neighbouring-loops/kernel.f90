@@ -35,3 +35,12 @@ subroutine copy(n, from, to)
     to(i) = from(i)
   end do
 end
+subroutine scale(n, from, to)
+  real(8) :: from(*), to(*), scaled(n)
+  do i = 1, n
+    scaled(i) = 2*from(i)
+  end do
+  do i = 1, n
+    to(i) = scaled(i) + 1
+  end do
+end

@@ -10,6 +10,8 @@ call smooth_common(b)
 print *, b
 call differences(45, b, b)
 print *, b
+call scale(42, b(1), b(4))
+print *, b
 do n = 1, 44
   call copy(n, b(2), b(1))
   b(n) = n
