@@ -7,10 +7,14 @@
 //! - `call`: both sides of a call, and inlining.
 //! - `runtime`: input, output and the other statements that the host's run-time library carries out.
 //! - `openmp`: threads.
+//!
+//! Three types share the work, and each uses only those before it: `File` answers questions about the source, `Code` adds
+//! variables and straight code, and `Builder` walks the typed tree, whose expressions, calls and statements hold each other.
 
 mod array;
 mod builder;
 mod call;
+mod code;
 mod data;
 mod expr;
 mod openmp;
@@ -28,11 +32,23 @@ use fhoist_frontend::{Diagnostic, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::array::{Array, Source};
-use self::builder::{Builder, File, Output};
+use self::builder::{Builder, Output};
+use self::code::Code;
 use self::data::*;
 use self::survey::Survey;
 use crate::abi::HostAbi;
 pub use options::BuildOptions;
+
+/// What stays the same for a whole source file.
+#[derive(Clone, Copy)]
+struct File<'a> {
+    program: &'a typed::Program,
+    sources: &'a Sources,
+    abi: &'a dyn HostAbi,
+    options: &'a BuildOptions,
+    layouts: &'a Layouts,
+    survey: &'a Survey,
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Built {

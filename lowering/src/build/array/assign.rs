@@ -6,7 +6,7 @@ use typed::Assignment;
 
 use super::common_extents;
 use super::overlap::{Footprint, Overlap};
-use crate::build::builder::id_of;
+use crate::build::code::id_of;
 use crate::build::expr::Operation;
 use crate::build::*;
 
@@ -94,18 +94,18 @@ impl Builder<'_> {
 
     pub(super) fn store_elements(&mut self, target: &Array, value: &Array, downward: &[bool], claim: Claim) {
         let extents = common_extents([&target.extents[..], &value.extents]);
-        let counters = self.counters(&extents);
+        let counters = self.code.counters(&extents);
         let position = |(axis, counter): (usize, &Expr)| match downward.get(axis) {
             Some(true) => &extents[axis] - 1 - counter,
             _ => counter.clone(),
         };
         let at: Vec<_> = counters.iter().enumerate().map(position).collect();
-        let first_private = self.next_object();
+        let first_private = self.code.next_object();
         let (body, ()) = self.detached(|b| b.assign_element(target, value, &at));
         // The iterations would share any temporary of the body.
-        let is_plain = Footprint::of(&body, &[]).written().all(|object| self.is_shared(object, first_private));
+        let is_plain = Footprint::of(&body, &[]).written().all(|object| self.code.is_shared(object, first_private));
         let claim = if is_plain && value.cost != super::Cost::Forbidden { claim } else { Claim::Nothing };
-        self.enclose(&counters, claim, body);
+        self.code.enclose(&counters, claim, body);
     }
 
     pub fn assign_element(&mut self, target: &Array, value: &Array, at: &[Expr]) {
@@ -115,7 +115,7 @@ impl Builder<'_> {
     }
 
     fn assign_scalar(&mut self, place: &Place, mut value: Value) {
-        if let (Value::Number(new), Value::Number(old)) = (&mut value, self.read(place)) {
+        if let (Value::Number(new), Value::Number(old)) = (&mut value, self.code.read(place)) {
             *new = as_running_extremum(new, &old).unwrap_or_else(|| new.clone());
         }
         self.write(place, &value);
@@ -127,7 +127,7 @@ impl Builder<'_> {
             Plan::Direct { downward, claim } => self.store_elements(target, value, &downward, claim),
             Plan::Tested(apart) => {
                 let message = "a run-time test of overlap decides whether this assignment needs a temporary";
-                self.output.remarks.push(Remark::applied(Pass::InPlace, self.span, message));
+                self.output.remarks.push(Remark::applied(Pass::InPlace, self.code.span, message));
                 self.branch(
                     &apart,
                     |b| b.store_elements(target, value, &[], Claim::Disjoint),
@@ -135,8 +135,11 @@ impl Builder<'_> {
                 );
             }
             Plan::Copied(culprit) => {
-                let mut remark =
-                    Remark::declined(Pass::InPlace, self.span, "made a temporary, since the two sides may overlap");
+                let mut remark = Remark::declined(
+                    Pass::InPlace,
+                    self.code.span,
+                    "made a temporary, since the two sides may overlap",
+                );
                 remark.related.push((culprit, "this may read what the assignment has already stored".to_owned()));
                 self.output.remarks.push(remark);
                 self.assign_through_copy(target, value);
@@ -148,7 +151,7 @@ impl Builder<'_> {
         let copy = Array::stored(self.materialize(value));
         match &target.source {
             Source::Stored(reference) => {
-                let target = self.freeze(reference);
+                let target = self.code.freeze(reference);
                 self.fill(&target, &copy);
             }
             _ => self.store_elements(target, &copy, &[], Claim::Nothing),
@@ -173,35 +176,35 @@ impl Builder<'_> {
     pub fn saved_element(&mut self, target: &Array, addresses: &Array, at: &[Expr]) -> Reference {
         let (_, element) = self.detached(|b| b.element_in(target, at));
         let address = Expr::op(Op::Bitcast, Scalar::Ptr, [addresses.at(self, at).number()]);
-        self.strided(element.object(), address, target.element.clone(), Vec::new())
+        self.file.strided(element.object(), address, target.element.clone(), Vec::new())
     }
 
     /// Builds one element on trial, and looks at what it reads.
     fn plan(&mut self, target: &Array, value: &Array) -> Plan {
-        let counters = self.counters(&common_extents([&target.extents[..], &value.extents]));
+        let counters = self.code.counters(&common_extents([&target.extents[..], &value.extents]));
         let (code, operands) = self.detached(|b| operands_of(&value.at(b, &counters)));
         let footprint = Footprint::of(&code, &operands).counting(&counters);
         let (_, element) = self.detached(|b| b.element_in(target, &counters));
-        if self.calls_can_reach(&footprint, element.object()) {
-            return Plan::Copied(self.span);
+        if self.code.calls_can_reach(&footprint, element.object()) {
+            return Plan::Copied(self.code.span);
         }
         let is_regular = matches!(target.source, Source::Stored(_));
         let mut plan =
             Plan::Direct { downward: Vec::new(), claim: if is_regular { Claim::Disjoint } else { Claim::Nothing } };
-        let Value::Memory(_) = self.load(&element) else {
-            let parts = 0..self.load(&element).parts().len() as i64;
+        let Value::Memory(_) = self.code.load(&element) else {
+            let parts = 0..self.code.load(&element).parts().len() as i64;
             let scalar = scalar_of(element.element.ty);
             let stores: Vec<_> = parts.map(|part| element.access(part * scalar.bytes(), scalar, Role::Data)).collect();
             return self.plan_numbers(&footprint, &stores, &counters, plan);
         };
         // A string or record is more than one access shows, and may own further memory.
-        let related = |a, b| self.objects.lineage(a).any(|holder| self.may_overlap(holder, b));
+        let related = |a, b| self.code.objects.lineage(a).any(|holder| self.code.may_overlap(holder, b));
         if let Some(load) = footprint
             .loads
             .iter()
             .find(|load| load.role != Role::Descriptor && related(load.object(), element.object()))
         {
-            plan = Plan::Copied(if load.origin.0 == Span::default() { self.span } else { load.origin.0 });
+            plan = Plan::Copied(if load.origin.0 == Span::default() { self.code.span } else { load.origin.0 });
         }
         plan
     }
@@ -209,7 +212,7 @@ impl Builder<'_> {
     fn plan_numbers(&mut self, footprint: &Footprint, stores: &[Access], counters: &[Expr], unhindered: Plan) -> Plan {
         let pairs = stores.iter().flat_map(|store| footprint.loads.iter().map(move |load| (store, load)));
         let mut overlaps: Vec<_> =
-            pairs.map(|(store, load)| (self.overlap(footprint, store, load, counters), store, load)).collect();
+            pairs.map(|(store, load)| (self.code.overlap(footprint, store, load, counters), store, load)).collect();
         let reads_target =
             overlaps.iter().find(|(_, store, load)| store.object() == load.object() && load.role == Role::Data);
         let Some(culprit) = reads_target.or(overlaps.iter().find(|(overlap, ..)| !matches!(overlap, Overlap::Never)))
@@ -226,22 +229,23 @@ impl Builder<'_> {
             None => {
                 let test = |all: Expr, (overlap, store, load): &(Overlap, &Access, &Access)| {
                     matches!(overlap, Overlap::Unknown).then_some(())?;
-                    Some(all.and(&self.apart_if(footprint, store, load)?))
+                    Some(all.and(&self.code.apart_if(footprint, store, load)?))
                 };
                 let apart = overlaps.iter().try_fold(Expr::bool(true), test);
                 // A short temporary ends up in registers, which is cheaper than the test.
-                let trips: Vec<_> = counters.iter().map(|counter| self.trip_counts[&id_of(counter)].clone()).collect();
+                let trips: Vec<_> =
+                    counters.iter().map(|counter| self.code.trip_counts[&id_of(counter)].clone()).collect();
                 let is_short = product(&trips).as_int().is_some_and(|size| size <= LARGEST_UNTESTED);
                 return apart.filter(|_| !is_short).map_or(Plan::Copied(overlaps[0].2.origin.0), Plan::Tested);
             }
         };
         let message = "needs no temporary: no element is read after it is stored";
-        self.output.remarks.push(Remark::applied(Pass::InPlace, self.span, message));
+        self.output.remarks.push(Remark::applied(Pass::InPlace, self.code.span, message));
         plan
     }
 
     pub(super) fn element_footprint(&mut self, value: &Array) -> Footprint {
-        let counters = self.counters(&value.extents);
+        let counters = self.code.counters(&value.extents);
         let (code, operands) = self.detached(|b| operands_of(&value.at(b, &counters)));
         Footprint::of(&code, &operands)
     }
@@ -249,9 +253,10 @@ impl Builder<'_> {
     /// Whether the elements of `value` depend on `object`, or on anything that it owns.
     pub fn depends_on(&mut self, value: &Array, object: ObjectId) -> bool {
         let footprint = self.element_footprint(value);
-        let reached =
-            |load: &Access| self.objects.lineage(load.object()).any(|holder| self.may_overlap(holder, object));
-        self.calls_can_reach(&footprint, object) || footprint.loads.iter().any(reached)
+        let reached = |load: &Access| {
+            self.code.objects.lineage(load.object()).any(|holder| self.code.may_overlap(holder, object))
+        };
+        self.code.calls_can_reach(&footprint, object) || footprint.loads.iter().any(reached)
     }
 }
 

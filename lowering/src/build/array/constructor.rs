@@ -51,12 +51,12 @@ impl Builder<'_> {
                 Item::Values(array) => self.put_values(&sink, array, &next),
                 Item::Loop(range, items) => self.put_loop(&sink, range, items, &next),
             };
-            next = self.pin(&next);
+            next = self.code.pin(&next);
         }
         if sink.capacity.is_none() {
             return sink.storage;
         }
-        let result = self.overlay(&sink.storage, sink.storage.element.clone(), &[Axis::from_one(&next)]);
+        let result = self.code.overlay(&sink.storage, sink.storage.element.clone(), &[Axis::from_one(&next)]);
         self.destroy_later(&result);
         result
     }
@@ -89,7 +89,7 @@ impl Builder<'_> {
         counters.push(range.counter);
         let each = self.items_size(items, counters)?;
         let [first, last, step] = range.expressions().map(|bound| self.index(bound));
-        Some(self.trip_count(&first, &last, &step) * each)
+        Some(self.code.trip_count(&first, &last, &step) * each)
     }
 
     fn items_size(&mut self, items: &[ArrayItem], counters: &mut Vec<typed::VarId>) -> Option<Expr> {
@@ -100,12 +100,12 @@ impl Builder<'_> {
     }
 
     fn growing_sink(&mut self, element: Element) -> Sink {
-        let object = self.locals.new_object(Object::private("constructor", Storage::Indirect));
+        let object = self.code.locals.new_object(Object::private("constructor", Storage::Indirect));
         let first = self.allocate_or_stop(&Expr::index(0), object);
-        let base = self.variable_with("constructor", &first);
-        let storage = self.packed(object, base.clone(), element, &[Axis { lower: Expr::index(1), extent: None }]);
-        self.defer(move |b| b.free(&base, object));
-        Sink { storage, capacity: Some(self.variable_with("capacity", &Expr::index(0))) }
+        let base = self.code.variable_with("constructor", &first);
+        let storage = self.code.packed(object, base.clone(), element, &[Axis { lower: Expr::index(1), extent: None }]);
+        self.defer(move |b| b.code.free(&base, object));
+        Sink { storage, capacity: Some(self.code.variable_with("capacity", &Expr::index(0))) }
     }
 
     /// Returns the position after the values.
@@ -113,10 +113,10 @@ impl Builder<'_> {
         let (storage, end) = (&sink.storage, start + values.size());
         if let Some(capacity) = &sink.capacity {
             self.when(&end.compare(Gt, capacity), |b| {
-                b.set(capacity, &(&end * 2));
+                b.code.set(capacity, &(&end * 2));
                 let bytes = capacity * b.file.layouts.element_bytes(&storage.element);
                 let moved = b.reallocate_or_stop(&storage.view.base, &bytes, storage.object());
-                b.set(&storage.view.base, &moved);
+                b.code.set(&storage.view.base, &moved);
             });
         }
         self.nest(&values.extents, |b, at| {
@@ -141,9 +141,9 @@ impl Builder<'_> {
 
     fn put_loop(&mut self, sink: &Sink, range: &LoopRange, items: &[ArrayItem], start: &Expr) -> Expr {
         let [first, last, step] = range.expressions().map(|bound| self.pinned_index("t", bound));
-        let trips = self.trip_count(&first, &last, &step);
-        let each = self.items_size(items, &mut vec![range.counter]).map(|each| self.pin(&each));
-        let cursor = self.variable_with("next", start);
+        let trips = self.code.trip_count(&first, &last, &step);
+        let each = self.items_size(items, &mut vec![range.counter]).map(|each| self.code.pin(&each));
+        let cursor = self.code.variable_with("next", start);
         self.repeat(&trips, |b, trip| {
             b.rebinding(&[range.counter], |b| {
                 let index = (&first + trip * &step).convert(scalar_of(range.start.ty));
@@ -151,9 +151,9 @@ impl Builder<'_> {
                 match &each {
                     Some(each) => drop(b.put_items(sink, items, &(start + trip * each))),
                     None => {
-                        let from = b.pin(&cursor);
+                        let from = b.code.pin(&cursor);
                         let next = b.put_items(sink, items, &from);
-                        b.set(&cursor, &next);
+                        b.code.set(&cursor, &next);
                     }
                 }
             });

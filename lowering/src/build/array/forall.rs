@@ -69,11 +69,12 @@ impl Builder<'_> {
         if matches!(stmt.kind, typed::StmtKind::Forall { .. }) {
             return false;
         }
-        let first_private = self.next_object();
+        let first_private = self.code.next_object();
         let (code, ()) = self.detached(|b| b.pass(sweep, &[], &mut |b| b.statement_in_context(stmt)));
-        let fits = self.is_elementwise(&Footprint::of(&code, &[]), first_private) && !self.file.options.always_copy;
+        let fits =
+            self.code.is_elementwise(&Footprint::of(&code, &[]), first_private) && !self.file.options.always_copy;
         if fits {
-            self.append(code);
+            self.code.append(code);
         }
         fits
     }
@@ -131,7 +132,7 @@ impl Builder<'_> {
         control: Option<Control>,
     ) {
         let masks: Vec<_> = control.iter().map(|control| control.tape).collect();
-        let first_private = self.next_object();
+        let first_private = self.code.next_object();
         let (direct, ()) = self.detached(|b| {
             b.pass(sweep, &masks, &mut |b| {
                 let (value, target) = (b.array(value), b.target_array(target));
@@ -140,12 +141,12 @@ impl Builder<'_> {
                 });
             });
         });
-        if self.is_elementwise(&Footprint::of(&direct, &[]), first_private) && !self.file.options.always_copy {
-            return self.append(direct);
+        if self.code.is_elementwise(&Footprint::of(&direct, &[]), first_private) && !self.file.options.always_copy {
+            return self.code.append(direct);
         }
         self.output.remarks.push(Remark::declined(
             Pass::InPlace,
-            self.span,
+            self.code.span,
             "made a temporary, since the two sides may overlap",
         ));
         let (values, addresses) = (self.tape_like(sweep, target.ty, target), self.tape_like(sweep, ADDRESS, target));
@@ -176,7 +177,7 @@ impl Builder<'_> {
     /// Unlike `array`, it leaves a scalar in its place.
     fn target_array(&mut self, target: &typed::Expr) -> Array {
         match self.place(target).followed(self) {
-            Place::Memory(reference) => self.array_in(reference),
+            Place::Memory(reference) => self.code.array_in(reference),
             other => self.array_of(other, target.ty),
         }
     }
@@ -188,10 +189,10 @@ impl Builder<'_> {
 
     /// Whether the subscripts of the target read the target.
     pub fn depends_on_itself(&mut self, target: &Array) -> bool {
-        let counters = self.counters(&target.extents);
+        let counters = self.code.counters(&target.extents);
         let (code, element) = self.detached(|b| b.element_in(target, &counters));
-        let footprint = Footprint::of(&code, &[self.expanded(&element.address())]);
-        let reads = |load: &Access| load.role == Role::Data && self.may_overlap(load.object(), element.object());
+        let footprint = Footprint::of(&code, &[self.code.expanded(&element.address())]);
+        let reads = |load: &Access| load.role == Role::Data && self.code.may_overlap(load.object(), element.object());
         footprint.loads.iter().any(reads)
     }
 
@@ -233,7 +234,7 @@ impl Builder<'_> {
         let states = tape.next(self, &mask.extents);
         self.nest(&mask.extents, |b, at| {
             let state = b.element_in(&states, at);
-            b.when(&b.load(&state).number().compare(Eq, &arm_number(PENDING)), |b| {
+            b.when(&b.code.load(&state).number().compare(Eq, &arm_number(PENDING)), |b| {
                 let claimed = mask.at(b, at).number().select(&arm_number(number), &arm_number(PENDING));
                 b.store(&state, &claimed.into());
             });

@@ -29,7 +29,7 @@ impl Linear {
     }
 }
 
-impl Builder<'_> {
+impl Code<'_> {
     /// Sees through conversions and the variables that the current statement has pinned.
     pub fn linear(&self, expr: &Expr) -> Linear {
         let scaled = |factor, operand: &Linear| Linear::default().plus(factor, operand);

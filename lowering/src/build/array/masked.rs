@@ -36,18 +36,18 @@ impl Step {
 
 impl Builder<'_> {
     pub fn where_construct(&mut self, arms: &Arms) {
-        let first_private = self.next_object();
+        let first_private = self.code.next_object();
         let (code, fits) = self.detached(|b| b.fused_where(arms, first_private));
         if fits && !self.file.options.always_copy {
-            self.append(code);
+            self.code.append(code);
             self.output.remarks.push(Remark::applied(
                 Pass::InPlace,
-                self.span,
+                self.code.span,
                 "runs as one loop nest, with no stored mask",
             ));
         } else {
             let message = "stores its masks, since one assignment may change what another element reads";
-            self.output.remarks.push(Remark::declined(Pass::InPlace, self.span, message));
+            self.output.remarks.push(Remark::declined(Pass::InPlace, self.code.span, message));
             self.staged_where(&Sweep::default(), arms, None);
         }
     }
@@ -60,17 +60,17 @@ impl Builder<'_> {
         construct.shapes(&mut shapes);
         let extents = common_extents(shapes.iter().copied());
         shapes.iter().for_each(|shape| self.check_conformance(&extents, shape));
-        let counters = self.counters(&extents);
+        let counters = self.code.counters(&extents);
         let (body, ()) = self.detached(|b| b.run_step(&construct, &counters));
         let footprint = Footprint::of(&body, &[]).counting(&counters);
         // What a statement evaluates once must not depend on the statements before it.
         let preparation = Footprint::of(&later[later.len().min(1)..].concat(), &[]);
-        let fits = self.is_elementwise(&footprint, first_private)
-            && footprint.written().all(|object| !self.can_read(&preparation, object));
-        let is_plain = footprint.written().all(|object| self.is_shared(object, first_private));
+        let fits = self.code.is_elementwise(&footprint, first_private)
+            && footprint.written().all(|object| !self.code.can_read(&preparation, object));
+        let is_plain = footprint.written().all(|object| self.code.is_shared(object, first_private));
         let regular = |store: &Access| !store.subscripts.iter().any(reads_elements);
         let claim = if is_plain && footprint.stores.iter().all(regular) { Claim::Disjoint } else { Claim::Nothing };
-        self.enclose(&counters, claim, body);
+        self.code.enclose(&counters, claim, body);
         fits
     }
 
@@ -99,10 +99,10 @@ impl Builder<'_> {
 
     /// Adds a copy of what `build` emits to the last stage.
     fn recording<T>(&mut self, stages: &mut Vec<Vec<Stmt>>, build: impl FnOnce(&mut Self) -> T) -> T {
-        let start = self.code().len();
+        let start = self.code.statements.len();
         let result = build(self);
         let mut stage = stages.pop().unwrap_or_default();
-        stage.extend_from_slice(&self.code()[start..]);
+        stage.extend_from_slice(&self.code.statements[start..]);
         stages.push(stage);
         result
     }

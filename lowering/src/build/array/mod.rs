@@ -172,9 +172,9 @@ impl Array {
     }
 
     pub fn at(&self, builder: &mut Builder, at: &[Expr]) -> Value {
-        builder.at_span(self.span.unwrap_or(builder.span), |b| {
+        builder.at_span(self.span.unwrap_or(builder.code.span), |b| {
             let place = self.place_at(b, at);
-            b.read(&place)
+            b.code.read(&place)
         })
     }
 }
@@ -189,21 +189,12 @@ impl Builder<'_> {
     pub fn array_of(&mut self, place: Place, ty: Type) -> Array {
         match place.followed(self) {
             Place::Array(array) => array,
-            Place::Memory(reference) if !reference.axes.is_empty() => self.array_in(reference),
-            scalar => match self.read(&scalar) {
-                Value::Memory(reference) => self.array_in(reference),
-                number => Array::uniform(self.pin_value(&number), ty),
+            Place::Memory(reference) if !reference.axes.is_empty() => self.code.array_in(reference),
+            scalar => match self.code.read(&scalar) {
+                Value::Memory(reference) => self.code.array_in(reference),
+                number => Array::uniform(self.code.pin_value(&number), ty),
             },
         }
-    }
-
-    pub fn array_in(&mut self, reference: Reference) -> Array {
-        let extents = reference.extents().iter().map(|extent| self.hold(extent)).collect();
-        let element = Element {
-            ty: reference.element.ty,
-            length: reference.element.length.as_ref().map(|length| self.hold(length)),
-        };
-        Array { element, extents, ..Array::stored(reference) }
     }
 
     /// An argument that may be an absent optional dummy, which then counts as the scalar `default`.
@@ -222,7 +213,7 @@ impl Builder<'_> {
                 b.write(&result, &value);
             };
             b.branch(&present, |b| take(b, &given), |b| take(b, &default));
-            b.read(&result)
+            b.code.read(&result)
         })
     }
 
@@ -234,7 +225,7 @@ impl Builder<'_> {
     /// DIM, counted from zero.
     pub fn axis_number(&mut self, dim: &typed::Expr) -> Expr {
         let dim = self.index(dim);
-        self.pin(&(dim - 1))
+        self.code.pin(&(dim - 1))
     }
 
     /// An array whose elements may be asked for many times.
@@ -302,5 +293,16 @@ impl Builder<'_> {
             let message = format!("arrays do not conform: extents %ld and %ld in dimension {dimension}");
             self.when(&expected.compare(Ne, found), |b| b.stop(&message, &[expected.clone(), found.clone()]));
         }
+    }
+}
+
+impl Code<'_> {
+    pub fn array_in(&mut self, reference: Reference) -> Array {
+        let extents = reference.extents().iter().map(|extent| self.hold(extent)).collect();
+        let element = Element {
+            ty: reference.element.ty,
+            length: reference.element.length.as_ref().map(|length| self.hold(length)),
+        };
+        Array { element, extents, ..Array::stored(reference) }
     }
 }

@@ -18,16 +18,16 @@ impl Builder<'_> {
         // In this range the largest square keeps its digits, and no array is long enough for the sum to overflow.
         let limit = if scalar == Scalar::F32 { 1e13 } else { 1e130 };
         let [least, most] = [1.0 / limit, limit].map(|bound| Expr::real(scalar, bound));
-        let norm = self.variable("norm", scalar);
+        let norm = self.code.variable("norm", scalar);
         self.branch(
             &largest.compare(Gt, &least).and(&largest.compare(Lt, &most)),
             |b| {
                 let plain = b.plain_norm(operand);
-                b.set(&norm, &plain);
+                b.code.set(&norm, &plain);
             },
             |b| {
                 let scaled = b.scaled_norm(scalar, operand);
-                b.set(&norm, &scaled);
+                b.code.set(&norm, &scaled);
             },
         );
         norm
@@ -35,7 +35,7 @@ impl Builder<'_> {
 
     fn plain_norm(&mut self, operand: &Operand) -> Expr {
         let add = |b: &mut Builder, total: Value, value: Value| {
-            let value = b.share(&value.number());
+            let value = b.code.share(&value.number());
             (total.number() + &value * &value).into()
         };
         self.accumulate(operand.values.element.ty, 0, operand, add).number().unary(Op::Sqrt)
@@ -44,15 +44,15 @@ impl Builder<'_> {
     /// Sums the squares in units of the largest element so far, with the roundings of gfortran's library.
     fn scaled_norm(&mut self, scalar: Scalar, operand: &Operand) -> Expr {
         let [zero, one] = [0, 1].map(|value| Expr::number(scalar, value));
-        let (sum, unit) = (self.variable_with("squares", &zero), self.variable_with("unit", &one));
+        let (sum, unit) = (self.code.variable_with("squares", &zero), self.code.variable_with("unit", &one));
         operand.each(self, |b, value, _| {
-            let size = b.pin(&value.number().unary(Op::Abs));
-            let grows = b.pin(&unit.compare(Lt, &size));
-            let larger = b.pin(&grows.select(&size, &unit));
-            let ratio = b.pin(&(grows.select(&unit, &size) / &larger));
+            let size = b.code.pin(&value.number().unary(Op::Abs));
+            let grows = b.code.pin(&unit.compare(Lt, &size));
+            let larger = b.code.pin(&grows.select(&size, &unit));
+            let ratio = b.code.pin(&(grows.select(&unit, &size) / &larger));
             let weight = grows.select(&sum, &one);
-            b.set(&sum, &(grows.select(&one, &sum) + weight * &ratio * &ratio));
-            b.set(&unit, &larger);
+            b.code.set(&sum, &(grows.select(&one, &sum) + weight * &ratio * &ratio));
+            b.code.set(&unit, &larger);
         });
         unit * sum.unary(Op::Sqrt)
     }

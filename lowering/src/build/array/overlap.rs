@@ -6,7 +6,7 @@
 use fhoist_dialects::loops::{Access, Reach, Role, Sharing, VarId, visit_exprs, visit_stmts};
 
 use super::linear::Linear;
-use crate::build::builder::id_of;
+use crate::build::code::id_of;
 use crate::build::expr::reads_elements;
 use crate::build::*;
 
@@ -77,7 +77,7 @@ pub enum Overlap {
     Unknown,
 }
 
-impl Builder<'_> {
+impl Code<'_> {
     pub fn calls_can_reach(&self, footprint: &Footprint, object: ObjectId) -> bool {
         self.objects.lineage(object).any(|holder| {
             footprint.reaches_out && self.locals[holder].visible_to_calls

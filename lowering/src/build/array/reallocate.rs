@@ -11,21 +11,17 @@ fn has_shape(old: &Reference, axes: &[Axis]) -> Expr {
 }
 
 impl Builder<'_> {
-    fn pinned_axes(&mut self, axes: Vec<Axis>) -> Vec<Axis> {
-        axes.iter().map(|axis| Axis { lower: self.pin(&axis.lower), extent: Some(self.pin(&axis.length())) }).collect()
-    }
-
     pub fn assign_allocatable(&mut self, handle: &Handle, value: &Array) {
         if handle.format.polymorphic {
             let value = value.at(self, &[]);
             return self.assign_polymorphic(handle, value.memory());
         }
-        let handle = &self.freeze_handle(handle);
-        let old = self.contents(handle);
-        let axes = self.pinned_axes(if value.extents.is_empty() { old.axes.clone() } else { value.axes() });
+        let handle = &self.code.freeze_handle(handle);
+        let old = self.code.contents(handle);
+        let axes = self.code.pinned_axes(if value.extents.is_empty() { old.axes.clone() } else { value.axes() });
         let mut element = if handle.has_deferred_length() { value.element.clone() } else { old.element.clone() };
-        element.length = element.length.map(|length| self.pin(&length));
-        let mut fits = self.has_data(handle).and(&has_shape(&old, &axes));
+        element.length = element.length.map(|length| self.code.pin(&length));
+        let mut fits = self.code.has_data(handle).and(&has_shape(&old, &axes));
         if let (Some(new), Some(old)) = (&element.length, &old.element.length) {
             fits = fits.and(&new.compare(Eq, old));
         }
@@ -53,20 +49,20 @@ impl Builder<'_> {
             let is_within =
                 |load: &Access| load.view != start.view || (start.offset..start.offset + bytes).contains(&load.offset);
             let mut fields = footprint.loads.iter().filter(|load| load.role == Role::Descriptor);
-            fields.any(|load| self.may_overlap(load.object(), cell.object()) && is_within(load))
+            fields.any(|load| self.code.may_overlap(load.object(), cell.object()) && is_within(load))
         })
     }
 
     pub(super) fn assign_resizable(&mut self, array: &Resizable, value: &Array) {
-        let mut axes = self.pinned_axes(value.axes());
+        let mut axes = self.code.pinned_axes(value.axes());
         let fits = array.allocated.and(&has_shape(&array.data, &axes));
         let target = Array { extents: axes.iter().map(Axis::length).collect(), ..Array::stored(array.data.clone()) };
         if self.depends_on(value, array.data.object()) {
-            return self.replace_by_own_value(&target, value, &fits, |b| b.resize(array, &axes));
+            return self.replace_by_own_value(&target, value, &fits, |b| b.code.resize(array, &axes));
         }
         // The content is dead, so resizing in any case saves a branch between this nest and its neighbours.
         axes.iter_mut().zip(&array.data.axes).for_each(|(new, old)| new.lower = fits.select(&old.lower, &new.lower));
-        self.resize(array, &axes);
+        self.code.resize(array, &axes);
         self.store_elements(&target, value, &[], Claim::Disjoint);
     }
 
@@ -78,5 +74,11 @@ impl Builder<'_> {
             b.store_elements(target, &copy, &[], Claim::Disjoint);
         };
         self.branch(fits, |b| b.assign_array(target, value), replace);
+    }
+}
+
+impl Code<'_> {
+    fn pinned_axes(&mut self, axes: Vec<Axis>) -> Vec<Axis> {
+        axes.iter().map(|axis| Axis { lower: self.pin(&axis.lower), extent: Some(self.pin(&axis.length())) }).collect()
     }
 }

@@ -24,7 +24,7 @@ impl Builder<'_> {
     pub(super) fn spread(&mut self, source: &typed::Expr, dim: &typed::Expr, copies: &typed::Expr) -> Array {
         let (source, axis) = (self.reusable_array(source), self.axis_number(dim));
         let copies = self.index(copies).max(&Expr::index(0));
-        let extents = with(&source.extents, &axis, &self.hold(&copies));
+        let extents = with(&source.extents, &axis, &self.code.hold(&copies));
         source.rearranged(extents, move |_, at| without(at, &axis))
     }
 
@@ -44,7 +44,7 @@ impl Builder<'_> {
         let list = self.array(list);
         let entry = |at: u8| {
             let value = list.at(self, &[Expr::index(at.into())]).index();
-            self.pin(&value)
+            self.code.pin(&value)
         };
         (0..count).map(entry).collect()
     }
@@ -56,7 +56,7 @@ impl Builder<'_> {
             Source::Stored(reference) if reference.packed => reference.clone(),
             _ => self.materialize(&array),
         };
-        self.overlay(&packed, array.element.clone(), &[Axis::from_one(&array.size())])
+        self.code.overlay(&packed, array.element.clone(), &[Axis::from_one(&array.size())])
     }
 
     pub(super) fn reshape(
@@ -72,7 +72,7 @@ impl Builder<'_> {
         let extents = self.index_list(shape, rank);
         if pad.is_none() && order.is_none() && source.packed {
             let axes: Vec<_> = extents.iter().map(Axis::from_one).collect();
-            return Array::stored(self.overlay(&source, element, &axes));
+            return Array::stored(self.code.overlay(&source, element, &axes));
         }
         let mut axes: Vec<_> = (0..rank).map(|axis| Expr::index(axis.into())).collect();
         if let Some(order) = order {
@@ -92,19 +92,13 @@ impl Builder<'_> {
         Array::computed(element.clone(), extents.clone(), move |b, at| {
             let ordered = |list: &[Expr]| axes.iter().map(|axis| choose(axis, list)).collect::<Vec<_>>();
             let position = linear_position(&ordered(at), &ordered(&extents));
-            let given = b.load(&source.at(std::slice::from_ref(&position)));
+            let given = b.code.load(&source.at(std::slice::from_ref(&position)));
             let Some(padding) = &padding else { return given };
             let (result, padded) =
-                (b.scalar_temporary("t", &element), b.load(&padding.at(&[(&position - &size) % padding.size()])));
+                (b.scalar_temporary("t", &element), b.code.load(&padding.at(&[(&position - &size) % padding.size()])));
             b.branch(&position.compare(Lt, &size), |b| b.write(&result, &given), |b| b.write(&result, &padded));
-            b.read(&result)
+            b.code.read(&result)
         })
-    }
-
-    /// A shift brought into `0..extent`.
-    fn normal_shift(&mut self, shift: &Expr, extent: &Expr) -> Expr {
-        let normal = self.modulo(shift, &extent.max(&Expr::index(1)));
-        self.pin(&normal)
     }
 
     pub(super) fn circular_shift(&mut self, array: &typed::Expr, shift: &typed::Expr, dim: &typed::Expr) -> Array {
@@ -112,11 +106,11 @@ impl Builder<'_> {
         let (shifts, axis) = (self.reusable_array(shift), self.axis_number(dim));
         let (extents, extent) = (array.extents.clone(), choose(&axis, &array.extents));
         let (constant, uniform) = (shift.as_integer(), shifts.extents.is_empty().then(|| shifts.at(self, &[]).index()));
-        let uniform = uniform.map(|shift| self.normal_shift(&shift, &extent));
+        let uniform = uniform.map(|shift| self.code.normal_shift(&shift, &extent));
         array.rearranged(extents, move |b, at| {
             let shift = uniform.clone().unwrap_or_else(|| {
                 let shift = shifts.at(b, &without(at, &axis)).index();
-                b.normal_shift(&shift, &extent)
+                b.code.normal_shift(&shift, &extent)
             });
             let (position, zero) = (choose(&axis, at), Expr::index(0));
             let unless_past = |moved: Expr, wrapped: &Expr| moved.compare(Lt, &extent).select(&moved, wrapped);
@@ -167,9 +161,17 @@ impl Builder<'_> {
                     b.write(&result, &value);
                 };
                 b.branch(&inside, |b| take(b, &array, &replaced(at, &axis, &moved)), |b| take(b, &boundary, &across));
-                b.read(&result)
+                b.code.read(&result)
             }
         };
         Array::computed(element, array.extents, recipe).costing(cost)
+    }
+}
+
+impl Code<'_> {
+    /// A shift brought into `0..extent`.
+    fn normal_shift(&mut self, shift: &Expr, extent: &Expr) -> Expr {
+        let normal = self.modulo(shift, &extent.max(&Expr::index(1)));
+        self.pin(&normal)
     }
 }

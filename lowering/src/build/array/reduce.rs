@@ -52,7 +52,7 @@ impl Builder<'_> {
         self.check_conformance(&values.extents, &mask.extents);
         let sought = reduce.value.as_ref().map(|value| {
             let value = self.scalar(value);
-            self.pin_value(&value)
+            self.code.pin_value(&value)
         });
         let back = self.optional_condition(reduce.back.as_ref(), false).at(self, &[]).number();
         let operand = Operand { values, mask, sought, back };
@@ -93,7 +93,7 @@ impl Builder<'_> {
             }
         };
         vec![self.accumulate(ty, start, operand, |b, total, value| match op {
-            Reduction::Product => b.multiply(&total, &value),
+            Reduction::Product => b.code.multiply(&total, &value),
             Reduction::Count => (total.number() + value.number().convert(scalar_of(ty))).into(),
             _ => total.zip(&value, |total, value| total.binary(combine.clone(), value)),
         })]
@@ -109,10 +109,10 @@ impl Builder<'_> {
         let total = self.scalar_temporary("total", &ty.into());
         self.write(&total, &Value::whole(ty, start));
         operand.each(self, |b, value, _| {
-            let next = combine(b, b.read(&total), value);
+            let next = combine(b, b.code.read(&total), value);
             b.write(&total, &next);
         });
-        self.read(&total)
+        self.code.read(&total)
     }
 
     /// ALL or ANY of a whole array, which stops soon after the answer is known.
@@ -122,20 +122,20 @@ impl Builder<'_> {
             return self.reduce(op, logical, operand)[0].number();
         }
         let decisive = |condition: &Expr| if op == Reduction::Any { condition.clone() } else { condition.not() };
-        let answer = self.variable_with("answer", &Expr::bool(op == Reduction::All));
-        let row = self.pin(&values.extents[0]);
+        let answer = self.code.variable_with("answer", &Expr::bool(op == Reduction::All));
+        let row = self.code.pin(&values.extents[0]);
         let mut extents = values.extents.clone();
         extents[0] = (&row + (ELEMENTS_PER_TEST - 1)) / ELEMENTS_PER_TEST;
         self.escapable(|b, leave| {
             b.nest(&extents, |b, outer| {
-                let first = b.pin(&(&outer[0] * ELEMENTS_PER_TEST));
-                let count = b.pin(&(&row - &first).min(&Expr::index(ELEMENTS_PER_TEST)));
+                let first = b.code.pin(&(&outer[0] * ELEMENTS_PER_TEST));
+                let count = b.code.pin(&(&row - &first).min(&Expr::index(ELEMENTS_PER_TEST)));
                 let rest = outer[1..].to_vec();
                 let chunk =
                     values.clone().rearranged(vec![count], move |_, at| [&[&first + &at[0]], &rest[..]].concat());
                 let partial = b.reduce(op, logical, &Operand { values: chunk, ..operand.clone() })[0].number();
-                b.set(&answer, &partial);
-                b.when(&decisive(&answer), |b| b.emit(leave));
+                b.code.set(&answer, &partial);
+                b.when(&decisive(&answer), |b| b.code.emit(leave));
             });
         });
         answer

@@ -39,8 +39,8 @@ impl Tape {
     /// The array for the present indices.
     pub(super) fn next(&self, b: &mut Builder, extents: &[Expr]) -> Array {
         let Some(cursor) = &self.cursor else { return Array::stored(self.storage.clone()) };
-        let (start, storage, shape) = (b.pin(cursor), self.storage.clone(), extents.to_vec());
-        b.set(cursor, &(cursor + product(extents)));
+        let (start, storage, shape) = (b.code.pin(cursor), self.storage.clone(), extents.to_vec());
+        b.code.set(cursor, &(cursor + product(extents)));
         Array::located(storage.element.clone(), extents.to_vec(), move |_, at| {
             storage.at(&[&start + linear_position(at, &shape)])
         })
@@ -55,7 +55,7 @@ impl Builder<'_> {
             .iter()
             .filter_map(|level| if let Mask::Stored(tape) = &level.mask { Some(&**tape) } else { None });
         for cursor in masks.chain(tapes.iter().copied()).filter_map(|tape| tape.cursor.as_ref()) {
-            self.set(cursor, &Expr::index(0));
+            self.code.set(cursor, &Expr::index(0));
         }
         self.scope(|b| b.enter_levels(&sweep.levels, body));
     }
@@ -81,14 +81,14 @@ impl Builder<'_> {
         shape: impl Fn(&mut Self) -> (Option<Expr>, Vec<Expr>),
     ) -> Tape {
         let (count, longest) =
-            (self.variable_with("count", &Expr::index(0)), self.variable_with("length", &Expr::index(0)));
+            (self.code.variable_with("count", &Expr::index(0)), self.code.variable_with("length", &Expr::index(0)));
         self.pass(sweep, &[], &mut |b| {
             let (length, extents) = shape(b);
-            b.set(&count, &(&count + product(&extents)));
-            length.into_iter().for_each(|length| b.set(&longest, &longest.max(&length)));
+            b.code.set(&count, &(&count + product(&extents)));
+            length.into_iter().for_each(|length| b.code.set(&longest, &longest.max(&length)));
         });
         let element = Element { ty, length: (ty == Type::Character).then_some(longest) };
-        Tape { storage: self.temporary(&element, &[count]), cursor: Some(self.variable("cursor", Scalar::I64)) }
+        Tape { storage: self.temporary(&element, &[count]), cursor: Some(self.code.variable("cursor", Scalar::I64)) }
     }
 
     /// A tape for one `element` for each element of `like`.
@@ -97,7 +97,7 @@ impl Builder<'_> {
             let place = b.place(like);
             let array =
                 if like.rank == 0 { Array::uniform(null().into(), ty) } else { b.array_of(place.clone(), like.ty) };
-            (b.element_of(&place, like.ty).length.filter(|_| ty == Type::Character), array.extents)
+            (b.code.element_of(&place, like.ty).length.filter(|_| ty == Type::Character), array.extents)
         };
         if !sweep.levels.is_empty() {
             return self.tape(sweep, ty, shape);

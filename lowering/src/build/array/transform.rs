@@ -74,15 +74,15 @@ impl Builder<'_> {
         mask: &Array,
         selected: impl FnOnce(&mut Self, &[Expr], &Expr),
     ) -> Expr {
-        let count = self.variable_with("count", &Expr::index(0));
+        let count = self.code.variable_with("count", &Expr::index(0));
         self.nest(extents, |b, at| {
             let active = mask.at(b, at).number();
             b.when(&active, |b| {
                 selected(b, at, &count);
-                b.set(&count, &(&count + 1));
+                b.code.set(&count, &(&count + 1));
             });
         });
-        self.pin(&count)
+        self.code.pin(&count)
     }
 
     fn pack(&mut self, array: &typed::Expr, mask: &typed::Expr, vector: Option<&typed::Expr>) -> Reference {
@@ -129,24 +129,24 @@ impl Builder<'_> {
         let place = self.place(source);
         let source = self.in_memory(place, source.ty);
         let source = if source.packed { source } else { self.materialize(&Array::stored(source)) };
-        let source_bytes = self.pin(&(layouts.element_bytes(&source.element) * source.size()));
+        let source_bytes = self.code.pin(&(layouts.element_bytes(&source.element) * source.size()));
         let element = match mold.ty {
             Type::Character => {
                 let place = self.place(mold);
-                self.element_of(&place, mold.ty)
+                self.code.element_of(&place, mold.ty)
             }
             ty => ty.into(),
         };
-        let each = self.pin(&layouts.element_bytes(&element));
+        let each = self.code.pin(&layouts.element_bytes(&element));
         let count = match size {
             Some(size) => self.index(size).max(&Expr::index(0)),
             None => (&source_bytes + &each - 1).max(&Expr::index(0)) / each.max(&Expr::index(1)),
         };
-        let axes = vec![Axis::from_one(&self.pin(&count)); rank.into()];
+        let axes = vec![Axis::from_one(&self.code.pin(&count)); rank.into()];
         let result = self.raw_storage("transfer", element, &axes);
         let bytes = source_bytes.min(&(each * result.size()));
         if self.move_numbers(&result, &source, &bytes).is_none() {
-            self.move_bytes(&result, &source, &bytes);
+            self.code.move_bytes(&result, &source, &bytes);
         }
         Place::Memory(result)
     }
@@ -168,7 +168,8 @@ impl Builder<'_> {
         for start in (0..bytes).step_by(to.bytes() as usize) {
             let mut bits = Expr::int(wide, 0);
             for at in (start..start + to.bytes()).step_by(piece as usize) {
-                let value = as_type(self.read(&element(source, at / from.bytes())).number(), integer_of(from.bytes()));
+                let value =
+                    as_type(self.code.read(&element(source, at / from.bytes())).number(), integer_of(from.bytes()));
                 bits = bits.or(&if from.bytes() < word {
                     shifted(Expr::op(Op::ZeroExtend, wide, [value]), Op::ShiftLeft, at)
                 } else {

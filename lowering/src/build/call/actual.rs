@@ -66,12 +66,12 @@ impl Builder<'_> {
             return self.pass_present(out, slot, actual, usage);
         }
         let variables: Vec<_> =
-            positions.iter().map(|&at| self.variable_with("argument", &out.arguments[at])).collect();
+            positions.iter().map(|&at| self.code.variable_with("argument", &out.arguments[at])).collect();
         let mut passed = None;
         self.provided(&actual.present, |b| {
             passed = b.pass_present(out, slot, actual, usage);
             for (at, variable) in positions.into_iter().zip(variables) {
-                b.set(&variable, &out.arguments[at]);
+                b.code.set(&variable, &out.arguments[at]);
                 out.arguments[at] = variable;
             }
         });
@@ -86,11 +86,11 @@ impl Builder<'_> {
         usage: Usage,
     ) -> Option<loops::Actual> {
         let actual = &self.as_given(actual, &slot.mode, usage);
-        let mut length = self.element_of(&actual.place, actual.ty).length;
+        let mut length = self.code.element_of(&actual.place, actual.ty).length;
         let mut passed = None;
         let values = match &slot.mode {
-            Mode::Scalar => vec![self.as_scalar(&self.read(&actual.place), slot.ty)],
-            Mode::Pieces(pieces) => self.split(&self.read(&actual.place), slot.ty, pieces),
+            Mode::Scalar => vec![self.code.as_scalar(&self.code.read(&actual.place), slot.ty)],
+            Mode::Pieces(pieces) => self.split(&self.code.read(&actual.place), slot.ty, pieces),
             Mode::Address | Mode::Copy => {
                 let data = if let Mode::Copy = slot.mode {
                     self.private_copy(actual)
@@ -133,7 +133,7 @@ impl Builder<'_> {
         if let (Some(at), Some(length)) = (slot.length, length.or_else(|| self.function_length(actual.ty))) {
             out.arguments[at] = length;
         }
-        self.note_actual(slot, passed?)
+        self.code.note_actual(slot, passed?)
     }
 
     /// The copy that a VALUE dummy stands for, where the way of passing it does not make one of the right size.
@@ -142,7 +142,7 @@ impl Builder<'_> {
             (Mode::Described(_), _) if usage.by_value => self.private_copy(actual),
             (Mode::Pieces(_) | Mode::Address, Some(length)) if usage.by_value => {
                 let (text, _) = self.staging(Element::text(Expr::index(length)));
-                self.store(&text, &self.read(&actual.place));
+                self.store(&text, &self.code.read(&actual.place));
                 text
             }
             _ => return actual.clone(),
@@ -157,28 +157,20 @@ impl Builder<'_> {
         constant.or_else(|| self.result_lengths.get(&interface).cloned())
     }
 
-    /// A number or a character as C has it.
-    pub(super) fn as_scalar(&self, value: &Value, ty: Type) -> Expr {
-        match value {
-            Value::Memory(text) => Expr::load(text.access(0, Scalar::I8, Role::Data)),
-            number => stored_form(&number.number(), ty),
-        }
-    }
-
     /// The reverse of `as_scalar`.
     pub(super) fn value_of_scalar(&mut self, scalar: &Expr, ty: Type) -> Value {
         if ty != Type::Character {
             return working_form(scalar.clone(), ty).into();
         }
         let text = self.temporary(&Element::text(Expr::index(1)), &[]);
-        self.emit(StmtKind::Store(text.access(0, Scalar::I8, Role::Data), scalar.clone()));
+        self.code.emit(StmtKind::Store(text.access(0, Scalar::I8, Role::Data), scalar.clone()));
         Value::Memory(text)
     }
 
     /// Room for a value of constant size and all its pieces.
     fn staging(&mut self, element: Element) -> (Reference, Reference) {
-        let words = self.words("pieces", self.view_bytes(&element));
-        (self.overlay(&words, element, &[]), words)
+        let words = self.words("pieces", self.file.view_bytes(&element));
+        (self.code.overlay(&words, element, &[]), words)
     }
 
     pub(super) fn split(&mut self, value: &Value, ty: Type, pieces: &[Piece]) -> Vec<Expr> {
@@ -189,7 +181,9 @@ impl Builder<'_> {
         }
         let (typed, words) = self.staging(value.element(ty));
         match value {
-            Value::Memory(whole) => self.move_bytes(&words, whole, &self.file.layouts.element_bytes(&whole.element)),
+            Value::Memory(whole) => {
+                self.code.move_bytes(&words, whole, &self.file.layouts.element_bytes(&whole.element))
+            }
             complex => self.store(&typed, complex),
         }
         pieces.iter().map(|piece| Expr::load(words.access(piece.offset, piece.scalar, Role::Bytes))).collect()
@@ -204,9 +198,9 @@ impl Builder<'_> {
         }
         let (typed, words) = self.staging(element);
         for (piece, value) in pieces.iter().zip(values) {
-            self.emit(StmtKind::Store(words.access(piece.offset, piece.scalar, Role::Bytes), value.clone()));
+            self.code.emit(StmtKind::Store(words.access(piece.offset, piece.scalar, Role::Bytes), value.clone()));
         }
-        self.load(&typed)
+        self.code.load(&typed)
     }
 
     pub(super) fn private_copy(&mut self, actual: &Actual) -> Reference {
@@ -224,10 +218,10 @@ impl Builder<'_> {
         let data = self.in_memory(actual.place.clone(), actual.ty);
         if let Place::Variables(value) = &actual.place
             && intent != Intent::In
-            && !self.loops.variables.contains(&value.parts()[0])
+            && !self.code.loops.variables.contains(&value.parts()[0])
         {
             let (variables, data) = (actual.place.clone(), data.clone());
-            self.defer(move |b| b.write(&variables, &b.load(&data)));
+            self.defer(move |b| b.write(&variables, &b.code.load(&data)));
         }
         data
     }
@@ -243,7 +237,7 @@ impl Builder<'_> {
             return self.contiguous(out, array, usage.intent);
         }
         let takes_any_stride = format.interoperable || !self.file.abi.conventions().element_strides;
-        let suits = if takes_any_stride { Expr::bool(true) } else { self.has_whole_strides(&array.data) };
+        let suits = if takes_any_stride { Expr::bool(true) } else { self.file.has_whole_strides(&array.data) };
         self.copy_unless(out, array, &suits, usage.intent)
     }
 
@@ -253,28 +247,28 @@ impl Builder<'_> {
             return passed.data.clone();
         }
         // A variable even where the answer is known, so that the inliner can change it.
-        let (array, copied) = (self.freeze(&passed.data), self.settled_variable("copied", Scalar::Bool));
-        self.set(&copied, &suits.not());
+        let (array, copied) = (self.code.freeze(&passed.data), self.code.settled_variable("copied", Scalar::Bool));
+        self.code.set(&copied, &suits.not());
         (passed.data, passed.copied) = (array.clone(), copied.clone());
-        let base = self.variable_with("argument", &array.address());
+        let base = self.code.variable_with("argument", &array.address());
         self.provided(&copied, |b| {
             let copy = b.borrow_packed(&array, intent);
             out.expose(copy.object(), intent);
-            b.set(&base, &copy.address());
+            b.code.set(&base, &copy.address());
         });
-        let packed = self.packed_dims(&array.element, &array.axes);
+        let packed = self.code.packed_dims(&array.element, &array.axes);
         let choose = |(own, packed): (Dim, Dim)| Dim { stride: copied.select(&packed.stride, &own.stride), ..own };
         let dims = array.dims().into_iter().zip(packed).map(choose).collect();
-        self.strided(array.object(), base, array.element, dims)
+        self.file.strided(array.object(), base, array.element, dims)
     }
 
     /// A contiguous copy of a frozen array, which is copied back when the scope ends.
     pub(super) fn borrow_packed(&mut self, array: &Reference, intent: Intent) -> Reference {
         let mut copy = self.raw_storage("packed", array.element.clone(), &array.axes);
         copy.member = array.member;
-        self.objects.originals.insert(copy.object(), array.object());
+        self.code.objects.originals.insert(copy.object(), array.object());
         self.copy_bits(&copy, array);
-        if intent != Intent::In && !self.locals[array.object()].read_only {
+        if intent != Intent::In && !self.code.locals[array.object()].read_only {
             let (array, copy) = (array.clone(), copy.clone());
             self.defer(move |b| b.copy_bits(&array, &copy));
         }
@@ -287,12 +281,12 @@ impl Builder<'_> {
             return self.fill(target, &Array::stored(source.clone()));
         }
         let bytes = self.file.layouts.element_bytes(&source.element);
-        self.nest(&source.extents(), |b, at| b.move_bytes(&target.at(at), &source.at(at), &bytes));
+        self.nest(&source.extents(), |b, at| b.code.move_bytes(&target.at(at), &source.at(at), &bytes));
     }
 
     /// A descriptor of `format` for a pointer or allocatable dummy.
     pub(super) fn handle_for(&mut self, actual: &Actual, format: Format, intent: Intent) -> Handle {
-        let own = if let Place::Handle(handle) = &actual.place { Some(self.freeze_handle(handle)) } else { None };
+        let own = if let Place::Handle(handle) = &actual.place { Some(self.code.freeze_handle(handle)) } else { None };
         if let Some(own) =
             own.as_ref().filter(|_| intent == Intent::Out && format.indirection == Indirection::Allocatable)
         {
@@ -302,16 +296,26 @@ impl Builder<'_> {
             Some(own) if own.format == format => return own.clone(),
             Some(own) if own.has_deferred_length() => None,
             _ if matches!(actual.place, Place::Null) => None,
-            _ => self.element_of(&actual.place, actual.ty).length,
+            _ => self.code.element_of(&actual.place, actual.ty).length,
         };
         let made = self.temporary_handle(format, length);
         self.associate_pointer(&made, actual.place.clone());
         if let Some(own) = own.filter(|own| own.format.indirection == format.indirection) {
             let made = made.clone();
-            self.locals[own.data].sharing = Sharing::Pointee;
-            self.locals[made.data].sharing = Sharing::Pointee;
-            self.defer(move |b| b.point(&own, &b.contents(&made)));
+            self.code.locals[own.data].sharing = Sharing::Pointee;
+            self.code.locals[made.data].sharing = Sharing::Pointee;
+            self.defer(move |b| b.point(&own, &b.code.contents(&made)));
         }
         made
+    }
+}
+
+impl Code<'_> {
+    /// A number or a character as C has it.
+    pub(super) fn as_scalar(&self, value: &Value, ty: Type) -> Expr {
+        match value {
+            Value::Memory(text) => Expr::load(text.access(0, Scalar::I8, Role::Data)),
+            number => stored_form(&number.number(), ty),
+        }
     }
 }

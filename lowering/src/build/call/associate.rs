@@ -32,7 +32,7 @@ impl Builder<'_> {
     /// A local variable, about which a declaration can only inquire.
     fn bind_shape_only(&mut self, id: VarId) {
         let variable = &self.file.program[id];
-        let object = self.dummy_object(variable, Intent::Unspecified);
+        let object = self.code.dummy_object(variable, Intent::Unspecified);
         let place = self.declared_at(&variable.declared, object, null(), |b| b.words("length", 8));
         self.bind(id, place);
     }
@@ -52,12 +52,12 @@ impl Builder<'_> {
     fn absent_place(&mut self, id: VarId) -> Place {
         let variable = &self.file.program[id];
         let declared = &variable.declared;
-        let object = self.dummy_object(variable, Intent::Unspecified);
+        let object = self.code.dummy_object(variable, Intent::Unspecified);
         if format_of(declared).is_some() {
             return self.declared_at(declared, object, null(), |b| b.words("length", 8));
         }
         let element = Element { ty: declared.ty, length: declared.length.as_ref().map(|_| Expr::index(0)) };
-        Place::Memory(self.packed(
+        Place::Memory(self.code.packed(
             object,
             null(),
             element,
@@ -71,7 +71,7 @@ impl Builder<'_> {
         if let Some(format) = format_of(declared) {
             let handle = self.handle_for(actual, format, intent);
             if variable.target {
-                self.make_target(handle.data);
+                self.code.make_target(handle.data);
             }
             return handle.into();
         }
@@ -83,41 +83,30 @@ impl Builder<'_> {
             Place::Memory(array) if declared.rank() == 0 && !array.axes.is_empty() && is_number => return place,
             _ if !is_number || variable.target && !is_value => {}
             Place::Variables(_) if intent != Intent::In => return place,
-            Place::Memory(reference) if !is_value && (intent != Intent::In || !self.is_pure(variable)) => {
-                return Place::Memory(self.freeze(reference));
+            Place::Memory(reference) if !is_value && (intent != Intent::In || !self.file.is_pure(variable)) => {
+                return Place::Memory(self.code.freeze(reference));
             }
-            _ if intent == Intent::In && !is_value => return Place::Value(self.pin_value(&self.read(&place))),
+            _ if intent == Intent::In && !is_value => {
+                return Place::Value(self.code.pin_value(&self.code.read(&place)));
+            }
             _ => {
                 let copy = self.local_storage(id);
-                self.write(&copy, &self.read(&place));
+                self.write(&copy, &self.code.read(&place));
                 return copy;
             }
         }
         let data = if is_value { self.private_copy(actual) } else { self.addressable(actual, intent) };
-        let data = self.freeze(&data);
+        let data = self.code.freeze(&data);
         if variable.target {
-            self.make_target(data.object());
+            self.code.make_target(data.object());
         }
         Place::Memory(self.redeclared(data, id, intent))
-    }
-
-    /// Nothing else changes while such a procedure runs, so its inputs may be read at once.
-    fn is_pure(&self, dummy: &typed::Variable) -> bool {
-        dummy.owner.is_some_and(|owner| self.file.program[owner].pure)
-    }
-
-    /// Whether a dummy array is contiguous by declaration, and its procedure can tell if it is not.
-    pub(super) fn observes_contiguity(&self, id: VarId) -> bool {
-        let typed::Variable { declared, target, .. } = &self.file.program[id];
-        let is_contiguous =
-            declared.contiguous || matches!(declared.shape, Shape::Explicit(_) | Shape::AssumedSize { .. });
-        is_contiguous && (*target || self.file.survey.sequenced.contains(&id))
     }
 
     /// The storage of `data` with the bounds and length of a dummy. It keeps its view wherever it can.
     fn redeclared(&mut self, mut data: Reference, id: VarId, intent: Intent) -> Reference {
         let declared = &self.file.program[id].declared;
-        if !data.packed && self.observes_contiguity(id) {
+        if !data.packed && self.file.observes_contiguity(id) {
             data = self.borrow_packed(&data, intent);
         }
         let element = self.declared_element(declared, data.element.length.clone());
@@ -131,15 +120,31 @@ impl Builder<'_> {
             }
             _ => {}
         }
-        let leading =
-            |axes: &[Axis]| axes.iter().rev().skip(1).map(|axis| self.expanded(&axis.length())).collect::<Vec<_>>();
+        let leading = |axes: &[Axis]| {
+            axes.iter().rev().skip(1).map(|axis| self.code.expanded(&axis.length())).collect::<Vec<_>>()
+        };
         if same_element && axes.len() == data.axes.len() && leading(&axes) == leading(&data.axes) {
             return Reference { axes, ..data };
         }
         if !data.packed {
             data = self.borrow_packed(&data, intent);
         }
-        self.overlay(&data, element, &axes)
+        self.code.overlay(&data, element, &axes)
+    }
+}
+
+impl File<'_> {
+    /// Nothing else changes while such a procedure runs, so its inputs may be read at once.
+    fn is_pure(&self, dummy: &typed::Variable) -> bool {
+        dummy.owner.is_some_and(|owner| self.program[owner].pure)
+    }
+
+    /// Whether a dummy array is contiguous by declaration, and its procedure can tell if it is not.
+    pub(super) fn observes_contiguity(&self, id: VarId) -> bool {
+        let typed::Variable { declared, target, .. } = &self.program[id];
+        let is_contiguous =
+            declared.contiguous || matches!(declared.shape, Shape::Explicit(_) | Shape::AssumedSize { .. });
+        is_contiguous && (*target || self.survey.sequenced.contains(&id))
     }
 }
 

@@ -20,11 +20,12 @@ impl Passed {
     }
 }
 
-impl Builder<'_> {
+impl Code<'_> {
     pub(super) fn note_actual(&mut self, slot: &Slot, passed: Passed) -> Option<loops::Actual> {
         let Passed { data, copied, descriptor } = passed;
         let data = self.file.options.inline.then(|| self.freeze(&data))?;
-        let (parameter, present, section) = (slot.parameters.start, Expr::bool(true), self.section_of(&data, slot));
+        let (parameter, present, section) =
+            (slot.parameters.start, Expr::bool(true), self.file.section_of(&data, slot));
         Some(loops::Actual {
             parameter,
             object: data.object(),
@@ -34,23 +35,6 @@ impl Builder<'_> {
             descriptor,
             section,
         })
-    }
-
-    fn section_of(&self, data: &Reference, slot: &Slot) -> Option<Section> {
-        // The cell of a descriptor is a string to the builder.
-        let is_text = data.element.ty == Type::Character && !matches!(slot.mode, Mode::Handle(_));
-        data.offset.as_int().filter(|_| !is_text)?;
-        let along = |(index, axis): (usize, &Axis)| {
-            data.picks.iter().enumerate().find_map(|(dimension, pick)| match pick {
-                Pick::Along { axis: own, step, .. } if *own == index => {
-                    Some(SectionAxis { dimension, step: step.clone(), extent: axis.extent.clone() })
-                }
-                _ => None,
-            })
-        };
-        let axes = data.axes.iter().enumerate().map(along).collect::<Option<_>>()?;
-        let element_bytes = self.file.layouts.element_bytes(&data.element).as_int()?;
-        Some(Section { first: data.access(0, Scalar::I8, Role::Bytes), element_bytes, axes })
     }
 
     /// Starts the list of dummies, unless the procedure has ways to its caller's memory that it would not show.
@@ -85,8 +69,27 @@ impl Builder<'_> {
 
     /// Gives the last statement, which is a call, what is known of its arguments.
     pub(super) fn describe_call(&mut self, actuals: Vec<loops::Actual>) {
-        if let Some(Stmt { kind: StmtKind::Call(call), .. }) = self.code().last_mut() {
+        if let Some(Stmt { kind: StmtKind::Call(call), .. }) = self.statements.last_mut() {
             call.actuals = actuals;
         }
+    }
+}
+
+impl File<'_> {
+    fn section_of(&self, data: &Reference, slot: &Slot) -> Option<Section> {
+        // The cell of a descriptor is a string to the builder.
+        let is_text = data.element.ty == Type::Character && !matches!(slot.mode, Mode::Handle(_));
+        data.offset.as_int().filter(|_| !is_text)?;
+        let along = |(index, axis): (usize, &Axis)| {
+            data.picks.iter().enumerate().find_map(|(dimension, pick)| match pick {
+                Pick::Along { axis: own, step, .. } if *own == index => {
+                    Some(SectionAxis { dimension, step: step.clone(), extent: axis.extent.clone() })
+                }
+                _ => None,
+            })
+        };
+        let axes = data.axes.iter().enumerate().map(along).collect::<Option<_>>()?;
+        let element_bytes = self.layouts.element_bytes(&data.element).as_int()?;
+        Some(Section { first: data.access(0, Scalar::I8, Role::Bytes), element_bytes, axes })
     }
 }

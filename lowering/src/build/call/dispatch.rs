@@ -26,16 +26,18 @@ impl Builder<'_> {
             DynamicType::Table(_) => program.likely_targets(dispatch),
         };
         if let (DynamicType::Known(_), &[known]) = (&dynamic, &likely[..]) {
-            (target.address, target.likely) = (Some(self.code_of(known)), likely);
+            (target.address, target.likely) = (Some(self.file.code_of(known)), likely);
             return;
         }
-        let path = type_tables::binding_path(self.host_library(), program, dispatch.declared_type, &dispatch.binding);
+        let path =
+            type_tables::binding_path(self.file.host_library(), program, dispatch.declared_type, &dispatch.binding);
         if path.is_none() {
             self.unsupported("a binding whose place in the type's table no module file gives");
         }
         let table = self.table_of(&dynamic);
-        let address = path.into_iter().flatten().fold(table, |at, offset| self.table_entry(&at, offset, Scalar::Ptr));
-        target.address = Some(self.pin_as(&dispatch.binding, &address));
+        let address =
+            path.into_iter().flatten().fold(table, |at, offset| self.code.table_entry(&at, offset, Scalar::Ptr));
+        target.address = Some(self.code.pin_as(&dispatch.binding, &address));
         target.likely = if likely.len() <= MOST_TESTS { likely } else { Vec::new() };
     }
 
@@ -47,7 +49,7 @@ impl Builder<'_> {
             declared.rank() == 0 && declared.indirection == Indirection::Direct && declared.length.is_none()
         };
         let is_copyable = |declared| is_plain(declared) && !self.file.layouts.owns_memory(declared.ty);
-        let is_certain = target.address == Some(self.code_of(target.likely[0]));
+        let is_certain = target.address == Some(self.file.code_of(target.likely[0]));
         if !is_certain && (interface.alternate_returns || !declared.is_none_or(is_copyable)) {
             return self.call(&Target { likely: Vec::new(), ..target.clone() }, actuals);
         }
@@ -66,13 +68,13 @@ impl Builder<'_> {
     fn test_targets(&mut self, target: &Target, likely: &[ProcId], actuals: &[Option<Actual>], result: Option<&Place>) {
         let call = |b: &mut Self, chosen: Target| {
             if let (Some(value), Some(result)) = (b.call(&chosen, actuals), result) {
-                b.write(result, &b.read(&value));
+                b.write(result, &b.code.read(&value));
             }
         };
         let Some((&first, others)) = likely.split_first() else {
             return call(self, Target { likely: Vec::new(), ..target.clone() });
         };
-        let is_first = target.address.as_ref().expect("it is not direct").compare(Eq, &self.code_of(first));
+        let is_first = target.address.as_ref().expect("it is not direct").compare(Eq, &self.file.code_of(first));
         self.branch(&is_first, |b| call(b, direct(target, first)), |b| b.test_targets(target, others, actuals, result));
     }
 }

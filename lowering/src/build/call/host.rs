@@ -84,7 +84,7 @@ impl Builder<'_> {
     }
 
     pub fn procedure_address(&mut self, id: ProcId) -> Expr {
-        self.host.trampolines.get(&id).cloned().unwrap_or_else(|| self.code_of(id))
+        self.host.trampolines.get(&id).cloned().unwrap_or_else(|| self.file.code_of(id))
     }
 
     /// Fills the frame, once the host's declarations have taken effect.
@@ -110,34 +110,34 @@ impl Builder<'_> {
         trampolines.iter().for_each(|(_, code)| drop(note(code)));
 
         let bytes = WORD * words.len() as i64;
-        self.locals[object].storage = Storage::Stack { bytes: bytes as u64, align: WORD as u32 };
-        self.locals[object].visible_to_calls = true;
-        let frame = self.bytes_at(object, chain.clone(), Expr::index(bytes));
+        self.code.locals[object].storage = Storage::Stack { bytes: bytes as u64, align: WORD as u32 };
+        self.code.locals[object].visible_to_calls = true;
+        let frame = self.file.bytes_at(object, chain.clone(), Expr::index(bytes));
         for (word, index) in words.iter().zip(0..) {
-            self.set_descriptor_field(&frame, index * WORD, &stored_form(word, Type::Logical(1)));
+            self.code.set_descriptor_field(&frame, index * WORD, &stored_form(word, Type::Logical(1)));
         }
         (self.host.chain, self.host.trampolines) = (Some(chain), trampolines.iter().cloned().collect());
-        Some(HostFrame { words, bindings, trampolines, objects: self.locals.objects.clone() })
+        Some(HostFrame { words, bindings, trampolines, objects: self.code.locals.objects.clone() })
     }
 
     fn trampoline(&mut self, id: ProcId, chain: &Expr) -> Expr {
         let object = self.new_storage("trampoline", &Expr::index(TRAMPOLINE_BYTES), 16);
-        self.locals[object].visible_to_calls = true;
+        self.code.locals[object].visible_to_calls = true;
         let memory = Expr::address(object);
-        let written = touching(&[memory.clone(), self.code_of(id), chain.clone()], &[], &[object]);
-        self.call_c("llvm.init.trampoline", None, written, Reach::Anything);
-        self.call_for("llvm.adjust.trampoline", Scalar::Ptr, touching(&[memory], &[object], &[]))
+        let written = touching(&[memory.clone(), self.file.code_of(id), chain.clone()], &[], &[object]);
+        self.code.call_c("llvm.init.trampoline", None, written, Reach::Anything);
+        self.code.call_for("llvm.adjust.trampoline", Scalar::Ptr, touching(&[memory], &[object], &[]))
     }
 
     /// Binds the host's variables in an internal procedure.
     pub(super) fn enter_host(&mut self, host: &HostFrame, chain: &Expr) {
         let object = Object { read_only: true, always_present: true, ..Object::private("frame", Storage::Indirect) };
-        let object = self.locals.new_object(object);
-        let frame = self.bytes_at(object, chain.clone(), Expr::index(WORD * host.words.len() as i64));
+        let object = self.code.locals.new_object(object);
+        let frame = self.file.bytes_at(object, chain.clone(), Expr::index(WORD * host.words.len() as i64));
         let load = |(word, index): (&Expr, i64)| {
-            let stored = self.descriptor_field(&frame, index * WORD, stored_form(word, Type::Logical(1)).scalar());
+            let stored = self.code.descriptor_field(&frame, index * WORD, stored_form(word, Type::Logical(1)).scalar());
             let value = if word.scalar() == Scalar::Bool { working_form(stored, Type::Logical(1)) } else { stored };
-            (word.clone(), self.pin_as("host", &value))
+            (word.clone(), self.code.pin_as("host", &value))
         };
         let words: FxHashMap<_, _> = host.words.iter().zip(0..).map(load).collect();
         let mut change = |expr: &Expr| expr.replace(&mut |inner| words.get(inner).cloned());
@@ -145,11 +145,11 @@ impl Builder<'_> {
         for (id, binding) in &host.bindings {
             let mut relocate = |old: ObjectId| {
                 let object = || Object { storage: Storage::Indirect, ..host.objects[old.0 as usize].clone() };
-                *objects.entry(old).or_insert_with(|| self.locals.new_object(object()))
+                *objects.entry(old).or_insert_with(|| self.code.locals.new_object(object()))
             };
             let mut binding = map_binding(binding, &mut change, &mut relocate);
             if let Place::Handle(handle) = &mut binding.place {
-                handle.data = self.contents_object(&handle.cell, handle.format.indirection, "");
+                handle.data = self.code.contents_object(&handle.cell, handle.format.indirection, "");
             }
             self.bind(*id, binding);
         }

@@ -167,9 +167,9 @@ impl Builder<'_> {
             (declared.shape.constant_bounds().is_none() && format_of(declared).is_none()).then_some((dummy, data))
         };
         let arrays: Vec<_> = procedure.dummies.iter().zip(actuals).filter_map(long_array).collect();
-        let reason = if self.may_clash(&arrays) {
+        let reason = if self.code.may_clash(&arrays) {
             "which knows that its arguments do not overlap"
-        } else if arrays.iter().any(|(dummy, data)| self.would_copy(*dummy, data)) {
+        } else if arrays.iter().any(|(dummy, data)| self.file.would_copy(*dummy, data)) {
             "which copies an array only if it is not contiguous"
         } else if repeats_strided_section(actuals) {
             "which gets two copies of one section"
@@ -177,25 +177,8 @@ impl Builder<'_> {
             return false;
         };
         let message = format!("kept the call of `{}`, {reason}", procedure.name);
-        self.output.remarks.push(Remark::declined(Pass::Inline, self.span, message));
+        self.output.remarks.push(Remark::declined(Pass::Inline, self.code.span, message));
         true
-    }
-
-    /// Whether the caller cannot tell that a written array is apart from the others.
-    fn may_clash(&self, arrays: &[(typed::VarId, Reference)]) -> bool {
-        let is_written = |dummy: &typed::VarId| Usage::of(Some(&self.file.program[*dummy]), false).intent != Intent::In;
-        arrays.iter().enumerate().any(|(index, (dummy, data))| {
-            let overlapping =
-                arrays[..index].iter().filter(|(_, other)| self.may_overlap(data.object(), other.object()));
-            overlapping.map(|(other, _)| other).any(|other| is_written(dummy) || is_written(other))
-        })
-    }
-
-    fn would_copy(&self, dummy: typed::VarId, data: &Reference) -> bool {
-        let declared = &self.file.program[dummy].declared;
-        let keeps_view =
-            matches!(declared.shape, typed::Shape::Assumed(_)) || (declared.rank(), data.axes.len()) == (1, 1);
-        !data.packed && (!keeps_view || self.observes_contiguity(dummy))
     }
 
     pub(super) fn inline(&mut self, target: &Target, reason: &str, actuals: &[Option<Actual>]) -> Option<Place> {
@@ -203,11 +186,11 @@ impl Builder<'_> {
         let body = procedure.body.as_ref().expect("only a procedure with a body is inlined");
         self.output.remarks.push(Remark::applied(
             Pass::Inline,
-            self.span,
+            self.code.span,
             format!("inlined `{}`: {reason}", procedure.name),
         ));
         let outer = std::mem::take(&mut self.jumps);
-        let (mut outliving, start) = (Vec::new(), self.code().len());
+        let (mut outliving, start) = (Vec::new(), self.code.statements.len());
         let result = self.rebinding(&body.variables, |b| {
             b.scope(|b| {
                 for &variable in &body.variables {
@@ -228,9 +211,9 @@ impl Builder<'_> {
                 procedure.result.map(|result| b.binding(result).place)
             })
         });
-        let mut inlined = self.code().split_off(start);
-        self.output.module.note_inlined(&mut inlined, &procedure.name, procedure.span, self.span);
-        self.append(inlined);
+        let mut inlined = self.code.statements.split_off(start);
+        self.output.module.note_inlined(&mut inlined, &procedure.name, procedure.span, self.code.span);
+        self.code.append(inlined);
         self.cleanups.extend(outliving);
         self.jumps = outer;
         result
@@ -239,7 +222,7 @@ impl Builder<'_> {
     fn note_callee_local(&mut self, variable: typed::VarId) {
         let binding = self.bindings.get(&variable).filter(|_| !self.file.is_static(variable));
         if let Some(Place::Memory(reference)) = binding.map(|binding| &binding.place) {
-            self.callee_locals.push((self.locals.vars.len(), reference.object()));
+            self.callee_locals.push((self.code.locals.vars.len(), reference.object()));
         }
     }
 
@@ -247,5 +230,26 @@ impl Builder<'_> {
         let Some(destination) = destination else { return self.declare(result) };
         let axes = self.declared_axes(&self.file.program[result].declared.shape);
         self.bind(result, Place::Memory(Reference { axes, ..destination.clone() }));
+    }
+}
+
+impl Code<'_> {
+    /// Whether the caller cannot tell that a written array is apart from the others.
+    fn may_clash(&self, arrays: &[(typed::VarId, Reference)]) -> bool {
+        let is_written = |dummy: &typed::VarId| Usage::of(Some(&self.file.program[*dummy]), false).intent != Intent::In;
+        arrays.iter().enumerate().any(|(index, (dummy, data))| {
+            let overlapping =
+                arrays[..index].iter().filter(|(_, other)| self.may_overlap(data.object(), other.object()));
+            overlapping.map(|(other, _)| other).any(|other| is_written(dummy) || is_written(other))
+        })
+    }
+}
+
+impl File<'_> {
+    fn would_copy(&self, dummy: typed::VarId, data: &Reference) -> bool {
+        let declared = &self.program[dummy].declared;
+        let keeps_view =
+            matches!(declared.shape, typed::Shape::Assumed(_)) || (declared.rank(), data.axes.len()) == (1, 1);
+        !data.packed && (!keeps_view || self.observes_contiguity(dummy))
     }
 }

@@ -9,7 +9,7 @@ use super::actual::{Outgoing, Usage};
 use super::convention::{Convention, Mode, Returned, attributes};
 use super::{Actual, Target};
 use crate::abi::ModuleEntity;
-use crate::build::builder::id_of;
+use crate::build::code::id_of;
 use crate::build::*;
 
 /// Even a pure procedure may change what the pointers in its arguments point to.
@@ -41,21 +41,6 @@ fn leads_to_pointer(
 }
 
 impl Builder<'_> {
-    pub(super) fn symbol_of(&self, id: ProcId) -> String {
-        let procedure = &self.file.program[id];
-        procedure.binding.clone().unwrap_or_else(|| match procedure.linkage {
-            typed::Linkage::Module(module) => self
-                .module_symbol(ModuleEntity::Procedure, module, &procedure.name)
-                .expect("every host names its procedures"),
-            typed::Linkage::Internal { host } => format!("{}.{}", self.symbol_of(host), procedure.name),
-            _ => self.file.abi.external_symbol(&procedure.name),
-        })
-    }
-
-    pub(super) fn code_of(&self, id: ProcId) -> Expr {
-        Expr::new(Scalar::Ptr, ExprKind::Procedure(self.symbol_of(id).into()))
-    }
-
     pub(super) fn invoke(&mut self, target: &Target, actuals: &[Option<Actual>]) -> Option<Place> {
         let (program, procedure) = (self.file.program, &self.file.program[target.interface]);
         let chain = self.chain_for(target.interface).filter(|_| target.address.is_none());
@@ -78,9 +63,10 @@ impl Builder<'_> {
             }
             // As with gfortran, the copies go back from left to right.
             b.cleanups.extend(returns.into_iter().rev().flatten());
-            let callee = target.address.clone().unwrap_or_else(|| b.code_of(target.interface));
-            let results = b.emit_call(callee, convention.signature.clone(), out, reach_of(b.file, target.interface));
-            b.describe_call(passed);
+            let callee = target.address.clone().unwrap_or_else(|| b.file.code_of(target.interface));
+            let results =
+                b.code.emit_call(callee, convention.signature.clone(), out, reach_of(b.file, target.interface));
+            b.code.describe_call(passed);
             results
         });
         let result = room.or_else(|| self.receive(&convention.returned, &results))?;
@@ -103,24 +89,6 @@ impl Builder<'_> {
             }
         }
         actuals
-    }
-
-    /// Returns the results.
-    pub fn emit_call(&mut self, callee: Expr, signature: Signature, out: Outgoing, reach: Reach) -> Vec<Expr> {
-        let values: Vec<_> = signature.results.iter().map(|ty| self.settled_variable("result", ty.scalar)).collect();
-        let (Outgoing { arguments, reads, writes }, results) = (out, values.iter().map(id_of).collect());
-        let call = Call {
-            callee,
-            signature: Rc::new(signature),
-            arguments,
-            results,
-            reads,
-            writes,
-            reach,
-            actuals: Vec::new(),
-        };
-        self.emit(StmtKind::Call(Box::new(call)));
-        values
     }
 
     /// Passes the storage of a result that comes back through an argument.
@@ -155,10 +123,47 @@ impl Builder<'_> {
             Returned::Pieces(ty, pieces) => self.join(results, (*ty).into(), pieces),
             Returned::Pointer(format) => {
                 let handle = self.temporary_handle(*format, None);
-                self.set_descriptor_field(&handle.cell, 0, &results[0]);
+                self.code.set_descriptor_field(&handle.cell, 0, &results[0]);
                 return Some(handle.into());
             }
         };
         Some(Place::Value(value).followed(self))
+    }
+}
+
+impl Code<'_> {
+    /// Returns the results.
+    pub fn emit_call(&mut self, callee: Expr, signature: Signature, out: Outgoing, reach: Reach) -> Vec<Expr> {
+        let values: Vec<_> = signature.results.iter().map(|ty| self.settled_variable("result", ty.scalar)).collect();
+        let (Outgoing { arguments, reads, writes }, results) = (out, values.iter().map(id_of).collect());
+        let call = Call {
+            callee,
+            signature: Rc::new(signature),
+            arguments,
+            results,
+            reads,
+            writes,
+            reach,
+            actuals: Vec::new(),
+        };
+        self.emit(StmtKind::Call(Box::new(call)));
+        values
+    }
+}
+
+impl File<'_> {
+    pub(super) fn symbol_of(&self, id: ProcId) -> String {
+        let procedure = &self.program[id];
+        procedure.binding.clone().unwrap_or_else(|| match procedure.linkage {
+            typed::Linkage::Module(module) => self
+                .module_symbol(ModuleEntity::Procedure, module, &procedure.name)
+                .expect("every host names its procedures"),
+            typed::Linkage::Internal { host } => format!("{}.{}", self.symbol_of(host), procedure.name),
+            _ => self.abi.external_symbol(&procedure.name),
+        })
+    }
+
+    pub(super) fn code_of(&self, id: ProcId) -> Expr {
+        Expr::new(Scalar::Ptr, ExprKind::Procedure(self.symbol_of(id).into()))
     }
 }

@@ -25,6 +25,87 @@ pub fn touching(arguments: &[Expr], reads: &[ObjectId], writes: &[ObjectId]) -> 
 }
 
 impl Builder<'_> {
+    /// A function whose arguments and result have one type, real or complex. `name` is that of its `double` form.
+    pub fn call_math(&mut self, name: &str, ty: Type, arguments: &[Value]) -> Value {
+        let mut convention = Convention::default();
+        convention.return_value(self.file, ty);
+        let slots: Vec<_> = arguments.iter().map(|_| convention.value_slot(self.file, ty)).collect();
+        let mut out = Outgoing::new(&convention);
+        for (slot, argument) in slots.iter().zip(arguments) {
+            let actual = Actual { place: Place::Value(argument.clone()), ty, present: Expr::bool(true) };
+            self.pass_argument(&mut out, slot, &actual, Usage::of(None, true));
+        }
+        let suffix = if scalar_of(ty) == Scalar::F32 { "f" } else { "" };
+        let results =
+            self.code.emit_call(function(&format!("{name}{suffix}")), convention.signature, out, Reach::Nothing);
+        let result = self.receive(&convention.returned, &results).expect("it has a result");
+        self.code.read(&result)
+    }
+
+    /// New memory for `object`, or null. Even an empty array gets an address.
+    pub fn allocate(&mut self, bytes: &Expr, object: ObjectId) -> Expr {
+        let bytes = self.code.share(bytes);
+        let plain = |b: &mut Self| {
+            b.code.call_for("malloc", Scalar::Ptr, touching(&[bytes.max(&Expr::index(1))], &[], &[object]))
+        };
+        // Aligned blocks that come and go would fragment the heap.
+        if self
+            .code
+            .objects
+            .lineage(object)
+            .any(|holder| matches!(self.code.locals[holder].storage, Storage::Stack { .. }))
+        {
+            return plain(self);
+        }
+        let (memory, is_large) =
+            (self.code.variable_with("memory", &null()), bytes.compare(Ge, &Expr::index(ALIGNED_FROM)));
+        let aligned = |b: &mut Self| {
+            let lines = (&bytes + (CACHE_LINE - 1)).and(&Expr::index(-CACHE_LINE));
+            let block = b.code.call_for(
+                "aligned_alloc",
+                Scalar::Ptr,
+                touching(&[Expr::index(CACHE_LINE), lines], &[], &[object]),
+            );
+            b.code.set(&memory, &block);
+        };
+        self.branch(&is_large, aligned, |b| {
+            let block = plain(b);
+            b.code.set(&memory, &block);
+        });
+        self.code.pin(&memory)
+    }
+
+    pub fn allocate_or_stop(&mut self, bytes: &Expr, object: ObjectId) -> Expr {
+        let memory = self.allocate(bytes, object);
+        self.stop_if_null(memory)
+    }
+
+    pub fn reallocate_or_stop(&mut self, memory: &Expr, bytes: &Expr, object: ObjectId) -> Expr {
+        let moved = self.code.call_for(
+            "realloc",
+            Scalar::Ptr,
+            touching(&[memory.clone(), bytes.max(&Expr::index(1))], &[], &[object]),
+        );
+        self.stop_if_null(moved)
+    }
+
+    fn stop_if_null(&mut self, memory: Expr) -> Expr {
+        self.when(&memory.compare(Eq, &null()), |b| b.stop("out of memory", &[]));
+        memory
+    }
+
+    /// Ends the program with a message that names the place. `format` has one `%ld` for each of the `i64` values.
+    pub fn stop(&mut self, format: &str, values: &[Expr]) {
+        let place = self.file.sources.locate(self.code.span).to_string().replace('%', "%%");
+        let format = self.constant_text(format!("{place}: run-time error: {format}\n\0").as_bytes());
+        let arguments = [&[Expr::int(Scalar::I32, STANDARD_ERROR), format.address()], values].concat();
+        self.code.call_c("dprintf", Some(Scalar::I32), touching(&arguments, &[format.object()], &[]), Reach::Anything);
+        self.code.call_c("exit", None, touching(&[Expr::int(Scalar::I32, EXIT_STATUS)], &[], &[]), Reach::Anything);
+        self.code.emit(StmtKind::Unreachable);
+    }
+}
+
+impl Code<'_> {
     /// Calls a function whose parameters have the types of the arguments.
     pub fn call_c(&mut self, symbol: &str, result: Option<Scalar>, out: Outgoing, reach: Reach) -> Option<Expr> {
         let parameters = out.arguments.iter().map(|argument| Parameter { ty: argument.ty(), passing: Passing::Direct });
@@ -39,22 +120,6 @@ impl Builder<'_> {
 
     pub fn call_pure(&mut self, symbol: &str, result: Scalar, arguments: &[Expr]) -> Expr {
         self.call_for(symbol, result, touching(arguments, &[], &[]))
-    }
-
-    /// A function whose arguments and result have one type, real or complex. `name` is that of its `double` form.
-    pub fn call_math(&mut self, name: &str, ty: Type, arguments: &[Value]) -> Value {
-        let mut convention = Convention::default();
-        convention.return_value(self.file, ty);
-        let slots: Vec<_> = arguments.iter().map(|_| convention.value_slot(self.file, ty)).collect();
-        let mut out = Outgoing::new(&convention);
-        for (slot, argument) in slots.iter().zip(arguments) {
-            let actual = Actual { place: Place::Value(argument.clone()), ty, present: Expr::bool(true) };
-            self.pass_argument(&mut out, slot, &actual, Usage::of(None, true));
-        }
-        let suffix = if scalar_of(ty) == Scalar::F32 { "f" } else { "" };
-        let results = self.emit_call(function(&format!("{name}{suffix}")), convention.signature, out, Reach::Nothing);
-        let result = self.receive(&convention.returned, &results).expect("it has a result");
-        self.read(&result)
     }
 
     /// The two may overlap.
@@ -78,59 +143,7 @@ impl Builder<'_> {
         self.call_for("memcmp", Scalar::I32, touching(&arguments, &[left.object(), right.object()], &[]))
     }
 
-    /// New memory for `object`, or null. Even an empty array gets an address.
-    pub fn allocate(&mut self, bytes: &Expr, object: ObjectId) -> Expr {
-        let bytes = self.share(bytes);
-        let plain =
-            |b: &mut Self| b.call_for("malloc", Scalar::Ptr, touching(&[bytes.max(&Expr::index(1))], &[], &[object]));
-        // Aligned blocks that come and go would fragment the heap.
-        if self.objects.lineage(object).any(|holder| matches!(self.locals[holder].storage, Storage::Stack { .. })) {
-            return plain(self);
-        }
-        let (memory, is_large) = (self.variable_with("memory", &null()), bytes.compare(Ge, &Expr::index(ALIGNED_FROM)));
-        let aligned = |b: &mut Self| {
-            let lines = (&bytes + (CACHE_LINE - 1)).and(&Expr::index(-CACHE_LINE));
-            let block =
-                b.call_for("aligned_alloc", Scalar::Ptr, touching(&[Expr::index(CACHE_LINE), lines], &[], &[object]));
-            b.set(&memory, &block);
-        };
-        self.branch(&is_large, aligned, |b| {
-            let block = plain(b);
-            b.set(&memory, &block);
-        });
-        self.pin(&memory)
-    }
-
-    pub fn allocate_or_stop(&mut self, bytes: &Expr, object: ObjectId) -> Expr {
-        let memory = self.allocate(bytes, object);
-        self.stop_if_null(memory)
-    }
-
-    pub fn reallocate_or_stop(&mut self, memory: &Expr, bytes: &Expr, object: ObjectId) -> Expr {
-        let moved = self.call_for(
-            "realloc",
-            Scalar::Ptr,
-            touching(&[memory.clone(), bytes.max(&Expr::index(1))], &[], &[object]),
-        );
-        self.stop_if_null(moved)
-    }
-
-    fn stop_if_null(&mut self, memory: Expr) -> Expr {
-        self.when(&memory.compare(Eq, &null()), |b| b.stop("out of memory", &[]));
-        memory
-    }
-
     pub fn free(&mut self, memory: &Expr, object: ObjectId) {
         self.call_c("free", None, touching(std::slice::from_ref(memory), &[], &[object]), Reach::Nothing);
-    }
-
-    /// Ends the program with a message that names the place. `format` has one `%ld` for each of the `i64` values.
-    pub fn stop(&mut self, format: &str, values: &[Expr]) {
-        let place = self.file.sources.locate(self.span).to_string().replace('%', "%%");
-        let format = self.constant_text(format!("{place}: run-time error: {format}\n\0").as_bytes());
-        let arguments = [&[Expr::int(Scalar::I32, STANDARD_ERROR), format.address()], values].concat();
-        self.call_c("dprintf", Some(Scalar::I32), touching(&arguments, &[format.object()], &[]), Reach::Anything);
-        self.call_c("exit", None, touching(&[Expr::int(Scalar::I32, EXIT_STATUS)], &[], &[]), Reach::Anything);
-        self.emit(StmtKind::Unreachable);
     }
 }

@@ -82,13 +82,13 @@ impl Builder<'_> {
             likely: Vec::new(),
             branches: false,
             destination: None,
-            span: self.span,
+            span: self.code.span,
         };
         match &call.callee {
             Callee::Direct(_) => {}
             Callee::Indirect(designator) => {
                 let place = self.designator(designator);
-                target.address = Some(self.pin(&self.read(&place).number()));
+                target.address = Some(self.code.pin(&self.code.read(&place).number()));
             }
             Callee::Bound(dispatch) => self.resolve_dispatch(dispatch, &mut target),
         }
@@ -103,11 +103,13 @@ impl Builder<'_> {
     /// `None` if it is certainly absent.
     fn actual(&mut self, call: &Call, index: usize, expr: &typed::Expr) -> Option<Actual> {
         let (program, callee) = (self.file.program, &self.file.program[call.interface]);
-        let first_new = self.next_object();
+        let first_new = self.code.next_object();
         // A value is taken now, before the callee or another argument can change what it comes from.
         let place = match self.place(expr) {
-            place if self.is_elemental_over_arrays(call) && expr.rank > 0 => place,
-            Place::Value(number @ (Value::Number(_) | Value::Complex(..))) => Place::Value(self.pin_value(&number)),
+            place if self.file.is_elemental_over_arrays(call) && expr.rank > 0 => place,
+            Place::Value(number @ (Value::Number(_) | Value::Complex(..))) => {
+                Place::Value(self.code.pin_value(&number))
+            }
             Place::Array(array) => Place::Memory(self.stored(&array).counted_from_one()),
             place => place,
         };
@@ -116,8 +118,8 @@ impl Builder<'_> {
             Place::Memory(data)
                 if matches!(expr.kind, typed::ExprKind::ArrayFunction(..))
                     && !(callee.pure && callee.result.is_some())
-                    && self.is_shared(data.object(), first_new)
-                    && !self.locals[data.object()].read_only =>
+                    && self.code.is_shared(data.object(), first_new)
+                    && !self.code.locals[data.object()].read_only =>
             {
                 Place::Memory(self.materialize(&Array::stored(data)))
             }
@@ -132,13 +134,13 @@ impl Builder<'_> {
             if dummy.declared.indirection == Indirection::Direct {
                 present = self.value_if(&present, &Expr::bool(false), |b| match expr.ty {
                     Type::Procedure(_) if !matches!(expr.kind, typed::ExprKind::Procedure(_)) => {
-                        b.read(&place).number().compare(Ne, &null())
+                        b.code.read(&place).number().compare(Ne, &null())
                     }
-                    _ => b.has_value(&place),
+                    _ => b.code.has_value(&place),
                 });
             }
         }
-        (present.as_int() != Some(0)).then(|| Actual { place, ty: expr.ty, present: self.pin(&present) })
+        (present.as_int() != Some(0)).then(|| Actual { place, ty: expr.ty, present: self.code.pin(&present) })
     }
 
     /// Returns the result of a function, or the number of an alternate return.
@@ -164,19 +166,19 @@ impl Builder<'_> {
             return Some(self.place(expr));
         }
         let (mut target, actuals) = (self.target(call), self.actuals(call));
-        let holders: Vec<_> = self.objects.lineage(destination.object()).collect();
-        let is_holder = |object| holders.contains(self.objects.originals.get(&object).unwrap_or(&object));
+        let holders: Vec<_> = self.code.objects.lineage(destination.object()).collect();
+        let is_holder = |object| holders.contains(self.code.objects.originals.get(&object).unwrap_or(&object));
         let is_passed = |actual: &Actual| matches!(actual.place.clone().followed(self), Place::Memory(data) if is_holder(data.object()));
         let is_unreachable = !matches!(callee.linkage, typed::Linkage::Internal { .. })
-            && holders.iter().all(|&holder| !self.locals[holder].visible_to_calls)
+            && holders.iter().all(|&holder| !self.code.locals[holder].visible_to_calls)
             && !actuals.iter().flatten().any(is_passed);
         // gfortran's descriptor has strides, but its functions ignore them when they pass their result on.
         let takes_strides = self.file.survey.inlined.contains_key(&target.interface)
             && target.address.is_none()
-            && !self.observes_contiguity(result_id)
+            && !self.file.observes_contiguity(result_id)
             && !self.declines_inlining(target.interface, &actuals);
         if is_unreachable && (destination.packed || takes_strides) {
-            target.destination = Some(self.freeze(destination));
+            target.destination = Some(self.code.freeze(destination));
         }
         self.call(&target, &actuals).filter(|_| target.destination.is_none())
     }
@@ -231,12 +233,8 @@ impl Builder<'_> {
         prepared
     }
 
-    fn is_elemental_over_arrays(&self, call: &Call) -> bool {
-        self.file.program[call.interface].elemental && call.arguments.iter().flatten().any(|actual| actual.rank > 0)
-    }
-
     pub fn function_reference(&mut self, call: &Call, expr: &typed::Expr) -> Place {
-        if !self.is_elemental_over_arrays(call) {
+        if !self.file.is_elemental_over_arrays(call) {
             let (target, actuals) = (self.target(call), self.actuals(call));
             return match self.call(&target, &actuals).expect("a function has a result") {
                 Place::Handle(handle) if handle.format.indirection == Indirection::Pointer => Place::Handle(handle),
@@ -258,23 +256,29 @@ impl Builder<'_> {
             let call = call.clone();
             move |b: &mut Builder, at: &[Expr]| {
                 let result = call.at(b, at).expect("a function has a result");
-                b.read(&result)
+                b.code.read(&result)
             }
         };
         Place::Array(Array::computed(Element { ty: expr.ty, ..element }, call.extents, recipe).costing(cost))
     }
 
     pub fn call_statement(&mut self, call: &Call, alternate_returns: &[Label]) {
-        if self.is_elemental_over_arrays(call) {
+        if self.file.is_elemental_over_arrays(call) {
             let call = self.elemental_subroutine(call);
             return self.nest(&call.extents, |b, at| drop(call.at(b, at)));
         }
         let target = Target { branches: !alternate_returns.is_empty(), ..self.target(call) };
         let actuals = self.actuals(call);
         let Some(chosen) = self.call(&target, &actuals) else { return };
-        let chosen = self.read(&chosen).number();
+        let chosen = self.code.read(&chosen).number();
         for (label, number) in alternate_returns.iter().zip(1..) {
             self.when(&chosen.compare(Eq, &Expr::number(chosen.ty(), number)), |b| b.jump(Jump::Label(*label)));
         }
+    }
+}
+
+impl File<'_> {
+    fn is_elemental_over_arrays(&self, call: &Call) -> bool {
+        self.program[call.interface].elemental && call.arguments.iter().flatten().any(|actual| actual.rank > 0)
     }
 }

@@ -23,7 +23,7 @@ impl Builder<'_> {
     pub fn describe_modules(&mut self) {
         let program = self.file.program;
         for id in program.variable_ids() {
-            if let Some(module) = program[id].module.filter(|&module| self.defines(module))
+            if let Some(module) = program[id].module.filter(|&module| self.file.defines(module))
                 && let Some(variable) = self.describe_static(id)
             {
                 self.output.module.source.module_variables.push((program[module].name.as_str().into(), variable));
@@ -63,27 +63,25 @@ impl Builder<'_> {
         }
     }
 
-    fn source_variable(&self, id: VarId, ty: SourceType, home: Home) -> SourceVariable {
-        let variable = &self.file.program[id];
-        SourceVariable { name: variable.name.as_str().into(), span: variable.span, argument: None, ty, home }
-    }
-
     /// One whose storage is never used is in no global, and is left out later.
     fn describe_static(&mut self, id: VarId) -> Option<SourceVariable> {
         let (program, variable) = (self.file.program, &self.file.program[id]);
         if !self.file.is_static(id) || variable.declared.unsupported.is_some() || program.placed_by_host(id).is_some() {
             return None;
         }
-        let own =
-            |entity| Home::Static { symbol: self.variable_symbol(id, entity).0.into(), offset: 0, common_block: None };
+        let own = |entity| Home::Static {
+            symbol: self.file.variable_symbol(id, entity).0.into(),
+            offset: 0,
+            common_block: None,
+        };
         let home = match variable.storage {
             Storage::Group { group, offset } => {
                 let common_block = match &program[group].kind {
-                    GroupKind::Common { name, .. } if name.is_empty() => Some(self.group_symbol(group).into()),
+                    GroupKind::Common { name, .. } if name.is_empty() => Some(self.file.group_symbol(group).into()),
                     GroupKind::Common { name, .. } => Some(name.as_str().into()),
                     _ => None,
                 };
-                Home::Static { symbol: self.group_symbol(group).into(), offset: offset as i64, common_block }
+                Home::Static { symbol: self.file.group_symbol(group).into(), offset: offset as i64, common_block }
             }
             _ => own(ModuleEntity::Variable),
         };
@@ -91,7 +89,7 @@ impl Builder<'_> {
             variable.declared.length == Some(Length::Deferred) && self.file.abi.conventions().separate_lengths;
         let length = has_length.then(|| Quantity::Held(own(ModuleEntity::Length)));
         let ty = self.declared_type(&variable.declared, length)?;
-        Some(self.source_variable(id, ty, home))
+        Some(self.file.source_variable(id, ty, home))
     }
 
     fn describe_local(&mut self, id: VarId, assignments: &Assignments) -> Option<SourceVariable> {
@@ -120,7 +118,7 @@ impl Builder<'_> {
             }
             _ => return None,
         };
-        Some(self.source_variable(id, ty, home))
+        Some(self.file.source_variable(id, ty, home))
     }
 
     fn home_at(&self, address: &Expr) -> Home {
@@ -131,7 +129,7 @@ impl Builder<'_> {
         }
         match base.kind() {
             ExprKind::Var(var) => Home::Pointed(*var, offset),
-            ExprKind::Address(object) => match self.locals[*object].storage {
+            ExprKind::Address(object) => match self.code.locals[*object].storage {
                 loops::Storage::Global(global) => {
                     Home::Static { symbol: self.output.module[global].symbol.clone(), offset, common_block: None }
                 }
@@ -212,6 +210,13 @@ impl Builder<'_> {
             }
         }
         index
+    }
+}
+
+impl File<'_> {
+    fn source_variable(&self, id: VarId, ty: SourceType, home: Home) -> SourceVariable {
+        let variable = &self.program[id];
+        SourceVariable { name: variable.name.as_str().into(), span: variable.span, argument: None, ty, home }
     }
 }
 

@@ -51,7 +51,7 @@ impl Builder<'_> {
             };
         }
         match place {
-            Place::Memory(reference) if !vectors.is_empty() => Place::Array(self.gathered(reference, vectors)),
+            Place::Memory(reference) if !vectors.is_empty() => Place::Array(self.code.gathered(reference, vectors)),
             Place::Memory(reference) if !is_whole => Place::Memory(reference.counted_from_one()),
             place => place,
         }
@@ -73,7 +73,7 @@ impl Builder<'_> {
             selections.push(match subscript {
                 Subscript::Index(index) => {
                     let index = self.number(index);
-                    let index = if is_lasting { self.hold(&index) } else { index };
+                    let index = if is_lasting { self.code.hold(&index) } else { index };
                     self.check_subscript(&bounds, &index, &Expr::bool(true));
                     Selection::Subscript(index)
                 }
@@ -95,10 +95,10 @@ impl Builder<'_> {
             let default = defaults.next().expect("there is one for each part");
             part.as_ref().map_or(default, |part| {
                 let value = self.index(part);
-                self.hold(&value)
+                self.code.hold(&value)
             })
         });
-        let extent = self.trip_count(&first, &last, &step);
+        let extent = self.code.trip_count(&first, &last, &step);
         if self.file.options.check_bounds {
             let selects = extent.compare(Gt, &Expr::index(0));
             self.check_subscript(bounds, &first, &selects);
@@ -116,6 +116,49 @@ impl Builder<'_> {
         })
     }
 
+    fn substring(
+        &mut self,
+        text: &Reference,
+        start: Option<&typed::Expr>,
+        end: Option<&typed::Expr>,
+        name: &str,
+    ) -> Reference {
+        let mut bound = |given: Option<&typed::Expr>, default: Expr| {
+            let value = given.map_or(default, |given| self.index(given));
+            self.code.hold(&value)
+        };
+        let (start, end) = (bound(start, Expr::index(1)), bound(end, text.length()));
+        let bounds = CheckedBounds { name: name.to_owned(), dimension: 0, axis: Axis::from_one(&text.length()) };
+        for position in [&start, &end] {
+            self.check_subscript(&bounds, position, &start.compare(Le, &end));
+        }
+        let length = if start.as_int() == Some(1) { end } else { self.code.difference(&end, &start) + 1 };
+        text.part(&(start - 1), Element::text(length.max(&Expr::index(0))))
+    }
+
+    /// Under `-fcheck=bounds`, stops the program if `applies` holds and the subscript is out of bounds.
+    fn check_subscript(&mut self, bounds: &CheckedBounds, subscript: &Expr, applies: &Expr) {
+        if !self.file.options.check_bounds {
+            return;
+        }
+        let CheckedBounds { name, dimension, axis } = bounds;
+        let subscript = self.code.share(&subscript.convert(Scalar::I64));
+        let mut outside = subscript.compare(Lt, &axis.lower);
+        let mut values = vec![subscript.clone(), axis.lower.clone()];
+        if axis.extent.is_some() {
+            outside = outside.or(&subscript.compare(Gt, &axis.upper()));
+            values.push(axis.upper());
+        }
+        let upper = if axis.extent.is_some() { "%ld" } else { "*" };
+        let what = match dimension {
+            0 => format!("position %ld of string '{name}'"),
+            _ => format!("subscript %ld in dimension {dimension} of array '{name}'"),
+        };
+        self.when(&applies.and(&outside), |b| b.stop(&format!("{what} is outside its bounds %ld:{upper}"), &values));
+    }
+}
+
+impl Code<'_> {
     fn gathered(&mut self, reference: Reference, vectors: Vectors) -> Array {
         let mut extents = reference.extents();
         for (axis, indices) in &vectors {
@@ -129,47 +172,6 @@ impl Builder<'_> {
             }
             reference.select(&selections)
         })
-    }
-
-    fn substring(
-        &mut self,
-        text: &Reference,
-        start: Option<&typed::Expr>,
-        end: Option<&typed::Expr>,
-        name: &str,
-    ) -> Reference {
-        let mut bound = |given: Option<&typed::Expr>, default: Expr| {
-            let value = given.map_or(default, |given| self.index(given));
-            self.hold(&value)
-        };
-        let (start, end) = (bound(start, Expr::index(1)), bound(end, text.length()));
-        let bounds = CheckedBounds { name: name.to_owned(), dimension: 0, axis: Axis::from_one(&text.length()) };
-        for position in [&start, &end] {
-            self.check_subscript(&bounds, position, &start.compare(Le, &end));
-        }
-        let length = if start.as_int() == Some(1) { end } else { self.difference(&end, &start) + 1 };
-        text.part(&(start - 1), Element::text(length.max(&Expr::index(0))))
-    }
-
-    /// Under `-fcheck=bounds`, stops the program if `applies` holds and the subscript is out of bounds.
-    fn check_subscript(&mut self, bounds: &CheckedBounds, subscript: &Expr, applies: &Expr) {
-        if !self.file.options.check_bounds {
-            return;
-        }
-        let CheckedBounds { name, dimension, axis } = bounds;
-        let subscript = self.share(&subscript.convert(Scalar::I64));
-        let mut outside = subscript.compare(Lt, &axis.lower);
-        let mut values = vec![subscript.clone(), axis.lower.clone()];
-        if axis.extent.is_some() {
-            outside = outside.or(&subscript.compare(Gt, &axis.upper()));
-            values.push(axis.upper());
-        }
-        let upper = if axis.extent.is_some() { "%ld" } else { "*" };
-        let what = match dimension {
-            0 => format!("position %ld of string '{name}'"),
-            _ => format!("subscript %ld in dimension {dimension} of array '{name}'"),
-        };
-        self.when(&applies.and(&outside), |b| b.stop(&format!("{what} is outside its bounds %ld:{upper}"), &values));
     }
 }
 

@@ -53,12 +53,6 @@ fn is_multiple(stride: &Expr, bytes: &Expr) -> bool {
 }
 
 impl Builder<'_> {
-    /// `name` follows that of the object that holds `cell`.
-    pub fn handle(&mut self, cell: Reference, format: Format, length: HandleLength, name: &str) -> Handle {
-        let data = self.contents_object(&cell, format.indirection, name);
-        Handle { cell, format, length, contiguous: format.indirection == Indirection::Allocatable, data }
-    }
-
     /// `beside` gives the storage of a deferred length, if the host keeps it out of the descriptor.
     pub fn declared_handle(
         &mut self,
@@ -74,8 +68,89 @@ impl Builder<'_> {
             Some(_) => HandleLength::InDescriptor,
         };
         let format = format_of(declared).expect("it is a pointer or an allocatable");
-        let handle = self.handle(cell, format, length, name);
+        let handle = self.code.handle(cell, format, length, name);
         Handle { contiguous: handle.contiguous || declared.contiguous, ..handle }
+    }
+
+    /// What a descriptor says of its declared type. gfortran's have room for it only if they are polymorphic.
+    fn type_info(&mut self, format: Format) -> Expr {
+        let has_room = format.polymorphic || self.file.host_library() == crate::abi::Abi::Flang;
+        if has_room { self.type_table(format.ty, false) } else { null() }
+    }
+
+    /// The fields of a descriptor of `format` that has no data.
+    pub fn empty_descriptor(&mut self, format: Format, length: Option<Expr>) -> Vec<(i64, Expr)> {
+        let element_bytes = self.file.layouts.element_bytes(&Element { ty: format.ty, length });
+        let dim = Dim { lower: Expr::index(0), extent: Some(Expr::index(0)), stride: Expr::index(0) };
+        let (dims, type_info) = (vec![dim; format.rank.into()], self.type_info(format));
+        let described = Described { base: null(), element_bytes, dims, whole_strides: Expr::bool(true), type_info };
+        self.file.abi.descriptors().fields(format, &described)
+    }
+
+    /// Gives a new descriptor, or that of a pointer, no data.
+    pub fn clear(&mut self, handle: &Handle) {
+        let length = match &handle.length {
+            HandleLength::Fixed(length) => length.clone(),
+            HandleLength::InDescriptor | HandleLength::Beside(_) => Some(Expr::index(0)),
+        };
+        for (offset, value) in self.empty_descriptor(handle.format, length) {
+            self.code.set_descriptor_field(&handle.cell, offset, &value);
+        }
+        if let HandleLength::Beside(cell) = &handle.length {
+            self.code.set_descriptor_field(cell, 0, &Expr::index(0));
+        }
+    }
+
+    /// Makes `handle` describe `target`, which may be reached through it.
+    pub fn point(&mut self, handle: &Handle, target: &Reference) {
+        let base = self.code.pin(&target.address());
+        let (element_bytes, type_info) = match handle.format.polymorphic {
+            true => self.described_type(target),
+            false => (self.code.pin(&self.file.layouts.element_bytes(&target.element)), self.type_info(handle.format)),
+        };
+        let whole_strides = self.code.pin(&self.file.has_whole_strides(target));
+        let pin = |dim: Dim| Dim {
+            lower: self.code.pin(&dim.lower),
+            extent: dim.extent.map(|extent| self.code.pin(&extent)),
+            stride: self.code.pin(&dim.stride),
+        };
+        let dims = target.dims().into_iter().map(pin).collect();
+        let described = Described { base, element_bytes, dims, whole_strides, type_info };
+        let handle = self.code.freeze_handle(handle);
+        for (offset, value) in self.file.abi.descriptors().fields(handle.format, &described) {
+            self.code.set_descriptor_field(&handle.cell, offset, &value);
+        }
+        if let HandleLength::Beside(cell) = &handle.length {
+            self.code.set_descriptor_field(cell, 0, &described.element_bytes);
+        }
+    }
+
+    /// Frees the data and what it owns, which must be there.
+    pub fn free_data(&mut self, handle: &Handle) {
+        self.destroy(&self.code.contents(handle));
+        self.code.free(&self.code.base_of(handle), handle.data);
+        self.forget_data(handle);
+    }
+
+    /// A polymorphic entity with no data has its declared type.
+    pub fn forget_data(&mut self, handle: &Handle) {
+        if handle.format.polymorphic {
+            self.clear(handle);
+        } else {
+            self.code.set_descriptor_field(&handle.cell, 0, &null());
+        }
+    }
+
+    pub fn free_if_allocated(&mut self, handle: &Handle) {
+        self.when(&self.code.has_data(handle), |b| b.free_data(handle));
+    }
+}
+
+impl Code<'_> {
+    /// `name` follows that of the object that holds `cell`.
+    pub fn handle(&mut self, cell: Reference, format: Format, length: HandleLength, name: &str) -> Handle {
+        let data = self.contents_object(&cell, format.indirection, name);
+        Handle { cell, format, length, contiguous: format.indirection == Indirection::Allocatable, data }
     }
 
     pub fn descriptor_field(&self, cell: &Reference, offset: i64, scalar: Scalar) -> Expr {
@@ -117,78 +192,11 @@ impl Builder<'_> {
         if let Some(first) = dims.first_mut().filter(|_| handle.contiguous) {
             first.stride = bytes.clone();
         }
-        let mut contents = self.strided(handle.data, self.base_of(handle), element, dims);
+        let mut contents = self.file.strided(handle.data, self.base_of(handle), element, dims);
         contents.packed |= handle.contiguous;
         let table = || field(self.file.abi.descriptors().table_offset(handle.format), Scalar::Ptr);
         contents.dynamic = handle.format.polymorphic.then(|| DynamicType::Table(table()));
         contents
-    }
-
-    /// A condition: each stride is a multiple of the element's size.
-    pub fn has_whole_strides(&self, reference: &Reference) -> Expr {
-        let layouts = self.file.layouts;
-        let bytes = layouts.element_bytes(&reference.element);
-        if reference.packed || bytes.as_int() == Some(layouts.align(reference.element.ty)) {
-            return Expr::bool(true);
-        }
-        let whole = |dim: &Dim| match is_multiple(&dim.stride, &bytes) {
-            true => Expr::bool(true),
-            false => (&dim.stride % bytes.max(&Expr::index(1))).compare(Eq, &Expr::index(0)),
-        };
-        reference.dims().iter().fold(Expr::bool(true), |all, dim| all.and(&whole(dim)))
-    }
-
-    /// What a descriptor says of its declared type. gfortran's have room for it only if they are polymorphic.
-    fn type_info(&mut self, format: Format) -> Expr {
-        let has_room = format.polymorphic || self.host_library() == crate::abi::Abi::Flang;
-        if has_room { self.type_table(format.ty, false) } else { null() }
-    }
-
-    /// The fields of a descriptor of `format` that has no data.
-    pub fn empty_descriptor(&mut self, format: Format, length: Option<Expr>) -> Vec<(i64, Expr)> {
-        let element_bytes = self.file.layouts.element_bytes(&Element { ty: format.ty, length });
-        let dim = Dim { lower: Expr::index(0), extent: Some(Expr::index(0)), stride: Expr::index(0) };
-        let (dims, type_info) = (vec![dim; format.rank.into()], self.type_info(format));
-        let described = Described { base: null(), element_bytes, dims, whole_strides: Expr::bool(true), type_info };
-        self.file.abi.descriptors().fields(format, &described)
-    }
-
-    /// Gives a new descriptor, or that of a pointer, no data.
-    pub fn clear(&mut self, handle: &Handle) {
-        let length = match &handle.length {
-            HandleLength::Fixed(length) => length.clone(),
-            HandleLength::InDescriptor | HandleLength::Beside(_) => Some(Expr::index(0)),
-        };
-        for (offset, value) in self.empty_descriptor(handle.format, length) {
-            self.set_descriptor_field(&handle.cell, offset, &value);
-        }
-        if let HandleLength::Beside(cell) = &handle.length {
-            self.set_descriptor_field(cell, 0, &Expr::index(0));
-        }
-    }
-
-    /// Makes `handle` describe `target`, which may be reached through it.
-    pub fn point(&mut self, handle: &Handle, target: &Reference) {
-        let base = self.pin(&target.address());
-        let (element_bytes, type_info) = match handle.format.polymorphic {
-            true => self.described_type(target),
-            false => (self.pin(&self.file.layouts.element_bytes(&target.element)), self.type_info(handle.format)),
-        };
-        let whole_strides = self.pin(&self.has_whole_strides(target));
-        let pin = |dim: Dim| Dim {
-            lower: self.pin(&dim.lower),
-            extent: dim.extent.map(|extent| self.pin(&extent)),
-            stride: self.pin(&dim.stride),
-        };
-        let dims = target.dims().into_iter().map(pin).collect();
-        let described = Described { base, element_bytes, dims, whole_strides, type_info };
-        let handle = self.freeze_handle(handle);
-        for (offset, value) in self.file.abi.descriptors().fields(handle.format, &described) {
-            self.set_descriptor_field(&handle.cell, offset, &value);
-        }
-        if let HandleLength::Beside(cell) = &handle.length {
-            self.set_descriptor_field(cell, 0, &described.element_bytes);
-        }
     }
 
     pub fn freeze_handle(&mut self, handle: &Handle) -> Handle {
@@ -198,24 +206,20 @@ impl Builder<'_> {
         };
         Handle { cell: self.freeze(&handle.cell), length, ..*handle }
     }
+}
 
-    /// Frees the data and what it owns, which must be there.
-    pub fn free_data(&mut self, handle: &Handle) {
-        self.destroy(&self.contents(handle));
-        self.free(&self.base_of(handle), handle.data);
-        self.forget_data(handle);
-    }
-
-    /// A polymorphic entity with no data has its declared type.
-    pub fn forget_data(&mut self, handle: &Handle) {
-        if handle.format.polymorphic {
-            self.clear(handle);
-        } else {
-            self.set_descriptor_field(&handle.cell, 0, &null());
+impl File<'_> {
+    /// A condition: each stride is a multiple of the element's size.
+    pub fn has_whole_strides(&self, reference: &Reference) -> Expr {
+        let layouts = self.layouts;
+        let bytes = layouts.element_bytes(&reference.element);
+        if reference.packed || bytes.as_int() == Some(layouts.align(reference.element.ty)) {
+            return Expr::bool(true);
         }
-    }
-
-    pub fn free_if_allocated(&mut self, handle: &Handle) {
-        self.when(&self.has_data(handle), |b| b.free_data(handle));
+        let whole = |dim: &Dim| match is_multiple(&dim.stride, &bytes) {
+            true => Expr::bool(true),
+            false => (&dim.stride % bytes.max(&Expr::index(1))).compare(Eq, &Expr::index(0)),
+        };
+        reference.dims().iter().fold(Expr::bool(true), |all, dim| all.and(&whole(dim)))
     }
 }

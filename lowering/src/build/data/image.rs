@@ -56,7 +56,9 @@ impl Builder<'_> {
             (ExprKind::Real(bits), _) => *bits,
             (ExprKind::Int(value), _) => *value as u64,
             (ExprKind::Address(object), _) => {
-                let Storage::Global(global) = self.locals[*object].storage else { unreachable!("it is a constant") };
+                let Storage::Global(global) = self.code.locals[*object].storage else {
+                    unreachable!("it is a constant")
+                };
                 return image.addresses.push((at as u64, self.output.module[global].symbol.clone()));
             }
             _ => unreachable!("it is a constant"),
@@ -80,7 +82,7 @@ impl Builder<'_> {
             (_, typed::Value::Undefined | typed::Value::Null) => {}
             _ => {
                 let number = self.constant(value, ty);
-                for (part, index) in self.read(&number).parts().iter().zip(0..) {
+                for (part, index) in self.code.read(&number).parts().iter().zip(0..) {
                     self.put_number(&mut image, index * scalar_of(ty).bytes(), &stored_form(part, ty));
                 }
             }

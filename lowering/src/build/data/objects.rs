@@ -40,7 +40,7 @@ impl Objects {
     }
 }
 
-impl Builder<'_> {
+impl Code<'_> {
     /// The object for the data of the pointer or allocatable whose descriptor is at `cell`.
     pub fn contents_object(&mut self, cell: &Reference, indirection: Indirection, name: &str) -> ObjectId {
         let holder = self.objects.originals.get(&cell.object()).copied().unwrap_or(cell.object());

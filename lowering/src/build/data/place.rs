@@ -149,7 +149,7 @@ impl Place {
     /// The data, for a pointer or allocatable.
     pub fn followed(self, builder: &Builder) -> Self {
         match self {
-            Self::Handle(handle) => Self::Memory(builder.contents(&handle)),
+            Self::Handle(handle) => Self::Memory(builder.code.contents(&handle)),
             Self::Resizable(array) => Self::Memory(array.data),
             Self::Value(Value::Memory(reference)) => Self::Memory(reference),
             other => other,
@@ -163,6 +163,53 @@ impl Place {
 }
 
 impl Builder<'_> {
+    /// Intrinsic assignment to a scalar.
+    pub fn store(&mut self, reference: &Reference, value: &Value) {
+        match reference.element.ty {
+            Type::Character => self.code.assign_text(reference, value.memory()),
+            Type::Record(_) => self.assign_record(reference, value.memory()),
+            ty => {
+                let reference = &if matches!(value, Value::Complex(..)) && self.code.locates_itself(reference) {
+                    self.code.freeze(reference)
+                } else {
+                    reference.clone()
+                };
+                for (part, value) in (0..).zip(self.code.parts_to_store(value)) {
+                    self.code.emit(StmtKind::Store(self.code.data_access(reference, part), stored_form(&value, ty)));
+                }
+            }
+        }
+    }
+
+    pub fn write(&mut self, place: &Place, value: &Value) {
+        match place {
+            Place::Variables(variables) => {
+                for (variable, part) in variables.parts().iter().zip(self.code.parts_to_store(value)) {
+                    self.code.set(variable, &part);
+                }
+            }
+            Place::Memory(reference) | Place::Value(Value::Memory(reference)) => self.store(reference, value),
+            Place::Handle(handle) => self.store(&self.code.contents(handle), value),
+            Place::Null | Place::Value(_) | Place::Array(_) | Place::Resizable(_) => {
+                self.unsupported("assignment to something with no storage")
+            }
+        }
+    }
+
+    /// The storage of `place`, or else a copy of its value.
+    pub fn in_memory(&mut self, place: Place, ty: Type) -> Reference {
+        match place.followed(self) {
+            Place::Memory(reference) => reference,
+            Place::Array(array) => self.stored(&array),
+            scalar => {
+                let value = self.code.read(&scalar);
+                self.copy_of(&value, ty)
+            }
+        }
+    }
+}
+
+impl Code<'_> {
     fn data_access(&self, reference: &Reference, part: i64) -> Access {
         let scalar = scalar_of(reference.element.ty);
         Access { origin: Origin(self.span), ..reference.access(part * scalar.bytes(), scalar, Role::Data) }
@@ -174,24 +221,6 @@ impl Builder<'_> {
             Type::Character | Type::Record(_) => Value::Memory(reference.clone()),
             Type::Complex(_) => Value::Complex(part(0), part(1)),
             ty => Value::Number(working_form(part(0), ty)),
-        }
-    }
-
-    /// Intrinsic assignment to a scalar.
-    pub fn store(&mut self, reference: &Reference, value: &Value) {
-        match reference.element.ty {
-            Type::Character => self.assign_text(reference, value.memory()),
-            Type::Record(_) => self.assign_record(reference, value.memory()),
-            ty => {
-                let reference = &if matches!(value, Value::Complex(..)) && self.locates_itself(reference) {
-                    self.freeze(reference)
-                } else {
-                    reference.clone()
-                };
-                for (part, value) in (0..).zip(self.parts_to_store(value)) {
-                    self.emit(StmtKind::Store(self.data_access(reference, part), stored_form(&value, ty)));
-                }
-            }
         }
     }
 
@@ -218,21 +247,6 @@ impl Builder<'_> {
         }
     }
 
-    pub fn write(&mut self, place: &Place, value: &Value) {
-        match place {
-            Place::Variables(variables) => {
-                for (variable, part) in variables.parts().iter().zip(self.parts_to_store(value)) {
-                    self.set(variable, &part);
-                }
-            }
-            Place::Memory(reference) | Place::Value(Value::Memory(reference)) => self.store(reference, value),
-            Place::Handle(handle) => self.store(&self.contents(handle), value),
-            Place::Null | Place::Value(_) | Place::Array(_) | Place::Resizable(_) => {
-                self.unsupported("assignment to something with no storage")
-            }
-        }
-    }
-
     /// The value that a number has now. A string or record stays where it is.
     pub fn pin_value(&mut self, value: &Value) -> Value {
         value.map(|part| self.pin(part))
@@ -249,18 +263,6 @@ impl Builder<'_> {
             Place::Array(array) => array.element.clone(),
             Place::Null if ty == Type::Character => Element::text(Expr::index(0)),
             Place::Null | Place::Value(_) | Place::Variables(_) | Place::Resizable(_) => ty.into(),
-        }
-    }
-
-    /// The storage of `place`, or else a copy of its value.
-    pub fn in_memory(&mut self, place: Place, ty: Type) -> Reference {
-        match place.followed(self) {
-            Place::Memory(reference) => reference,
-            Place::Array(array) => self.stored(&array),
-            scalar => {
-                let value = self.read(&scalar);
-                self.copy_of(&value, ty)
-            }
         }
     }
 }

@@ -8,10 +8,6 @@ use crate::build::*;
 const LARGEST_COPIED_BY_COMPONENT: i64 = 128;
 
 impl<'a> Builder<'a> {
-    fn components(&self, ty: Type) -> &'a [Component] {
-        if let Type::Record(id) = ty { &self.file.program[id].components } else { &[] }
-    }
-
     /// Component `index` of each element of `parent`. The axes of an array component come first.
     pub fn component(&mut self, parent: &Reference, index: usize) -> Place {
         let Type::Record(id) = parent.element.ty else { unreachable!("only a record has components") };
@@ -34,14 +30,14 @@ impl<'a> Builder<'a> {
             return Place::Memory(part);
         }
         let axes = self.declared_axes(&declared.shape);
-        let dims = self.packed_dims(&part.element, &axes);
-        Place::Memory(part.with_inner_dimensions(self.view_bytes(&part.element), dims))
+        let dims = self.code.packed_dims(&part.element, &axes);
+        Place::Memory(part.with_inner_dimensions(self.file.view_bytes(&part.element), dims))
     }
 
     fn for_each_component(&mut self, records: &Reference, mut visit: impl FnMut(&mut Self, &Component, Place)) {
         self.nest(&records.extents(), |b, at| {
             let record = records.at(at);
-            for (index, component) in b.components(record.element.ty).iter().enumerate() {
+            for (index, component) in b.file.components(record.element.ty).iter().enumerate() {
                 let place = b.component(&record, index);
                 visit(b, component, place);
             }
@@ -96,7 +92,7 @@ impl<'a> Builder<'a> {
         if !self.file.layouts.record(id).owns_memory {
             return;
         }
-        if self.allocates_itself(id) {
+        if self.file.allocates_itself(id) {
             return self.unsupported("a derived type with an allocatable component of its own type");
         }
         self.for_each_component(records, |b, _, place| match place {
@@ -106,21 +102,6 @@ impl<'a> Builder<'a> {
         });
     }
 
-    fn allocates_itself(&self, id: RecordId) -> bool {
-        let (mut seen, mut pending) = (FxHashSet::default(), vec![id]);
-        while let Some(outer) = pending.pop() {
-            for Component { declared, .. } in &self.file.program[outer].components {
-                if let Type::Record(inner) = declared.ty
-                    && declared.indirection != Indirection::Pointer
-                    && seen.insert(inner)
-                {
-                    pending.push(inner);
-                }
-            }
-        }
-        seen.contains(&id)
-    }
-
     /// Replaces the allocatable components of a bitwise copy by copies of their own.
     fn unshare(&mut self, records: &Reference, source: ObjectId) {
         self.for_each_allocatable(records, &|b, handle| {
@@ -128,13 +109,13 @@ impl<'a> Builder<'a> {
             if handle.format.polymorphic {
                 return b.unsupported("a copy of a record with a polymorphic allocatable component");
             }
-            b.when(&b.has_data(handle), |b| {
-                let contents = b.contents(handle);
-                let bytes = b.pin(&(b.file.layouts.element_bytes(&contents.element) * contents.size()));
-                let (shared, own) = (b.pin(&b.base_of(handle)), b.allocate_or_stop(&bytes, handle.data));
-                b.set_descriptor_field(&handle.cell, 0, &own);
-                let shared = b.bytes_at(source, shared, bytes.clone());
-                b.move_bytes(&contents, &shared, &bytes);
+            b.when(&b.code.has_data(handle), |b| {
+                let contents = b.code.contents(handle);
+                let bytes = b.code.pin(&(b.file.layouts.element_bytes(&contents.element) * contents.size()));
+                let (shared, own) = (b.code.pin(&b.code.base_of(handle)), b.allocate_or_stop(&bytes, handle.data));
+                b.code.set_descriptor_field(&handle.cell, 0, &own);
+                let shared = b.file.bytes_at(source, shared, bytes.clone());
+                b.code.move_bytes(&contents, &shared, &bytes);
                 b.unshare(&contents, source);
             });
         });
@@ -145,18 +126,18 @@ impl<'a> Builder<'a> {
         let bytes = self.file.layouts.bytes(ty);
         if self.file.layouts.owns_memory(ty) {
             // The old components go last, since the source may be among them.
-            let target = self.freeze(target);
+            let target = self.code.freeze(target);
             let mut old = self.raw_storage("old", ty.into(), &[]);
             old.member = target.member;
-            self.objects.originals.insert(old.object(), target.object());
-            self.move_bytes(&old, &target, &Expr::index(bytes));
-            self.move_bytes(&target, source, &Expr::index(bytes));
+            self.code.objects.originals.insert(old.object(), target.object());
+            self.code.move_bytes(&old, &target, &Expr::index(bytes));
+            self.code.move_bytes(&target, source, &Expr::index(bytes));
             self.unshare(&target, source.object());
             self.destroy(&old);
-        } else if bytes <= LARGEST_COPIED_BY_COMPONENT && self.holds_only_numbers(ty) {
-            let (target, source) = (self.freeze(target), self.freeze(source));
-            for index in 0..self.components(ty).len() {
-                let ty = self.components(ty)[index].declared.ty;
+        } else if bytes <= LARGEST_COPIED_BY_COMPONENT && self.file.holds_only_numbers(ty) {
+            let (target, source) = (self.code.freeze(target), self.code.freeze(source));
+            for index in 0..self.file.components(ty).len() {
+                let ty = self.file.components(ty)[index].declared.ty;
                 let [to, from] = [&target, &source].map(|record| {
                     let part = self.component(record, index);
                     self.in_memory(part, ty)
@@ -164,15 +145,8 @@ impl<'a> Builder<'a> {
                 self.fill(&to, &Array::stored(from));
             }
         } else {
-            self.move_bytes(target, source, &Expr::index(bytes));
+            self.code.move_bytes(target, source, &Expr::index(bytes));
         }
-    }
-
-    fn holds_only_numbers(&self, ty: Type) -> bool {
-        let plain = |component: &Component| {
-            component.declared.indirection == Indirection::Direct && self.holds_only_numbers(component.declared.ty)
-        };
-        ty != Type::Character && self.components(ty).iter().all(plain)
     }
 
     /// A structure constructor.
@@ -206,12 +180,14 @@ impl<'a> Builder<'a> {
             _ => value,
         };
         let source = self.place(given);
-        self.when(&self.has_value(&source), |b| {
+        self.when(&self.code.has_value(&source), |b| {
             let source = if std::ptr::eq(given, value) { b.array_of(source, value.ty) } else { b.array(value) };
             b.assign_allocatable(handle, &source);
         });
     }
+}
 
+impl<'a> Code<'a> {
     /// A condition, which is false for `NULL()` and for a pointer or allocatable with no data.
     pub fn has_value(&self, place: &Place) -> Expr {
         match place {
@@ -219,5 +195,33 @@ impl<'a> Builder<'a> {
             Place::Resizable(array) => array.allocated.clone(),
             other => Expr::bool(!matches!(other, Place::Null)),
         }
+    }
+}
+
+impl<'a> File<'a> {
+    fn components(&self, ty: Type) -> &'a [Component] {
+        if let Type::Record(id) = ty { &self.program[id].components } else { &[] }
+    }
+
+    fn allocates_itself(&self, id: RecordId) -> bool {
+        let (mut seen, mut pending) = (FxHashSet::default(), vec![id]);
+        while let Some(outer) = pending.pop() {
+            for Component { declared, .. } in &self.program[outer].components {
+                if let Type::Record(inner) = declared.ty
+                    && declared.indirection != Indirection::Pointer
+                    && seen.insert(inner)
+                {
+                    pending.push(inner);
+                }
+            }
+        }
+        seen.contains(&id)
+    }
+
+    fn holds_only_numbers(&self, ty: Type) -> bool {
+        let plain = |component: &Component| {
+            component.declared.indirection == Indirection::Direct && self.holds_only_numbers(component.declared.ty)
+        };
+        ty != Type::Character && self.components(ty).iter().all(plain)
     }
 }

@@ -262,7 +262,7 @@ fn is_simply_contiguous<'a>(selections: impl Iterator<Item = &'a Selection>) -> 
     rest.all(|selection| matches!(selection, Selection::Subscript(_) | Selection::Position(_)))
 }
 
-impl Builder<'_> {
+impl Code<'_> {
     /// The dimensions of a contiguous array.
     pub fn packed_dims(&mut self, element: &Element, axes: &[Axis]) -> Vec<Dim> {
         let mut next = self.file.layouts.element_bytes(element);
@@ -274,23 +274,9 @@ impl Builder<'_> {
         axes.iter().map(dim).collect()
     }
 
-    /// The size that a view records for these elements: one byte where it is not constant.
-    pub fn view_bytes(&self, element: &Element) -> i64 {
-        self.file.layouts.element_bytes(element).as_int().unwrap_or(1).max(1)
-    }
-
-    pub fn strided(&self, object: ObjectId, base: Expr, element: Element, dims: Vec<Dim>) -> Reference {
-        let scalar = dims.is_empty();
-        Reference::whole(
-            View { object, base, element_bytes: self.view_bytes(&element), dims, components: Vec::new() },
-            element,
-            scalar,
-        )
-    }
-
     pub fn packed(&mut self, object: ObjectId, base: Expr, element: Element, axes: &[Axis]) -> Reference {
         let dims = self.packed_dims(&element, axes);
-        Reference { packed: true, ..self.strided(object, base, element, dims) }
+        Reference { packed: true, ..self.file.strided(object, base, element, dims) }
     }
 
     /// The storage from the first element of `reference` on, seen as another contiguous array.
@@ -316,5 +302,21 @@ impl Builder<'_> {
                 changes.then(|| pinned.entry(inner.clone()).or_insert_with(|| self.pin(inner)).clone())
             })
         })
+    }
+}
+
+impl File<'_> {
+    /// The size that a view records for these elements: one byte where it is not constant.
+    pub fn view_bytes(&self, element: &Element) -> i64 {
+        self.layouts.element_bytes(element).as_int().unwrap_or(1).max(1)
+    }
+
+    pub fn strided(&self, object: ObjectId, base: Expr, element: Element, dims: Vec<Dim>) -> Reference {
+        let scalar = dims.is_empty();
+        Reference::whole(
+            View { object, base, element_bytes: self.view_bytes(&element), dims, components: Vec::new() },
+            element,
+            scalar,
+        )
     }
 }

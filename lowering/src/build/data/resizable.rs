@@ -4,7 +4,7 @@
 use fhoist_dialects::loops::{self, Dim, Object};
 use typed::{Shape, Storage, VarId};
 
-use crate::build::builder::id_of;
+use crate::build::code::id_of;
 use crate::build::survey::{all_variables, visit_calls, visit_statements};
 use crate::build::*;
 
@@ -110,13 +110,13 @@ impl Builder<'_> {
     pub(super) fn new_resizable(&mut self, id: VarId, lowers: &LowerBounds) -> Resizable {
         let variable = &self.file.program[id];
         let element = Element::from(variable.declared.ty);
-        let object = self.locals.new_object(Object::private(variable.name.as_str(), loops::Storage::Scratch));
+        let object = self.code.locals.new_object(Object::private(variable.name.as_str(), loops::Storage::Scratch));
         self.note_reach(id, object);
-        self.defer(move |b| b.emit(StmtKind::Release(object)));
+        self.defer(move |b| b.code.emit(StmtKind::Release(object)));
         let bytes = self.file.layouts.element_bytes(&element);
         let mut bound = |what: &str, first: Expr| {
-            let bound = self.variable_with(&format!("{}.{what}", variable.name), &first);
-            self.unsettled.insert(id_of(&bound));
+            let bound = self.code.variable_with(&format!("{}.{what}", variable.name), &first);
+            self.code.unsettled.insert(id_of(&bound));
             bound
         };
         let allocated = bound("allocated", Expr::bool(false));
@@ -132,10 +132,12 @@ impl Builder<'_> {
         let dims = (0..variable.declared.rank().into()).map(dim).collect();
         Resizable {
             allocated,
-            data: Reference { packed: true, ..self.strided(object, Expr::address(object), element, dims) },
+            data: Reference { packed: true, ..self.file.strided(object, Expr::address(object), element, dims) },
         }
     }
+}
 
+impl Code<'_> {
     /// Gives it these bounds and undefined content.
     pub fn resize(&mut self, array: &Resizable, axes: &[Axis]) {
         let pinned: Vec<_> = axes.iter().map(|axis| [self.pin(&axis.lower), self.pin(&axis.length())]).collect();

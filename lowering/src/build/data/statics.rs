@@ -28,32 +28,17 @@ const ALIGNED_FROM: i64 = 16;
 const CACHE_LINE: i64 = 64;
 
 impl Builder<'_> {
-    pub fn module_symbol(&self, entity: ModuleEntity, module: ModuleId, name: &str) -> Option<String> {
-        let program = self.file.program;
-        let root = program[module].ancestor.unwrap_or(module);
-        let lineage = std::iter::successors(Some(module).filter(|&id| id != root), |&id| program[id].parent);
-        let mut submodules: Vec<&str> =
-            lineage.take(program.modules.len()).map(|id| program[id].name.as_str()).collect();
-        submodules.reverse();
-        let scope = ModuleScope { module: &program[root].name, submodules: &submodules };
-        self.file.abi.module_symbol(entity, scope, name)
-    }
-
-    pub(super) fn defines(&self, module: ModuleId) -> bool {
-        self.file.program[module].defined_here && self.file.options.only.is_none()
-    }
-
     /// Defines what other object files may use, whether or not this one does.
     pub fn define_shared_data(&mut self) {
         let program = self.file.program;
         for id in program.variable_ids() {
             let variable = &program[id];
             let wanted = match variable.storage {
-                typed::Storage::Module(module) => self.defines(module),
+                typed::Storage::Module(module) => self.file.defines(module),
                 typed::Storage::Constant => {
                     let has_storage = variable.declared.rank() > 0
                         || matches!(variable.declared.ty, Type::Character | Type::Record(_));
-                    has_storage && variable.module.is_some_and(|module| self.defines(module))
+                    has_storage && variable.module.is_some_and(|module| self.file.defines(module))
                 }
                 typed::Storage::Group { group, .. } => {
                     let declared_here = variable.owner.is_none_or(|owner| program[owner].body.is_some());
@@ -64,7 +49,7 @@ impl Builder<'_> {
                 _ => false,
             };
             if wanted && variable.declared.unsupported.is_none() && program.placed_by_host(id).is_none() {
-                self.span = variable.span;
+                self.code.span = variable.span;
                 self.static_place(id);
             }
         }
@@ -86,7 +71,7 @@ impl Builder<'_> {
         let (linkage, align, image) = describe(self);
         if image.too_large {
             let message = format!("a constant or initial value has more than {} MiB", LARGEST_IMAGE >> 20);
-            self.output.diagnostics.push(Diagnostic::limit(self.span, message));
+            self.output.diagnostics.push(Diagnostic::limit(self.code.span, message));
         }
         let defined = matches!(linkage, Linkage::Public | Linkage::Internal);
         let id = GlobalId(self.output.module.globals.len() as u32);
@@ -108,11 +93,11 @@ impl Builder<'_> {
     }
 
     fn global_object(&mut self, global: GlobalId, start: u64, describe: impl FnOnce(&mut Object)) -> ObjectId {
-        *self.objects.globals.entry((global, start)).or_insert_with(|| {
+        *self.code.objects.globals.entry((global, start)).or_insert_with(|| {
             let mut object = Object::private(self.output.module[global].symbol.clone(), Storage::Global(global));
             (object.visible_to_calls, object.always_present) = (true, true);
             describe(&mut object);
-            self.locals.new_object(object)
+            self.code.locals.new_object(object)
         })
     }
 
@@ -133,7 +118,7 @@ impl Builder<'_> {
             global
         });
         let object = self.constant_object(global);
-        self.packed(object, Expr::address(object), element, axes)
+        self.code.packed(object, Expr::address(object), element, axes)
     }
 
     pub fn constant_text(&mut self, text: &[u8]) -> Reference {
@@ -173,33 +158,9 @@ impl Builder<'_> {
         self.constant_storage(image, Element { ty, length: length.map(Expr::index) }, &axes)
     }
 
-    /// The symbol of a variable that is in no group.
-    pub(super) fn variable_symbol(&self, id: VarId, entity: ModuleEntity) -> (String, Linkage) {
-        let variable = &self.file.program[id];
-        let (module, entity) = match variable.storage {
-            typed::Storage::Module(module) => (Some(module), entity),
-            typed::Storage::Constant => {
-                (variable.module.filter(|&module| self.defines(module)), ModuleEntity::Constant)
-            }
-            _ => (None, entity),
-        };
-        let Some(module) = module else {
-            let suffix = if entity == ModuleEntity::Length { ".length" } else { "" };
-            return (format!("{}.{}{suffix}", variable.name, id.0), Linkage::Internal);
-        };
-        let symbol = variable.binding.clone().or_else(|| self.module_symbol(entity, module, &variable.name));
-        let linkage = match self.defines(module) {
-            false => Linkage::Imported,
-            // C code may define it too.
-            true if variable.binding.is_some() && variable.initial.is_empty() => Linkage::Common,
-            true => Linkage::Public,
-        };
-        (symbol.expect("every host names its variables"), linkage)
-    }
-
     /// Where the deferred length of a string is, if the host keeps it out of the descriptor.
     fn length_global(&mut self, id: VarId) -> GlobalId {
-        let (symbol, linkage) = self.variable_symbol(id, ModuleEntity::Length);
+        let (symbol, linkage) = self.file.variable_symbol(id, ModuleEntity::Length);
         self.global(&symbol, 8, |_| (linkage, 8, Image::default()))
     }
 
@@ -209,7 +170,7 @@ impl Builder<'_> {
             // LLVM can describe the string only after its length.
             self.length_global(id);
         }
-        let (symbol, linkage) = self.variable_symbol(id, ModuleEntity::Variable);
+        let (symbol, linkage) = self.file.variable_symbol(id, ModuleEntity::Variable);
         let bytes = self.file.layouts.declared_bytes(self.file.abi, &variable.declared).unwrap_or(0);
         let global = self.global(&symbol, bytes, |b| {
             let mut image = Image::default();
@@ -228,18 +189,8 @@ impl Builder<'_> {
         global
     }
 
-    pub(super) fn group_symbol(&self, id: GroupId) -> String {
-        match &self.file.program[id].kind {
-            GroupKind::Common { binding: Some(label), .. } => label.clone(),
-            GroupKind::Common { name, .. } if name.is_empty() => BLANK_COMMON.to_owned(),
-            GroupKind::Common { name, .. } => self.file.abi.external_symbol(name),
-            GroupKind::Local { .. } => format!("equivalence.{}", id.0),
-            GroupKind::Module => unreachable!("only the host names the EQUIVALENCE of a module"),
-        }
-    }
-
     fn group_global(&mut self, id: GroupId) -> GlobalId {
-        let (program, group, symbol) = (self.file.program, &self.file.program[id], self.group_symbol(id));
+        let (program, group, symbol) = (self.file.program, &self.file.program[id], self.file.group_symbol(id));
         self.global(&symbol, group.size as i64, |b| {
             let members = b.note_runs(id);
             let local = matches!(group.kind, GroupKind::Local { .. });
@@ -288,15 +239,66 @@ impl Builder<'_> {
             (object.name, object.read_only, object.visible_to_calls) =
                 (variable.name.as_str().into(), constant, !constant);
         });
-        self.locals.association.sources.extend(run.map(|run| (object, Provenance::Part(run))));
+        self.code.locals.association.sources.extend(run.map(|run| (object, Provenance::Part(run))));
         if variable.target {
-            self.locals[object].sharing = Sharing::Target;
+            self.code.locals[object].sharing = Sharing::Target;
         }
         let address = Expr::address(object).offset(&Expr::index(offset as i64));
         self.declared_at(&variable.declared, object, address, |b| {
             let global = b.length_global(id);
             let object = b.global_object(global, 0, |_| {});
-            b.bytes_at(object, Expr::address(object), Expr::index(8))
+            b.file.bytes_at(object, Expr::address(object), Expr::index(8))
         })
+    }
+}
+
+impl File<'_> {
+    pub fn module_symbol(&self, entity: ModuleEntity, module: ModuleId, name: &str) -> Option<String> {
+        let program = self.program;
+        let root = program[module].ancestor.unwrap_or(module);
+        let lineage = std::iter::successors(Some(module).filter(|&id| id != root), |&id| program[id].parent);
+        let mut submodules: Vec<&str> =
+            lineage.take(program.modules.len()).map(|id| program[id].name.as_str()).collect();
+        submodules.reverse();
+        let scope = ModuleScope { module: &program[root].name, submodules: &submodules };
+        self.abi.module_symbol(entity, scope, name)
+    }
+
+    pub(super) fn defines(&self, module: ModuleId) -> bool {
+        self.program[module].defined_here && self.options.only.is_none()
+    }
+
+    /// The symbol of a variable that is in no group.
+    pub(super) fn variable_symbol(&self, id: VarId, entity: ModuleEntity) -> (String, Linkage) {
+        let variable = &self.program[id];
+        let (module, entity) = match variable.storage {
+            typed::Storage::Module(module) => (Some(module), entity),
+            typed::Storage::Constant => {
+                (variable.module.filter(|&module| self.defines(module)), ModuleEntity::Constant)
+            }
+            _ => (None, entity),
+        };
+        let Some(module) = module else {
+            let suffix = if entity == ModuleEntity::Length { ".length" } else { "" };
+            return (format!("{}.{}{suffix}", variable.name, id.0), Linkage::Internal);
+        };
+        let symbol = variable.binding.clone().or_else(|| self.module_symbol(entity, module, &variable.name));
+        let linkage = match self.defines(module) {
+            false => Linkage::Imported,
+            // C code may define it too.
+            true if variable.binding.is_some() && variable.initial.is_empty() => Linkage::Common,
+            true => Linkage::Public,
+        };
+        (symbol.expect("every host names its variables"), linkage)
+    }
+
+    pub(super) fn group_symbol(&self, id: GroupId) -> String {
+        match &self.program[id].kind {
+            GroupKind::Common { binding: Some(label), .. } => label.clone(),
+            GroupKind::Common { name, .. } if name.is_empty() => BLANK_COMMON.to_owned(),
+            GroupKind::Common { name, .. } => self.abi.external_symbol(name),
+            GroupKind::Local { .. } => format!("equivalence.{}", id.0),
+            GroupKind::Module => unreachable!("only the host names the EQUIVALENCE of a module"),
+        }
     }
 }

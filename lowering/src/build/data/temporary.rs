@@ -16,25 +16,20 @@ const TINY: i64 = 64;
 
 impl Builder<'_> {
     pub fn new_storage(&mut self, name: &str, bytes: &Expr, align: i64) -> ObjectId {
-        let limit = match self.objects.closed_frame_bytes {
-            Some(closed) if self.objects.frame_bytes > closed + RECURSIVE_ALLOWANCE => TINY,
-            None if self.objects.frame_bytes < FULL_FRAME => LARGEST_ON_STACK,
+        let limit = match self.code.objects.closed_frame_bytes {
+            Some(closed) if self.code.objects.frame_bytes > closed + RECURSIVE_ALLOWANCE => TINY,
+            None if self.code.objects.frame_bytes < FULL_FRAME => LARGEST_ON_STACK,
             _ => SMALL,
         };
         if let Some(bytes) = bytes.as_int().filter(|bytes| (0..=limit).contains(bytes)) {
-            self.objects.frame_bytes += bytes;
+            self.code.objects.frame_bytes += bytes;
             let storage = Storage::Stack { bytes: bytes.max(1) as u64, align: align as u32 };
-            return self.locals.new_object(Object::private(name, storage));
+            return self.code.locals.new_object(Object::private(name, storage));
         }
-        let object = self.locals.new_object(Object::private(name, Storage::Scratch));
-        self.emit(StmtKind::Reserve(object, bytes.clone()));
-        self.defer(move |b| b.emit(StmtKind::Release(object)));
+        let object = self.code.locals.new_object(Object::private(name, Storage::Scratch));
+        self.code.emit(StmtKind::Reserve(object, bytes.clone()));
+        self.defer(move |b| b.code.emit(StmtKind::Release(object)));
         object
-    }
-
-    /// Each level of a recursion pays for the whole frame, so temporaries and inlined locals must add little to it.
-    pub fn close_frame(&mut self) {
-        self.objects.closed_frame_bytes = Some(self.objects.frame_bytes);
     }
 
     /// Memory whose content is undefined, even for a record.
@@ -42,18 +37,14 @@ impl Builder<'_> {
         let extents: Vec<_> = axes.iter().map(Axis::length).collect();
         let bytes = self.file.layouts.element_bytes(&element) * product(&extents);
         let object = self.new_storage(name, &bytes, self.file.layouts.align(element.ty));
-        self.packed(object, Expr::address(object), element, axes)
+        self.code.packed(object, Expr::address(object), element, axes)
     }
 
     /// Untyped memory in whole words.
     pub fn words(&mut self, name: &str, bytes: i64) -> Reference {
         let bytes = Expr::index((bytes + 7) / 8 * 8);
         let object = self.new_storage(name, &bytes, 8);
-        self.bytes_at(object, Expr::address(object), bytes)
-    }
-
-    pub fn bytes_at(&self, object: ObjectId, address: Expr, bytes: Expr) -> Reference {
-        self.strided(object, address, Element::text(bytes), Vec::new())
+        self.file.bytes_at(object, Expr::address(object), bytes)
     }
 
     /// Frees what the records in `reference` own when the scope ends.
@@ -66,8 +57,8 @@ impl Builder<'_> {
 
     /// An array that can be assigned to, or a scalar if there are no extents.
     pub fn temporary(&mut self, element: &Element, extents: &[Expr]) -> Reference {
-        let axes: Vec<_> = extents.iter().map(|extent| Axis::from_one(&self.pin(extent))).collect();
-        let element = Element { ty: element.ty, length: element.length.as_ref().map(|length| self.pin(length)) };
+        let axes: Vec<_> = extents.iter().map(|extent| Axis::from_one(&self.code.pin(extent))).collect();
+        let element = Element { ty: element.ty, length: element.length.as_ref().map(|length| self.code.pin(length)) };
         let reference = self.raw_storage("temporary", element, &axes);
         if self.file.layouts.owns_memory(reference.element.ty) {
             self.initialize(&reference);
@@ -80,7 +71,7 @@ impl Builder<'_> {
     pub fn scalar_temporary(&mut self, name: &str, element: &Element) -> Place {
         match element.ty {
             Type::Character | Type::Record(_) => Place::Memory(self.temporary(element, &[])),
-            ty => Place::Variables(Value::whole(ty, 0).map(|part| self.variable(name, part.scalar()))),
+            ty => Place::Variables(Value::whole(ty, 0).map(|part| self.code.variable(name, part.scalar()))),
         }
     }
 
@@ -103,6 +94,19 @@ impl Builder<'_> {
             None if format.ty == Type::Character => HandleLength::InDescriptor,
             fixed => HandleLength::Fixed(fixed),
         };
-        self.handle(cell, format, length, ".data")
+        self.code.handle(cell, format, length, ".data")
+    }
+}
+
+impl Code<'_> {
+    /// Each level of a recursion pays for the whole frame, so temporaries and inlined locals must add little to it.
+    pub fn close_frame(&mut self) {
+        self.objects.closed_frame_bytes = Some(self.objects.frame_bytes);
+    }
+}
+
+impl File<'_> {
+    pub fn bytes_at(&self, object: ObjectId, address: Expr, bytes: Expr) -> Reference {
+        self.strided(object, address, Element::text(bytes), Vec::new())
     }
 }

@@ -59,19 +59,21 @@ impl Builder<'_> {
     /// The present value of an integer expression, as an `i64`.
     pub fn pinned_index(&mut self, name: &str, expr: &typed::Expr) -> Expr {
         let value = self.scoped_value(|b| b.index(expr));
-        self.pin_as(name, &value)
+        self.code.pin_as(name, &value)
     }
 
     pub fn length_from(&mut self, length: &typed::Expr) -> Expr {
         let length = self.scoped_value(|b| b.index(length));
-        self.pin_as("length", &length.max(&Expr::index(0)))
+        self.code.pin_as("length", &length.max(&Expr::index(0)))
     }
 
     /// A length that is not explicit is `assumed`.
     pub fn declared_element(&mut self, declared: &Declared, assumed: Option<Expr>) -> Element {
         let length = declared.length.as_ref().map(|length| match length {
             Length::Explicit(length) => self.length_from(length),
-            Length::Assumed | Length::Deferred => self.pin_as("length", &assumed.unwrap_or_else(|| Expr::index(0))),
+            Length::Assumed | Length::Deferred => {
+                self.code.pin_as("length", &assumed.unwrap_or_else(|| Expr::index(0)))
+            }
         });
         Element { ty: declared.ty, length }
     }
@@ -79,8 +81,8 @@ impl Builder<'_> {
     pub fn axis_from(&mut self, bounds: &Bounds) -> Axis {
         let lower = self.pinned_index("lower", &bounds.lower);
         let upper = self.scoped_value(|b| b.index(&bounds.upper));
-        let extent = if lower.as_int() == Some(1) { upper } else { self.difference(&upper, &lower) + 1 };
-        Axis { extent: Some(self.pin_as("extent", &extent.max(&Expr::index(0)))), lower }
+        let extent = if lower.as_int() == Some(1) { upper } else { self.code.difference(&upper, &lower) + 1 };
+        Axis { extent: Some(self.code.pin_as("extent", &extent.max(&Expr::index(0)))), lower }
     }
 
     /// The extents of an assumed shape are left out.
@@ -105,11 +107,11 @@ impl Builder<'_> {
         beside: impl FnOnce(&mut Self) -> Reference,
     ) -> Place {
         if let Some(format) = format_of(declared) {
-            let cell = self.bytes_at(object, address, Expr::index(self.file.abi.descriptors().bytes(format)));
+            let cell = self.file.bytes_at(object, address, Expr::index(self.file.abi.descriptors().bytes(format)));
             return self.declared_handle(declared, cell, "", beside).into();
         }
         let (element, axes) = (self.declared_element(declared, None), self.declared_axes(&declared.shape));
-        Place::Memory(self.packed(object, address, element, &axes))
+        Place::Memory(self.code.packed(object, address, element, &axes))
     }
 
     /// Gives a local variable storage until the end of the current scope.
@@ -192,16 +194,16 @@ impl Builder<'_> {
         let visible_to_calls = self.file.survey.inlined.contains_key(&owner);
         let private = Object::private(variable.name.as_str(), loops::Storage::Global(global));
         let object = Object { visible_to_calls, always_present: true, ..private };
-        Some(*self.objects.globals.entry((global, 0)).or_insert_with(|| self.locals.new_object(object)))
+        Some(*self.code.objects.globals.entry((global, 0)).or_insert_with(|| self.code.locals.new_object(object)))
     }
 
     fn group_storage(&mut self, id: typed::GroupId, member: VarId) -> ObjectId {
-        self.objects.groups.get(&id).copied().unwrap_or_else(|| {
+        self.code.objects.groups.get(&id).copied().unwrap_or_else(|| {
             let group = &self.file.program[id];
             let object = self.off_the_stack(member, group.size as i64).unwrap_or_else(|| {
                 self.new_storage("equivalence", &Expr::index(group.size as i64), group.alignment.max(1) as i64)
             });
-            self.objects.groups.insert(id, object);
+            self.code.objects.groups.insert(id, object);
             object
         })
     }
@@ -212,9 +214,9 @@ impl Builder<'_> {
 
     /// Records who else can reach the object that holds a variable.
     pub fn note_reach(&mut self, id: VarId, object: ObjectId) {
-        self.locals[object].visible_to_calls |= self.needs_address(id);
-        if self.file.program[id].target && self.locals[object].sharing == Sharing::Exclusive {
-            self.locals[object].sharing = Sharing::Target;
+        self.code.locals[object].visible_to_calls |= self.needs_address(id);
+        if self.file.program[id].target && self.code.locals[object].sharing == Sharing::Exclusive {
+            self.code.locals[object].sharing = Sharing::Target;
         }
     }
 }

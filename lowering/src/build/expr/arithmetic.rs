@@ -24,8 +24,8 @@ impl Builder<'_> {
         match op {
             BinaryOp::Add => by_parts(Op::Add),
             BinaryOp::Subtract => by_parts(Op::Sub),
-            BinaryOp::Multiply => self.multiply(left, right),
-            BinaryOp::Divide => self.divide(left, right),
+            BinaryOp::Multiply => self.code.multiply(left, right),
+            BinaryOp::Divide => self.code.divide(left, right),
             BinaryOp::Power => self.power(ty, left, right),
             BinaryOp::Concatenate => Value::Memory(self.concatenate(left.memory(), right.memory())),
             BinaryOp::And => by_parts(Op::And),
@@ -34,7 +34,9 @@ impl Builder<'_> {
             BinaryOp::Eqv => by_parts(Op::Xor).number().not().into(),
         }
     }
+}
 
+impl Code<'_> {
     pub fn multiply(&mut self, left: &Value, right: &Value) -> Value {
         if let Value::Number(left) = left { (left * right.number()).into() } else { self.complex_product(left, right) }
     }

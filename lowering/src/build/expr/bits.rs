@@ -32,7 +32,7 @@ fn low_bits(like: &Expr, count: &Expr) -> Expr {
     left(&Expr::number(like.ty(), -1), count).not()
 }
 
-impl Builder<'_> {
+impl Code<'_> {
     pub(super) fn bit_intrinsic(&mut self, intrinsic: Elemental, ty: Type, arguments: &[Value]) -> Expr {
         use Elemental::*;
         let first = arguments[0].number();

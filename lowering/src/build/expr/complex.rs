@@ -3,13 +3,7 @@
 use super::arithmetic::real_constant;
 use crate::build::*;
 
-impl Builder<'_> {
-    /// The real part of a value that was converted from a real, if its zero may be left out. That zero decides the
-    /// signs of zeros in the result, and so the side of a branch cut on which it lies.
-    fn purely_real<'v>(&self, value: &'v Value) -> Option<&'v Expr> {
-        let Value::Complex(real, imaginary) = value else { return None };
-        (self.file.options.floats.reorder && real_constant(imaginary) == Some(0.0)).then_some(real)
-    }
+impl Code<'_> {
     fn shared_parts(&mut self, value: &Value) -> (Expr, Expr) {
         let Value::Complex(real, imaginary) = self.share_value(value) else {
             unreachable!("the operands have one type")
@@ -19,7 +13,7 @@ impl Builder<'_> {
 
     pub(super) fn complex_product(&mut self, left: &Value, right: &Value) -> Value {
         for (factor, other) in [(left, right), (right, left)] {
-            if let Some(factor) = self.purely_real(factor) {
+            if let Some(factor) = self.file.purely_real(factor) {
                 let factor = self.share(factor);
                 return other.map(|part| &factor * part);
             }
@@ -35,7 +29,7 @@ impl Builder<'_> {
 
     /// Smith's method, which divides by the larger part of the divisor first. Fast math takes the plain formula.
     pub(super) fn complex_quotient(&mut self, left: &Value, right: &Value) -> Value {
-        if let Some(divisor) = self.purely_real(right) {
+        if let Some(divisor) = self.file.purely_real(right) {
             let divisor = self.share(divisor);
             return left.map(|part| part / &divisor);
         }
@@ -51,5 +45,14 @@ impl Builder<'_> {
         let divisor = self.pin(&(&small * &ratio + &large));
         let imaginary = swapped.select(&(&p * &ratio - &q), &(&q - &p * &ratio));
         Value::Complex((&q * &ratio + &p) / &divisor, imaginary / &divisor)
+    }
+}
+
+impl File<'_> {
+    /// The real part of a value that was converted from a real, if its zero may be left out. That zero decides the
+    /// signs of zeros in the result, and so the side of a branch cut on which it lies.
+    fn purely_real<'v>(&self, value: &'v Value) -> Option<&'v Expr> {
+        let Value::Complex(real, imaginary) = value else { return None };
+        (self.options.floats.reorder && real_constant(imaginary) == Some(0.0)).then_some(real)
     }
 }

@@ -30,14 +30,16 @@ impl Builder<'_> {
                 let object = self.in_memory(place, subject.ty);
                 self.type_test(inquiry, &object)
             }
-            Inquiry::Len => self.element_of(&place, subject.ty).length.expect("it is a string").convert(scalar_of(ty)),
+            Inquiry::Len => {
+                self.code.element_of(&place, subject.ty).length.expect("it is a string").convert(scalar_of(ty))
+            }
             Inquiry::IsContiguous => match place.followed(self) {
                 Place::Memory(array) => array.is_contiguous(&self.file.layouts.element_bytes(&array.element)),
                 _ => Expr::bool(false),
             },
             Inquiry::Address => {
                 let address = match subject.ty {
-                    Type::Procedure(_) => self.read(&place).number(),
+                    Type::Procedure(_) => self.code.read(&place).number(),
                     ty => self.in_memory(place, ty).address(),
                 };
                 Expr::op(Op::Bitcast, Scalar::I64, [address])
@@ -64,23 +66,28 @@ impl Builder<'_> {
 
     fn is_associated(&mut self, pointer: Place, ty: Type, target: Option<&typed::Expr>) -> Expr {
         let is_procedure = matches!(ty, Type::Procedure(_));
-        let associated =
-            if is_procedure { self.read(&pointer).number().compare(Ne, &null()) } else { self.has_value(&pointer) };
+        let associated = if is_procedure {
+            self.code.read(&pointer).number().compare(Ne, &null())
+        } else {
+            self.code.has_value(&pointer)
+        };
         let Some(target) = target else { return associated };
         let present = self.presence(target);
         let same = self.value_if(&associated.and(&present), &associated, |b| {
             let target = b.place(target);
             if is_procedure {
-                return b.read(&pointer).number().compare(Eq, &b.read(&target).number());
+                return b.code.read(&pointer).number().compare(Eq, &b.code.read(&target).number());
             }
             match (pointer.followed(b), target.followed(b)) {
-                (Place::Memory(pointer), Place::Memory(target)) => b.is_same_storage(&pointer, &target),
+                (Place::Memory(pointer), Place::Memory(target)) => b.code.is_same_storage(&pointer, &target),
                 _ => Expr::bool(false),
             }
         });
-        self.pin(&same)
+        self.code.pin(&same)
     }
+}
 
+impl Code<'_> {
     /// Storage of no size is never the same.
     fn is_same_storage(&self, first: &Reference, second: &Reference) -> Expr {
         let (zero, one) = (Expr::index(0), Expr::index(1));

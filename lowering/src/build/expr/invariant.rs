@@ -22,39 +22,41 @@ pub fn untrimmed(expr: &typed::Expr) -> &typed::Expr {
 
 impl Builder<'_> {
     pub fn with_preamble(&mut self, build_loop: impl FnOnce(&mut Self)) {
-        let start = self.code().len();
-        self.loops.preambles.push(Preamble { older_variables: self.locals.vars.len(), code: Vec::new() });
+        let start = self.code.statements.len();
+        self.code.loops.preambles.push(Preamble { older_variables: self.code.locals.vars.len(), code: Vec::new() });
         build_loop(self);
-        let preamble = self.loops.preambles.pop().expect("it was pushed above");
-        self.code().splice(start..start, preamble.code);
+        let preamble = self.code.loops.preambles.pop().expect("it was pushed above");
+        self.code.statements.splice(start..start, preamble.code);
     }
 
     /// For code that may move to a procedure of its own.
     pub fn without_preambles(&mut self, build: impl FnOnce(&mut Self)) {
-        let outer = std::mem::take(&mut self.loops.preambles);
+        let outer = std::mem::take(&mut self.code.loops.preambles);
         build(self);
-        self.loops.preambles = outer;
+        self.code.loops.preambles = outer;
     }
 
     pub(super) fn compare_text_once(&mut self, comparison: Comparison, left: &Reference, right: &Reference) -> Expr {
         let suits = |preamble: &Preamble| [left, right].iter().all(|text| self.is_fixed_before(text, preamble));
-        let Some(outermost) = self.loops.preambles.iter().position(suits) else {
+        let Some(outermost) = self.code.loops.preambles.iter().position(suits) else {
             return self.compare_text(comparison, left, right);
         };
         let (code, holds) = self.detached(|b| {
             let holds = b.compare_text(comparison, left, right);
-            b.variable_with("matches", &holds)
+            b.code.variable_with("matches", &holds)
         });
-        self.loops.preambles[outermost].code.extend(code);
+        self.code.loops.preambles[outermost].code.extend(code);
         holds
     }
 
     /// Whether the string is a constant or a whole argument that cannot change, and can be read in front of the loop.
     fn is_fixed_before(&self, text: &Reference, preamble: &Preamble) -> bool {
         let is_older = |value: &Expr| {
-            value.as_var().is_some_and(|var| (var.0 as usize) < preamble.older_variables && self.settled.contains(&var))
+            value
+                .as_var()
+                .is_some_and(|var| (var.0 as usize) < preamble.older_variables && self.code.settled.contains(&var))
         };
-        let object = &self.locals[text.object()];
+        let object = &self.code.locals[text.object()];
         let is_whole = match object.storage {
             Storage::Global(global) => text.length().as_int() == Some(self.output.module[global].bytes as i64),
             _ => is_older(&text.view.base) && is_older(&text.length()),

@@ -116,7 +116,7 @@ impl Builder<'_> {
 
     pub fn scalar(&mut self, expr: &typed::Expr) -> Value {
         let place = self.place(expr);
-        self.at_span(expr.span, |b| b.read(&place))
+        self.at_span(expr.span, |b| b.code.read(&place))
     }
 
     /// An integer, a real or a condition.
@@ -157,12 +157,12 @@ impl Builder<'_> {
         match (operation, &operands[..]) {
             (Operation::Binary(op @ (BinaryOp::And | BinaryOp::Or)), [left, right]) => {
                 let left = self.number(left);
-                self.connective(op, left, |b| b.number(right), Self::may_fault).into()
+                self.connective(op, left, |b| b.number(right), |code, load| code.may_fault(load)).into()
             }
             (Operation::Intrinsic(Elemental::Merge), [then, otherwise, mask]) => {
                 let mask = self.number(mask);
                 let arms = [then, otherwise].map(|arm| self.detached_arm(|b| b.scalar(arm)));
-                let safe = |arm: &Arm| arm.all_parts(|part| !self.may_fault(part));
+                let safe = |arm: &Arm| arm.all_parts(|part| !self.code.may_fault(part));
                 let eager = arms.iter().all(safe);
                 self.merge(&mask, arms, expr.ty, eager)
             }
@@ -183,56 +183,31 @@ impl Builder<'_> {
         }
     }
 
-    fn may_fault(&self, expr: &Expr) -> bool {
-        let unsafe_load = |inner: &Expr| inner.as_load().is_some_and(|load| !self.locals[load.object()].always_present);
-        reads_elements(expr) || expr.any(&mut { unsafe_load })
-    }
-
-    /// Whether evaluating it may raise a floating-point exception that matters, and that `earlier` has not raised.
-    fn may_raise(&self, expr: &Expr, earlier: Option<&Expr>) -> bool {
-        fn ordered(part: &Expr) -> &[Expr] {
-            match part.as_op() {
-                Some((Op::Compare(Lt | Le | Gt | Ge), operands)) => operands,
-                _ => &[],
-            }
-        }
-        let was_ordered = |value: &Expr| {
-            arithmetic::real_constant(value).is_some()
-                || earlier.is_some_and(|earlier| earlier.any(&mut |part| ordered(part).contains(value)))
-        };
-        let is_repeated = |part: &Expr| {
-            earlier.is_some_and(|earlier| earlier.any(&mut |other| other == part))
-                || !ordered(part).is_empty() && ordered(part).iter().all(was_ordered)
-        };
-        !self.file.options.floats.ignores_exceptions
-            && expr.any(&mut |part| part.hazard().is_some() && !is_repeated(part))
-    }
-
     /// The standard lets both operands be evaluated, but much code counts on the left one guarding the right.
     pub fn connective(
         &mut self,
         op: BinaryOp,
         left: Expr,
         right: impl FnOnce(&mut Self) -> Expr,
-        may_fault: fn(&Self, &Expr) -> bool,
+        may_fault: fn(&Code, &Expr) -> bool,
     ) -> Expr {
         let (code, right) = self.detached_value(right);
         let is_risky = |value: &Expr| {
             value.any(&mut |part| {
-                part.as_load().is_some() && may_fault(self, part) && !left.any(&mut |read| read == part)
+                part.as_load().is_some() && may_fault(&self.code, part) && !left.any(&mut |read| read == part)
             })
         };
-        let mut guards = self.may_raise(&right, Some(&left)) || is_risky(&right);
+        let mut guards = self.file.may_raise(&right, Some(&left)) || is_risky(&right);
         for stmt in &code {
-            stmt.for_each_operand(&mut |operand| guards |= self.may_raise(operand, None) || is_risky(operand));
+            stmt.for_each_operand(&mut |operand| guards |= self.file.may_raise(operand, None) || is_risky(operand));
         }
         if !guards && !is_involved(&code) && !divides_integers(&right) {
-            self.append(code);
+            self.code.append(code);
             return if op == BinaryOp::And { left.and(&right) } else { left.or(&right) };
         }
         let undecided = if op == BinaryOp::And { left } else { left.not() };
         self.value_if(&undecided, &Expr::bool(op == BinaryOp::Or), |b| {
-            b.append(code);
+            b.code.append(code);
             right
         })
     }
@@ -244,7 +219,7 @@ impl Builder<'_> {
 
     /// MERGE. Both arms are evaluated if `eager` allows it and nothing else in them can trap.
     pub fn merge(&mut self, mask: &Expr, arms: [Arm; 2], ty: Type, eager: bool) -> Value {
-        let is_harmless = |part: &Expr| !divides_integers(part) && !self.may_raise(part, None);
+        let is_harmless = |part: &Expr| !divides_integers(part) && !self.file.may_raise(part, None);
         let simple = |arm: &Arm| !is_involved(&arm.code) && arm.all_parts(is_harmless);
         let [then, otherwise] = arms;
         if matches!(then.value, Value::Memory(_)) {
@@ -262,12 +237,12 @@ impl Builder<'_> {
                 b.write(&result, &value);
             };
             self.branch(mask, |b| run(b, then), |b| run(b, otherwise));
-            self.read(&result)
+            self.code.read(&result)
         }
     }
 
     fn take_arm(&mut self, arm: Arm) -> Value {
-        self.append(arm.code);
+        self.code.append(arm.code);
         self.cleanups.extend(arm.cleanups);
         arm.value
     }
@@ -305,6 +280,34 @@ impl Builder<'_> {
             (Value::Complex(a, b), Value::Complex(c, d)) => a.compare(Ne, c).or(&b.compare(Ne, d)),
             _ => left.number().compare(comparison, &right.number()),
         }
+    }
+}
+
+impl Code<'_> {
+    fn may_fault(&self, expr: &Expr) -> bool {
+        let unsafe_load = |inner: &Expr| inner.as_load().is_some_and(|load| !self.locals[load.object()].always_present);
+        reads_elements(expr) || expr.any(&mut { unsafe_load })
+    }
+}
+
+impl File<'_> {
+    /// Whether evaluating it may raise a floating-point exception that matters, and that `earlier` has not raised.
+    fn may_raise(&self, expr: &Expr, earlier: Option<&Expr>) -> bool {
+        fn ordered(part: &Expr) -> &[Expr] {
+            match part.as_op() {
+                Some((Op::Compare(Lt | Le | Gt | Ge), operands)) => operands,
+                _ => &[],
+            }
+        }
+        let was_ordered = |value: &Expr| {
+            arithmetic::real_constant(value).is_some()
+                || earlier.is_some_and(|earlier| earlier.any(&mut |part| ordered(part).contains(value)))
+        };
+        let is_repeated = |part: &Expr| {
+            earlier.is_some_and(|earlier| earlier.any(&mut |other| other == part))
+                || !ordered(part).is_empty() && ordered(part).iter().all(was_ordered)
+        };
+        !self.options.floats.ignores_exceptions && expr.any(&mut |part| part.hazard().is_some() && !is_repeated(part))
     }
 }
 

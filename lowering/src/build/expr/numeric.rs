@@ -51,11 +51,6 @@ pub fn huge(scalar: Scalar) -> f64 {
 }
 
 impl Builder<'_> {
-    /// Infinity, unless the options rule it out.
-    pub fn largest_real(&self, scalar: Scalar) -> f64 {
-        if self.file.options.floats.finite { huge(scalar) } else { f64::INFINITY }
-    }
-
     pub(super) fn intrinsic(&mut self, intrinsic: Elemental, ty: Type, arguments: &[Value]) -> Value {
         use Elemental::*;
         let number = |index: usize| arguments[index].number();
@@ -64,7 +59,7 @@ impl Builder<'_> {
         Value::Number(match intrinsic {
             Abs => match &arguments[0] {
                 complex @ Value::Complex(..) if self.file.options.floats.limited_range => {
-                    self.squared_modulus(complex).unary(Op::Sqrt)
+                    self.code.squared_modulus(complex).unary(Op::Sqrt)
                 }
                 Value::Complex(real, imaginary) => real.binary(Op::Math(MathFunction::Hypot), imaginary),
                 other => other.number().unary(Op::Abs),
@@ -72,14 +67,14 @@ impl Builder<'_> {
             Max => fold(Op::Max),
             Min => fold(Op::Min),
             Mod => remainder(&number(0), &number(1)),
-            Modulo => self.modulo(&number(0), &number(1)),
+            Modulo => self.code.modulo(&number(0), &number(1)),
             Sign if scalar_of(ty).is_real() => number(0).binary(Op::CopySign, &number(1)),
             Sign => {
-                let magnitude = self.share(&number(0).unary(Op::Abs));
+                let magnitude = self.code.share(&number(0).unary(Op::Abs));
                 is_negative(&number(1)).select(&magnitude.unary(Op::Neg), &magnitude)
             }
             Dim => {
-                let (x, y) = (self.share(&number(0)), self.share(&number(1)));
+                let (x, y) = (self.code.share(&number(0)), self.code.share(&number(1)));
                 x.compare(Le, &y).select(&zero_like(&x), &(&x - &y))
             }
             Aint => rounded(Op::Trunc),
@@ -94,7 +89,7 @@ impl Builder<'_> {
             }
             Math(math) => return self.math(math, ty, arguments),
             IsNan => {
-                let x = self.share(&number(0));
+                let x = self.code.share(&number(0));
                 x.compare(Ne, &x)
             }
             Merge => unreachable!("its arguments are not evaluated beforehand"),
@@ -104,19 +99,8 @@ impl Builder<'_> {
             Ichar | Char | LenTrim | Adjustl | Adjustr | Index | Scan | Verify => {
                 return self.text_intrinsic(intrinsic, ty, arguments);
             }
-            _ => self.bit_intrinsic(intrinsic, ty, arguments),
+            _ => self.code.bit_intrinsic(intrinsic, ty, arguments),
         })
-    }
-
-    pub fn modulo(&mut self, dividend: &Expr, divisor: &Expr) -> Expr {
-        if dividend.scalar().is_integer() {
-            return dividend.binary(Op::Modulo, divisor);
-        }
-        let divisor = self.share(divisor);
-        let rest = self.share(&remainder(dividend, &divisor));
-        let opposed = is_negative(&rest).binary(Op::Xor, &is_negative(&divisor));
-        let signed = opposed.select(&(&rest + &divisor), &rest);
-        rest.compare(Eq, &zero_like(&rest)).select(&rest.binary(Op::CopySign, &divisor), &signed)
     }
 
     fn math(&mut self, math: Math, ty: Type, arguments: &[Value]) -> Value {
@@ -138,14 +122,14 @@ impl Builder<'_> {
                 return self.call_math(&name, ty, std::slice::from_ref(argument));
             }
         };
-        let operands = self.share_value(argument).parts();
+        let operands = self.code.share_value(argument).parts();
         let [real, imaginary] = parts.map(|part| Expr::op(Op::Math(part), scalar_of(ty), operands.clone()));
-        self.share_value(&Value::Complex(real, imaginary))
+        self.code.share_value(&Value::Complex(real, imaginary))
     }
 
     /// The functions that take a real apart into its fraction and exponent, or put it together.
     fn model_function(&mut self, intrinsic: Elemental, ty: Type, arguments: &[Value]) -> Expr {
-        let x = self.share(&arguments[0].number());
+        let x = self.code.share(&arguments[0].number());
         let real = |value: f64| Expr::real(x.scalar(), value);
         let (digits, tiny) = match x.scalar() {
             Scalar::F32 => (f32::MANTISSA_DIGITS, f32::MIN_POSITIVE.into()),
@@ -154,18 +138,18 @@ impl Builder<'_> {
         let finite = x.unary(Op::Abs).compare(Le, &real(huge(x.scalar())));
         let is_zero = x.compare(Eq, &real(0.0));
         let value = match intrinsic {
-            Elemental::Scale => return self.scale(&x, &arguments[1].index()),
+            Elemental::Scale => return self.code.scale(&x, &arguments[1].index()),
             Elemental::Nearest => {
-                let largest = self.largest_real(x.scalar());
+                let largest = self.file.largest_real(x.scalar());
                 let toward = is_negative(&arguments[1].number()).select(&real(-largest), &real(largest));
                 return self.call_math("nextafter", ty, &[x.into(), toward.into()]).number();
             }
             Elemental::Exponent => {
-                return finite.select(&self.exponent(&x), &Expr::index(i32::MAX.into())).convert(scalar_of(ty));
+                return finite.select(&self.code.exponent(&x), &Expr::index(i32::MAX.into())).convert(scalar_of(ty));
             }
             Elemental::Spacing => {
-                let exponent = self.exponent(&x) - i64::from(digits);
-                is_zero.select(&real(tiny), &self.scale(&real(1.0), &exponent).max(&real(tiny)))
+                let exponent = self.code.exponent(&x) - i64::from(digits);
+                is_zero.select(&real(tiny), &self.code.scale(&real(1.0), &exponent).max(&real(tiny)))
             }
             _ => {
                 let (from, wanted) = match intrinsic {
@@ -173,11 +157,24 @@ impl Builder<'_> {
                     Elemental::SetExponent => (x.clone(), arguments[1].index()),
                     _ => (x.clone(), Expr::index(0)),
                 };
-                let by = wanted - self.exponent(&x);
-                self.scale(&from, &by)
+                let by = wanted - self.code.exponent(&x);
+                self.code.scale(&from, &by)
             }
         };
         if self.file.options.floats.finite { value } else { finite.select(&value, &real(f64::NAN)) }
+    }
+}
+
+impl Code<'_> {
+    pub fn modulo(&mut self, dividend: &Expr, divisor: &Expr) -> Expr {
+        if dividend.scalar().is_integer() {
+            return dividend.binary(Op::Modulo, divisor);
+        }
+        let divisor = self.share(divisor);
+        let rest = self.share(&remainder(dividend, &divisor));
+        let opposed = is_negative(&rest).binary(Op::Xor, &is_negative(&divisor));
+        let signed = opposed.select(&(&rest + &divisor), &rest);
+        rest.compare(Eq, &zero_like(&rest)).select(&rest.binary(Op::CopySign, &divisor), &signed)
     }
 
     /// Of a finite real, as an `i64`.
@@ -194,6 +191,13 @@ impl Builder<'_> {
             x.scalar(),
             &[x.clone(), by.clone()],
         )
+    }
+}
+
+impl File<'_> {
+    /// Infinity, unless the options rule it out.
+    pub fn largest_real(&self, scalar: Scalar) -> f64 {
+        if self.options.floats.finite { huge(scalar) } else { f64::INFINITY }
     }
 }
 

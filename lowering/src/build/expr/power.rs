@@ -19,22 +19,16 @@ fn smaller_part(exponent: u64) -> u64 {
 }
 
 impl Builder<'_> {
-    /// Without fast math, only the powers that are exact agree with `pow`.
-    fn may_multiply_out(&self, exponent: f64) -> bool {
-        let is_small_and_whole = exponent.fract() == 0.0 && exponent.abs() <= LARGEST_MULTIPLIED_OUT;
-        [-1.0, 1.0, 2.0].contains(&exponent) || self.file.options.floats.approximate && is_small_and_whole
-    }
-
     pub(super) fn power(&mut self, ty: Type, base: &Value, exponent: &Value) -> Value {
         let Value::Number(exponent) = exponent else {
             return self.call_math("cpow", ty, &[base.clone(), exponent.clone()]);
         };
         match real_constant(exponent) {
             _ if exponent.scalar().is_integer() => self.whole_power(ty, base, exponent),
-            Some(whole) if self.may_multiply_out(whole) => self.chained_power(ty, base, whole as i64),
-            Some(half) if self.file.options.floats.approximate && self.may_multiply_out(half - 0.5) => {
-                let base = self.share_value(base);
-                let rest = self.chained_power(ty, &base, (half - 0.5) as i64);
+            Some(whole) if self.file.may_multiply_out(whole) => self.code.chained_power(ty, base, whole as i64),
+            Some(half) if self.file.options.floats.approximate && self.file.may_multiply_out(half - 0.5) => {
+                let base = self.code.share_value(base);
+                let rest = self.code.chained_power(ty, &base, (half - 0.5) as i64);
                 (rest.number() * base.number().unary(Op::Sqrt)).into()
             }
             _ => base.number().binary(Op::Math(MathFunction::Pow), exponent).into(),
@@ -45,34 +39,17 @@ impl Builder<'_> {
     /// it does in a call.
     pub(super) fn literal_power(&mut self, ty: Type, base: &Value, exponent: &Expr) -> Value {
         match (ty, exponent.as_int()) {
-            (Type::Real(_) | Type::Complex(_), Some(times @ -1..=2)) => self.chained_power(ty, base, times),
-            (Type::Real(_), Some(times)) if exponent.scalar() != Scalar::I64 => self.chained_power(ty, base, times),
+            (Type::Real(_) | Type::Complex(_), Some(times @ -1..=2)) => self.code.chained_power(ty, base, times),
+            (Type::Real(_), Some(times)) if exponent.scalar() != Scalar::I64 => {
+                self.code.chained_power(ty, base, times)
+            }
             _ => self.whole_power(ty, base, exponent),
         }
     }
 
-    fn chained_power(&mut self, ty: Type, base: &Value, times: i64) -> Value {
-        let mut known = FxHashMap::from_iter([(0, Value::whole(ty, 1)), (1, self.share_value(base))]);
-        let power = self.power_from(&mut known, times.unsigned_abs());
-        if times < 0 { self.divide(&Value::whole(ty, 1), &power) } else { power }
-    }
-
-    fn power_from(&mut self, known: &mut FxHashMap<u64, Value>, times: u64) -> Value {
-        if let Some(power) = known.get(&times) {
-            return power.clone();
-        }
-        let [left, right] = [smaller_part(times), times - smaller_part(times)].map(|part| {
-            let factor = self.power_from(known, part);
-            let factor = self.share_value(&factor);
-            known.insert(part, factor.clone());
-            factor
-        });
-        self.multiply(&left, &right)
-    }
-
     /// As the run-time libraries do it. For a complex base or a long exponent, the reciprocal comes first.
     fn whole_power(&mut self, ty: Type, base: &Value, exponent: &Expr) -> Value {
-        let (base, exponent) = (self.share_value(base), self.pin(exponent));
+        let (base, exponent) = (self.code.share_value(base), self.code.pin(exponent));
         let is_negative = exponent.compare(Lt, &Expr::number(exponent.ty(), 0));
         match ty {
             Type::Integer(_) => {
@@ -99,10 +76,10 @@ impl Builder<'_> {
         let result = self.scalar_temporary("power", &ty.into());
         self.write(&result, value);
         self.when(condition, |b| {
-            let reciprocal = b.divide(&Value::whole(ty, 1), &b.read(&result));
+            let reciprocal = b.code.divide(&Value::whole(ty, 1), &b.code.read(&result));
             b.write(&result, &reciprocal);
         });
-        self.read(&result)
+        self.code.read(&result)
     }
 
     /// `base` to the absolute value of `exponent`, from its lowest bit up.
@@ -114,14 +91,14 @@ impl Builder<'_> {
         let (mut square, mut result) = (base.clone(), matches!(ty, Type::Complex(_)).then(|| Value::whole(ty, 1)));
         while times > 0 {
             if times > 1 {
-                square = self.share_value(&square);
+                square = self.code.share_value(&square);
             }
             if times & 1 == 1 {
-                result = Some(result.map_or_else(|| square.clone(), |result| self.multiply(&result, &square)));
+                result = Some(result.map_or_else(|| square.clone(), |result| self.code.multiply(&result, &square)));
             }
             times >>= 1;
             if times > 0 {
-                square = self.multiply(&square, &square);
+                square = self.code.multiply(&square, &square);
             }
         }
         result.unwrap_or_else(|| Value::whole(ty, 1))
@@ -131,20 +108,49 @@ impl Builder<'_> {
         let [result, square] = ["power", "square"].map(|name| self.scalar_temporary(name, &ty.into()));
         self.write(&result, &Value::whole(ty, 1));
         self.write(&square, base);
-        let bits = self.variable_with("bits", &exponent.convert(Scalar::I64).unary(Op::Abs));
+        let bits = self.code.variable_with("bits", &exponent.convert(Scalar::I64).unary(Op::Abs));
         let (zero, one) = (Expr::index(0), Expr::index(1));
         let multiply_into = |b: &mut Self, target: &Place| {
-            let product = b.multiply(&b.read(target), &b.read(&square));
+            let product = b.code.multiply(&b.code.read(target), &b.code.read(&square));
             b.write(target, &product);
         };
         self.repeat_while(
             |b| {
                 b.when(&bits.and(&one).compare(Ne, &zero), |b| multiply_into(b, &result));
-                b.set(&bits, &bits.binary(Op::ShiftRightLogical, &one));
+                b.code.set(&bits, &bits.binary(Op::ShiftRightLogical, &one));
                 bits.compare(Ne, &zero)
             },
             |b| multiply_into(b, &square),
         );
-        self.read(&result)
+        self.code.read(&result)
+    }
+}
+
+impl Code<'_> {
+    fn chained_power(&mut self, ty: Type, base: &Value, times: i64) -> Value {
+        let mut known = FxHashMap::from_iter([(0, Value::whole(ty, 1)), (1, self.share_value(base))]);
+        let power = self.power_from(&mut known, times.unsigned_abs());
+        if times < 0 { self.divide(&Value::whole(ty, 1), &power) } else { power }
+    }
+
+    fn power_from(&mut self, known: &mut FxHashMap<u64, Value>, times: u64) -> Value {
+        if let Some(power) = known.get(&times) {
+            return power.clone();
+        }
+        let [left, right] = [smaller_part(times), times - smaller_part(times)].map(|part| {
+            let factor = self.power_from(known, part);
+            let factor = self.share_value(&factor);
+            known.insert(part, factor.clone());
+            factor
+        });
+        self.multiply(&left, &right)
+    }
+}
+
+impl File<'_> {
+    /// Without fast math, only the powers that are exact agree with `pow`.
+    fn may_multiply_out(&self, exponent: f64) -> bool {
+        let is_small_and_whole = exponent.fract() == 0.0 && exponent.abs() <= LARGEST_MULTIPLIED_OUT;
+        [-1.0, 1.0, 2.0].contains(&exponent) || self.options.floats.approximate && is_small_and_whole
     }
 }

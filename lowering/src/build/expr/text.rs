@@ -77,39 +77,17 @@ fn equal_words(left: &Reference, right: &Reference) -> Option<Expr> {
 }
 
 impl Builder<'_> {
-    /// Cuts or pads. The two may overlap.
-    pub fn assign_text(&mut self, target: &Reference, source: &Reference) {
-        if let Some((word, starts)) = fixed_length(target).and_then(words)
-            && let Some(length) = fixed_length(source)
-        {
-            let values: Vec<_> = starts.iter().map(|&start| self.pin(&word_at(source, length, start, word))).collect();
-            for (start, value) in starts.into_iter().zip(values) {
-                self.emit(StmtKind::Store(target.access(start, word, Role::Bytes), value));
-            }
-            return;
-        }
-        let zero = Expr::index(0);
-        let common = self.pin(&target.length().min(&source.length()));
-        let padding = self.pin(&self.difference(&target.length(), &source.length()).max(&zero));
-        if is_one(&common) {
-            self.emit(StmtKind::Store(character(target, &zero), Expr::load(character(source, &zero))));
-        } else {
-            self.move_bytes(target, source, &common);
-        }
-        self.fill_bytes(&slice(target, &common, &padding), BLANK, &padding);
-    }
-
     pub(super) fn concatenate(&mut self, left: &Reference, right: &Reference) -> Reference {
         let joined = self.temporary(&Element::text(left.length() + right.length()), &[]);
-        self.assign_text(&slice(&joined, &Expr::index(0), &left.length()), left);
-        self.assign_text(&slice(&joined, &left.length(), &right.length()), right);
+        self.code.assign_text(&slice(&joined, &Expr::index(0), &left.length()), left);
+        self.code.assign_text(&slice(&joined, &left.length(), &right.length()), right);
         joined
     }
 
     pub fn repeated_text(&mut self, text: &Reference, copies: &Expr) -> Reference {
-        let (copies, length) = (self.pin(&copies.max(&Expr::index(0))), self.pin(&text.length()));
+        let (copies, length) = (self.code.pin(&copies.max(&Expr::index(0))), self.code.pin(&text.length()));
         let result = self.temporary(&Element::text(&length * &copies), &[]);
-        self.repeat(&copies, |b, copy| b.assign_text(&slice(&result, &(copy * &length), &length), text));
+        self.repeat(&copies, |b, copy| b.code.assign_text(&slice(&result, &(copy * &length), &length), text));
         result
     }
 
@@ -124,25 +102,25 @@ impl Builder<'_> {
             return if comparison == Eq { are_equal } else { are_equal.not() };
         }
         let zero = Expr::index(0);
-        let common = self.pin(&left.length().min(&right.length()));
+        let common = self.code.pin(&left.length().min(&right.length()));
         let order = if is_one(&common) {
             code(left, &zero) - code(right, &zero)
         } else {
-            self.compare_bytes(left, right, &common)
+            self.code.compare_bytes(left, right, &common)
         };
         let equal = Expr::number(Scalar::I32, 0);
         if left.length() == right.length() {
             return order.compare(comparison, &equal);
         }
-        let order = self.variable_with("order", &order);
+        let order = self.code.variable_with("order", &order);
         for (text, sign) in [(left, 1), (right, -1)] {
             self.when(&text.length().compare(Gt, &common), |b| {
-                let at = b.variable_with("at", &common);
+                let at = b.code.variable_with("at", &common);
                 b.repeat_while(
                     |_| order.compare(Eq, &equal).and(&at.compare(Lt, &text.length())),
                     |b| {
-                        b.set(&order, &((code(text, &at) - blank()) * sign));
-                        b.set(&at, &(&at + 1));
+                        b.code.set(&order, &((code(text, &at) - blank()) * sign));
+                        b.code.set(&at, &(&at + 1));
                     },
                 );
             });
@@ -152,18 +130,18 @@ impl Builder<'_> {
 
     /// The first or last position below `count` that passes the test, counted from one; zero if none does.
     fn search_text(&mut self, count: &Expr, back: &Expr, test: impl FnOnce(&mut Self, &Expr) -> Expr) -> Expr {
-        let (count, found) = (self.pin(count), self.variable_with("found", &Expr::index(0)));
+        let (count, found) = (self.code.pin(count), self.code.variable_with("found", &Expr::index(0)));
         self.escapable(|b, leave| {
             b.repeat(&count, |b, step| {
                 let at = back.select(&(&count - 1 - step), step);
                 let passes = test(b, &at);
                 b.when(&passes, |b| {
-                    b.set(&found, &(at + 1));
-                    b.emit(leave);
+                    b.code.set(&found, &(at + 1));
+                    b.code.emit(leave);
                 });
             });
         });
-        self.pin(&found)
+        self.code.pin(&found)
     }
 
     fn search_nonblank(&mut self, text: &Reference, back: bool) -> Expr {
@@ -178,7 +156,7 @@ impl Builder<'_> {
         let zero = Expr::index(0);
         if intrinsic == Elemental::Char {
             let text = self.temporary(&Element::text(Expr::index(1)), &[]);
-            self.emit(StmtKind::Store(character(&text, &zero), arguments[0].number().convert(Scalar::I8)));
+            self.code.emit(StmtKind::Store(character(&text, &zero), arguments[0].number().convert(Scalar::I8)));
             return Value::Memory(text);
         }
         let text = arguments[0].memory();
@@ -207,13 +185,37 @@ impl Builder<'_> {
         let result = self.temporary(&text.element, &[]);
         if side == Elemental::Adjustl {
             let blanks = (self.search_nonblank(text, false) - 1).max(&Expr::index(0));
-            self.assign_text(&result, &slice(text, &blanks, &(text.length() - &blanks)));
+            self.code.assign_text(&result, &slice(text, &blanks, &(text.length() - &blanks)));
         } else {
             let kept = self.trimmed_length(text);
             let blanks = text.length() - &kept;
-            self.fill_bytes(&result, BLANK, &blanks);
-            self.assign_text(&slice(&result, &blanks, &kept), text);
+            self.code.fill_bytes(&result, BLANK, &blanks);
+            self.code.assign_text(&slice(&result, &blanks, &kept), text);
         }
         result
+    }
+}
+
+impl Code<'_> {
+    /// Cuts or pads. The two may overlap.
+    pub fn assign_text(&mut self, target: &Reference, source: &Reference) {
+        if let Some((word, starts)) = fixed_length(target).and_then(words)
+            && let Some(length) = fixed_length(source)
+        {
+            let values: Vec<_> = starts.iter().map(|&start| self.pin(&word_at(source, length, start, word))).collect();
+            for (start, value) in starts.into_iter().zip(values) {
+                self.emit(StmtKind::Store(target.access(start, word, Role::Bytes), value));
+            }
+            return;
+        }
+        let zero = Expr::index(0);
+        let common = self.pin(&target.length().min(&source.length()));
+        let padding = self.pin(&self.difference(&target.length(), &source.length()).max(&zero));
+        if is_one(&common) {
+            self.emit(StmtKind::Store(character(target, &zero), Expr::load(character(source, &zero))));
+        } else {
+            self.move_bytes(target, source, &common);
+        }
+        self.fill_bytes(&slice(target, &common, &padding), BLANK, &padding);
     }
 }

@@ -14,8 +14,12 @@ impl Builder<'_> {
         let (enter, leave, arguments) = match name {
             _ if self.file.abi.conventions().uses_libomp => {
                 let nowhere = self.constant_text(&[0; 24]).address();
-                let thread =
-                    self.runtime("__kmpc_global_thread_num", Some(Scalar::I32), std::slice::from_ref(&nowhere), &[]);
+                let thread = self.code.runtime(
+                    "__kmpc_global_thread_num",
+                    Some(Scalar::I32),
+                    std::slice::from_ref(&nowhere),
+                    &[],
+                );
                 let lock = self.lock(&format!(".gomp_critical_user_{}.var", name.unwrap_or_default()));
                 ("__kmpc_critical", "__kmpc_end_critical", [nowhere].into_iter().chain(thread).chain([lock]).collect())
             }
@@ -25,28 +29,28 @@ impl Builder<'_> {
             }
             None => ("GOMP_critical_start", "GOMP_critical_end", Vec::new()),
         };
-        self.runtime(enter, None, &arguments, &[]);
+        self.code.runtime(enter, None, &arguments, &[]);
         self.block(body);
-        self.runtime(leave, None, &arguments, &[]);
+        self.code.runtime(leave, None, &arguments, &[]);
     }
 
     fn lock(&mut self, symbol: &str) -> Expr {
         let global = self.import(symbol, Linkage::Common, LOCK_BYTES);
         self.output.module[global].align = 8;
         let object = Object { visible_to_calls: true, ..Object::private("lock", Storage::Global(global)) };
-        Expr::address(self.locals.new_object(object))
+        Expr::address(self.code.locals.new_object(object))
     }
 
     pub(super) fn under_atomic_lock(&mut self, body: impl FnOnce(&mut Self)) {
-        self.runtime("GOMP_atomic_start", None, &[], &[]);
+        self.code.runtime("GOMP_atomic_start", None, &[], &[]);
         body(self);
-        self.runtime("GOMP_atomic_end", None, &[], &[]);
+        self.code.runtime("GOMP_atomic_end", None, &[], &[]);
     }
 
     pub(super) fn atomic(&mut self, target: &typed::Expr, seen: &typed::Expr, value: Option<&typed::Expr>) {
         let (place, seen) = (self.place(target).followed(self), self.place(seen));
         let exchange = |b: &mut Self| {
-            b.write(&seen, &b.read(&place));
+            b.write(&seen, &b.code.read(&place));
             if let Some(value) = value {
                 let value = b.scalar(value);
                 b.write(&place, &value);
@@ -66,20 +70,20 @@ impl Builder<'_> {
 
     /// Works on bits, so that a NaN equals itself.
     fn swap_until_unchanged(&mut self, cell: &Reference, seen: &Place, value: &typed::Expr) {
-        let (cell, ty) = (self.freeze(cell), cell.element.ty);
+        let (cell, ty) = (self.code.freeze(cell), cell.element.ty);
         let stored = scalar_of(ty);
         let bits = scalar_of(Type::Integer(stored.bytes() as u8));
         let cast =
             |value: Expr, to: Scalar| if value.scalar() == to { value } else { Expr::op(Op::Bitcast, to, [value]) };
-        let expected = self.variable_with("expected", &cast(Expr::load(cell.access(0, stored, Role::Data)), bits));
+        let expected = self.code.variable_with("expected", &cast(Expr::load(cell.access(0, stored, Role::Data)), bits));
         let attempt = |b: &mut Self| {
-            let guess = b.pin(&expected);
+            let guess = b.code.pin(&expected);
             b.write(seen, &working_form(cast(guess.clone(), stored), ty).into());
             let new = cast(stored_form(&b.number(value), ty), bits);
             let out = touching(&[cell.address(), guess.clone(), new], &[], &[cell.object()]);
             let symbol = format!("__sync_val_compare_and_swap_{}", bits.bytes());
-            let found = b.call_c(&symbol, Some(bits), out, Reach::Nothing).expect("it has a result");
-            b.set(&expected, &found);
+            let found = b.code.call_c(&symbol, Some(bits), out, Reach::Nothing).expect("it has a result");
+            b.code.set(&expected, &found);
             found.compare(Ne, &guess)
         };
         self.repeat_while(attempt, |_| {});

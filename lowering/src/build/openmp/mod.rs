@@ -59,43 +59,32 @@ impl Builder<'_> {
         // Zero asks for the default number of threads.
         let threads = threads.map_or(Expr::index(0), |threads| self.pinned_index("threads", threads));
         let condition = condition.map_or(Expr::bool(true), |condition| self.scoped_value(|b| b.number(condition)));
-        let threads = self.pin(&condition.select(&threads, &Expr::index(1)));
-        self.outlined(body, |b, launch| b.start_team(launch, &threads));
+        let threads = self.code.pin(&condition.select(&threads, &Expr::index(1)));
+        self.outlined(body, |b, launch| b.code.start_team(launch, &threads));
     }
 
     fn concurrent(&mut self, worthwhile: &typed::Expr, body: &[typed::Stmt]) {
         let alone = self.scoped_value(|b| b.number(worthwhile)).not();
-        let alone = self.pin_as("alone", &alone);
+        let alone = self.code.pin_as("alone", &alone);
         self.threads.alone = Some(alone.clone());
         self.outlined(body, |b, launch| {
-            b.branch(&alone, |b| b.run_alone(launch), |b| b.start_team(launch, &Expr::index(0)))
+            b.branch(&alone, |b| b.code.run_alone(launch), |b| b.code.start_team(launch, &Expr::index(0)))
         });
         self.threads.alone = None;
     }
 
-    /// No access to memory that other threads can reach moves across such a call.
-    fn runtime(
-        &mut self,
-        symbol: &str,
-        result: Option<Scalar>,
-        arguments: &[Expr],
-        writes: &[ObjectId],
-    ) -> Option<Expr> {
-        self.call_c(symbol, result, touching(arguments, &[], writes), Reach::Anything)
-    }
-
     /// Calls a function that returns a C `bool`.
     fn ask_runtime(&mut self, symbol: &str, arguments: &[Expr], writes: &[ObjectId]) -> Expr {
-        let answer = self.runtime(symbol, Some(Scalar::I8), arguments, writes).expect("it has a result");
+        let answer = self.code.runtime(symbol, Some(Scalar::I8), arguments, writes).expect("it has a result");
         answer.compare(Ne, &Expr::int(Scalar::I8, 0))
     }
 
     fn about_team(&mut self, symbol: &str, when_alone: i64) -> Expr {
         let in_team = self.threads.alone.as_ref().map_or(Expr::bool(true), Expr::not);
         let answer = self.value_if(&in_team, &Expr::index(when_alone), |b| {
-            b.runtime(symbol, Some(Scalar::I32), &[], &[]).expect("it has a result").convert(Scalar::I64)
+            b.code.runtime(symbol, Some(Scalar::I32), &[], &[]).expect("it has a result").convert(Scalar::I64)
         });
-        self.pin(&answer)
+        self.code.pin(&answer)
     }
 
     fn thread_number(&mut self) -> Expr {
@@ -107,11 +96,24 @@ impl Builder<'_> {
     }
 
     fn barrier(&mut self) {
-        self.runtime("GOMP_barrier", None, &[], &[]);
+        self.code.runtime("GOMP_barrier", None, &[], &[]);
     }
 
     fn single(&mut self, body: impl FnOnce(&mut Self)) {
         let is_first = self.ask_runtime("GOMP_single_start", &[], &[]);
         self.when(&is_first, body);
+    }
+}
+
+impl Code<'_> {
+    /// No access to memory that other threads can reach moves across such a call.
+    fn runtime(
+        &mut self,
+        symbol: &str,
+        result: Option<Scalar>,
+        arguments: &[Expr],
+        writes: &[ObjectId],
+    ) -> Option<Expr> {
+        self.call_c(symbol, result, touching(arguments, &[], writes), Reach::Anything)
     }
 }

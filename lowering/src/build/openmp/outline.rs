@@ -13,8 +13,8 @@ use fhoist_dialects::loops::{
 };
 
 use super::frame::Renumbering;
-use crate::build::builder::id_of;
 use crate::build::call::touching;
+use crate::build::code::id_of;
 use crate::build::*;
 
 const WORD: i64 = 8;
@@ -87,7 +87,8 @@ impl Builder<'_> {
         let known = self.threads.changed.get(&body.as_ptr()).cloned().unwrap_or_default();
         self.rebinding(&known, |b| {
             let cells = b.move_to_memory(&known);
-            let (variables, objects, regions) = (b.locals.vars.len(), b.locals.objects.len(), b.threads.regions.len());
+            let (variables, objects, regions) =
+                (b.code.locals.vars.len(), b.code.locals.objects.len(), b.threads.regions.len());
             let code = b.region_code(body);
             let changed = b.changed_scalars(&Uses::of(&code).assigned);
             if changed.is_empty() {
@@ -98,7 +99,9 @@ impl Builder<'_> {
                 b.threads.changed.entry(body.as_ptr()).or_default().extend(changed);
                 b.outlined(body, run);
             }
-            cells.iter().for_each(|(variables, cell)| b.write(&Place::Variables(variables.clone()), &b.load(cell)));
+            cells
+                .iter()
+                .for_each(|(variables, cell)| b.write(&Place::Variables(variables.clone()), &b.code.load(cell)));
         });
     }
 
@@ -131,7 +134,7 @@ impl Builder<'_> {
             let known = cells.iter().find(|(other, _)| other.parts() == value.parts()).map(|(_, cell)| cell.clone());
             let cell = known.unwrap_or_else(|| {
                 let cell = self.copy_of(&value, self.file.program[id].declared.ty);
-                self.locals[cell.object()].name = self.file.program[id].name.as_str().into();
+                self.code.locals[cell.object()].name = self.file.program[id].name.as_str().into();
                 cells.push((value, cell.clone()));
                 cell
             });
@@ -145,13 +148,13 @@ impl Builder<'_> {
         let mut uses = Uses::of(&body);
         let all = uses.addressed.iter().chain(&uses.read).chain(&uses.written).copied();
         let outer_objects = all.filter(|object| (object.0 as usize) < objects);
-        let borrowed: BTreeSet<_> = outer_objects.filter(|&object| is_in_frame(&self.locals[object])).collect();
+        let borrowed: BTreeSet<_> = outer_objects.filter(|&object| is_in_frame(&self.code.locals[object])).collect();
         let mut passed: Vec<(Expr, Expr)> = (uses.read_variables.range(..VarId(variables as u32)))
-            .map(|&variable| (self.locals.read(variable), self.locals.read(variable)))
+            .map(|&variable| (self.code.locals.read(variable), self.code.locals.read(variable)))
             .collect();
         let mut addresses = FxHashMap::default();
         for &object in uses.addressed.intersection(&borrowed) {
-            let inside = self.variable(&self.locals[object].name.clone(), Scalar::Ptr);
+            let inside = self.code.variable(&self.code.locals[object].name.clone(), Scalar::Ptr);
             addresses.insert(Expr::address(object), inside.clone());
             passed.push((Expr::address(object), inside));
         }
@@ -160,21 +163,22 @@ impl Builder<'_> {
         let outside = self.words("context", WORD * passed.len() as i64);
         for (position, (value, _)) in (0..).zip(&passed) {
             let slot = slot(&outside, position, value.scalar());
-            self.emit(StmtKind::Store(slot.clone(), value.convert(slot.ty.scalar)));
+            self.code.emit(StmtKind::Store(slot.clone(), value.convert(slot.ty.scalar)));
         }
-        let context = self.variable("context", Scalar::Ptr);
-        body.splice(0..0, self.read_context(&context, &passed));
-        body.push(StmtKind::Return(Vec::new()).at(self.span));
+        let context = self.code.variable("context", Scalar::Ptr);
+        body.splice(0..0, self.code.read_context(&context, &passed));
+        body.push(StmtKind::Return(Vec::new()).at(self.code.span));
 
-        let is_visible_outside = |object: &ObjectId| borrowed.contains(object) || !is_in_frame(&self.locals[*object]);
+        let is_visible_outside =
+            |object: &ObjectId| borrowed.contains(object) || !is_in_frame(&self.code.locals[*object]);
         uses.read.retain(is_visible_outside);
         uses.written.retain(is_visible_outside);
         uses.read.insert(outside.object());
         let number = self.output.module.procedures.len() + self.threads.regions.len();
-        let symbol: Rc<str> = format!("omp.line{}.{number}", self.file.sources.locate(self.span).line).into();
+        let symbol: Rc<str> = format!("omp.line{}.{number}", self.file.sources.locate(self.code.span).line).into();
         self.threads.regions.push(Region {
             symbol: symbol.clone(),
-            span: self.span,
+            span: self.code.span,
             context: id_of(&context),
             body,
             borrowed,
@@ -182,10 +186,48 @@ impl Builder<'_> {
         Launch { symbol, context: outside.address(), uses }
     }
 
+    /// Adds the regions of the procedure called `name` to the module, once its own `code` is complete.
+    pub(in crate::build) fn define_regions(&mut self, name: &str, code: &[Stmt]) {
+        let regions = std::mem::take(&mut self.threads.regions);
+        let has_regions = !regions.is_empty();
+        for Region { symbol, span, context, mut body, borrowed } in regions {
+            self.code.complete_objects(&mut body);
+            let mut tables = Renumbering::new(&self.code.locals);
+            tables.block(&mut body);
+            let context = tables.var(context);
+            let Renumbering { mut locals, objects, .. } = tables;
+            for object in borrowed.iter().filter_map(|object| objects.get(object)) {
+                locals[*object].storage = Storage::Indirect;
+            }
+            expose_to_threads(&mut locals);
+            let parameters = vec![Parameter { ty: Scalar::Ptr.into(), passing: Passing::Direct }];
+            let signature = Rc::new(Signature { parameters, results: Vec::new() });
+            let (name, linkage, parameters) = (name.to_owned(), Linkage::Internal, vec![context]);
+            self.output.module.procedures.push(Procedure {
+                name,
+                symbol,
+                linkage,
+                span,
+                signature,
+                parameters,
+                locals,
+                body,
+            });
+        }
+        if has_regions {
+            trim_frame(&mut self.code.locals, code);
+        }
+        if self.threads.has_orphans {
+            expose_to_threads(&mut self.code.locals);
+        }
+    }
+}
+
+impl Code<'_> {
     fn read_context(&mut self, context: &Expr, passed: &[(Expr, Expr)]) -> Vec<Stmt> {
         let object = Object { read_only: true, always_present: true, ..Object::private("context", Storage::Indirect) };
         let object = self.locals.new_object(object);
-        let context = self.bytes_at(object, context.clone(), Expr::index(WORD * passed.len() as i64));
+        let context = self.file.bytes_at(object, context.clone(), Expr::index(WORD * passed.len() as i64));
         let load = |(position, (_, inside)): (i64, &(Expr, Expr))| {
             let value = Expr::load(slot(&context, position, inside.scalar()));
             let value =
@@ -213,42 +255,6 @@ impl Builder<'_> {
 
     pub(super) fn run_alone(&mut self, launch: &Launch) {
         self.call_with(&launch.symbol, std::slice::from_ref(&launch.context), &launch.uses);
-    }
-
-    /// Adds the regions of the procedure called `name` to the module, once its own `code` is complete.
-    pub(in crate::build) fn define_regions(&mut self, name: &str, code: &[Stmt]) {
-        let regions = std::mem::take(&mut self.threads.regions);
-        let has_regions = !regions.is_empty();
-        for Region { symbol, span, context, mut body, borrowed } in regions {
-            self.complete_objects(&mut body);
-            let mut tables = Renumbering::new(&self.locals);
-            tables.block(&mut body);
-            let context = tables.var(context);
-            let Renumbering { mut locals, objects, .. } = tables;
-            for object in borrowed.iter().filter_map(|object| objects.get(object)) {
-                locals[*object].storage = Storage::Indirect;
-            }
-            expose_to_threads(&mut locals);
-            let parameters = vec![Parameter { ty: Scalar::Ptr.into(), passing: Passing::Direct }];
-            let signature = Rc::new(Signature { parameters, results: Vec::new() });
-            let (name, linkage, parameters) = (name.to_owned(), Linkage::Internal, vec![context]);
-            self.output.module.procedures.push(Procedure {
-                name,
-                symbol,
-                linkage,
-                span,
-                signature,
-                parameters,
-                locals,
-                body,
-            });
-        }
-        if has_regions {
-            trim_frame(&mut self.locals, code);
-        }
-        if self.threads.has_orphans {
-            expose_to_threads(&mut self.locals);
-        }
     }
 }
 

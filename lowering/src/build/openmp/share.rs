@@ -47,7 +47,7 @@ impl Builder<'_> {
         }
         let levels: Vec<_> =
             perfect_nest(body).take(depth).filter_map(divided_range).map(|range| self.level(range)).collect();
-        let total = self.pin_as("iterations", &iterations(&levels));
+        let total = self.code.pin_as("iterations", &iterations(&levels));
         let chunk = chunk.map(|chunk| self.pinned_index("chunk", chunk));
         let run = |b: &mut Self, first: &Expr, end: &Expr| {
             b.run_range(&levels, first, end, body);
@@ -68,28 +68,28 @@ impl Builder<'_> {
 
     fn level(&mut self, range: &LoopRange) -> Level {
         let [start, end, step] = self.range_bounds(std::slice::from_ref(range)).remove(0);
-        let trips = self.trip_count(&start, &end, &step);
-        Level { counter: range.counter, start, step, trips: self.pin_as("trips", &trips) }
+        let trips = self.code.trip_count(&start, &end, &step);
+        Level { counter: range.counter, start, step, trips: self.code.pin_as("trips", &trips) }
     }
 
     /// This thread's one range, as both hosts choose it: the first threads get one iteration more.
     fn own_block(&mut self, total: &Expr) -> (Expr, Expr) {
         let (thread, threads) = (self.thread_number(), self.team_size());
-        let (each, left_over) = (self.pin(&(total / &threads)), self.pin(&(total % &threads)));
+        let (each, left_over) = (self.code.pin(&(total / &threads)), self.code.pin(&(total % &threads)));
         let start_of = |thread: &Expr| thread * &each + thread.min(&left_over);
-        (self.pin_as("first", &start_of(&thread)), self.pin_as("end", &start_of(&(&thread + 1))))
+        (self.code.pin_as("first", &start_of(&thread)), self.code.pin_as("end", &start_of(&(&thread + 1))))
     }
 
     /// Chunks go to the threads in turn.
     fn deal_chunks(&mut self, total: &Expr, chunk: &Expr, run: impl FnOnce(&mut Self, &Expr, &Expr)) {
-        let chunk = self.pin(&chunk.min(total).max(&Expr::index(1)));
+        let chunk = self.code.pin(&chunk.min(total).max(&Expr::index(1)));
         let (thread, threads) = (self.thread_number(), self.team_size());
-        let next = self.variable_with("next", &(thread * &chunk));
+        let next = self.code.variable_with("next", &(thread * &chunk));
         self.repeat_while(
             |_| next.compare(Lt, total),
             |b| {
-                let (first, end) = (b.pin_as("first", &next), b.pin_as("end", &(&next + &chunk).min(total)));
-                b.set(&next, &(&next + threads * &chunk));
+                let (first, end) = (b.code.pin_as("first", &next), b.code.pin_as("end", &(&next + &chunk).min(total)));
+                b.code.set(&next, &(&next + threads * &chunk));
                 run(b, &first, &end);
             },
         );
@@ -107,18 +107,18 @@ impl Builder<'_> {
         let answer = [range.address(), range.address().offset(&Expr::index(8))];
         let arguments = [&[Expr::index(0), total.clone(), Expr::index(1)], chunk, &answer].concat();
         let more = self.ask_runtime(&format!("GOMP_loop_{schedule}_start"), &arguments, &[range.object()]);
-        let more = self.variable_with("more", &more);
+        let more = self.code.variable_with("more", &more);
         self.repeat_while(
             |_| more.clone(),
             |b| {
                 let [first, end] =
-                    [0, 8].map(|offset| b.pin(&Expr::load(range.access(offset, Scalar::I64, Role::Data))));
+                    [0, 8].map(|offset| b.code.pin(&Expr::load(range.access(offset, Scalar::I64, Role::Data))));
                 run(b, &first, &end);
                 let next = b.ask_runtime(&format!("GOMP_loop_{schedule}_next"), &answer, &[range.object()]);
-                b.set(&more, &next);
+                b.code.set(&more, &next);
             },
         );
-        self.runtime("GOMP_loop_end_nowait", None, &[], &[]);
+        self.code.runtime("GOMP_loop_end_nowait", None, &[], &[]);
     }
 
     /// A range of a collapsed nest is a few rectangular boxes: part of a row, whole rows, part of a row.
@@ -126,31 +126,23 @@ impl Builder<'_> {
         if let [_] = levels {
             return self.run_box(levels, &[(first.clone(), end - first)], body);
         }
-        let position = self.variable_with("position", first);
+        let position = self.code.variable_with("position", first);
         self.repeat_while(
             |_| position.compare(Lt, end),
             |b| {
-                let sides: Vec<_> = (0..levels.len()).map(|level| b.side(&levels[level..], &position, end)).collect();
+                let sides: Vec<_> =
+                    (0..levels.len()).map(|level| b.code.side(&levels[level..], &position, end)).collect();
                 let counts: Vec<_> = sides.iter().map(|(_, count)| count.clone()).collect();
-                b.set(&position, &(&position + product(&counts)));
+                b.code.set(&position, &(&position + product(&counts)));
                 b.run_box(levels, &sides, body);
             },
         );
     }
 
-    /// The first iteration and the number of iterations of `levels[0]` in the largest box that starts at `position`.
-    fn side(&mut self, levels: &[Level], position: &Expr, end: &Expr) -> (Expr, Expr) {
-        let (inner, trips) = (self.pin(&iterations(&levels[1..])), &levels[0].trips);
-        let first = self.pin(&(position / &inner % trips));
-        let whole = ((end - position) / &inner).min(&(trips - &first)).max(&Expr::index(1));
-        let is_aligned = (position % &inner).compare(Eq, &Expr::index(0));
-        (first, self.pin(&is_aligned.select(&whole, &Expr::index(1))))
-    }
-
     fn run_box(&mut self, levels: &[Level], sides: &[(Expr, Expr)], body: &[typed::Stmt]) {
         for (Level { counter, start, step, .. }, (first, count)) in levels.iter().zip(sides) {
-            let from = self.pin_as("start", &(start + first * step));
-            let to = self.pin_as("end", &(&from + (count - 1) * step));
+            let from = self.code.pin_as("start", &(start + first * step));
+            let to = self.code.pin_as("end", &(&from + (count - 1) * step));
             self.threads.shares.insert(*counter, [from, to, step.clone()]);
         }
         self.block(body);
@@ -167,7 +159,7 @@ impl Builder<'_> {
                 other => matches!(other, typed::StmtKind::Where(_)),
             };
             let code = self.detached(|b| b.block(std::slice::from_ref(statement))).0;
-            if is_array && is_divisible(&code) { self.divide_nest(code) } else { self.single(|b| b.append(code)) }
+            if is_array && is_divisible(&code) { self.divide_nest(code) } else { self.single(|b| b.code.append(code)) }
         }
     }
 
@@ -176,14 +168,25 @@ impl Builder<'_> {
             unreachable!("it is divisible")
         };
         if !code.is_empty() {
-            self.append(code);
+            self.code.append(code);
             // The scalars on the right may be elements that another thread is about to assign.
             self.barrier();
         }
-        let total = self.pin(&(&outermost.end - &outermost.start + 1).max(&Expr::index(0)));
+        let total = self.code.pin(&(&outermost.end - &outermost.start + 1).max(&Expr::index(0)));
         let (first, end) = self.own_block(&total);
         (outermost.start, outermost.end) = (&outermost.start + first, &outermost.start + end - 1);
-        self.append(vec![outermost.at(span)]);
+        self.code.append(vec![outermost.at(span)]);
+    }
+}
+
+impl Code<'_> {
+    /// The first iteration and the number of iterations of `levels[0]` in the largest box that starts at `position`.
+    fn side(&mut self, levels: &[Level], position: &Expr, end: &Expr) -> (Expr, Expr) {
+        let (inner, trips) = (self.pin(&iterations(&levels[1..])), &levels[0].trips);
+        let first = self.pin(&(position / &inner % trips));
+        let whole = ((end - position) / &inner).min(&(trips - &first)).max(&Expr::index(1));
+        let is_aligned = (position % &inner).compare(Eq, &Expr::index(0));
+        (first, self.pin(&is_aligned.select(&whole, &Expr::index(1))))
     }
 }
 

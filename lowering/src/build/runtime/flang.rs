@@ -55,7 +55,7 @@ impl Statement {
 
     fn step(&self, b: &mut Builder, name: &str, operands: &[Expr], lent: &Lent) {
         let succeeded = self.call(b, name, Some(Scalar::I8), operands, lent).expect("it has a result");
-        b.set(&self.succeeded, &succeeded);
+        b.code.set(&self.succeeded, &succeeded);
     }
 
     fn set(&self, b: &mut Builder, Specifier { keyword, value }: &Specifier) {
@@ -136,13 +136,13 @@ impl Builder<'_> {
     pub(super) fn flang_io(&mut self, io: &Io) -> Outcome {
         let message = io.status.message.as_ref().map(|message| self.frozen(message));
         let unit = io.unit.as_ref().filter(|unit| unit.ty != Type::Character).map(|unit| self.number(unit));
-        let unit = unit.map(|unit| self.pin(&unit));
+        let unit = unit.map(|unit| self.code.pin(&unit));
         let refusal = unit.as_ref().map_or(c_int(0), |unit| self.check_unit(io, unit, message.as_ref()));
-        let status = self.variable_with("status", &refusal);
+        let status = self.code.variable_with("status", &refusal);
         self.when(&refusal.compare(Eq, &c_int(0)), |b| {
             let statement = b.begin_statement(io, unit.map(|unit| unit.convert(Scalar::I32)));
             let ended = statement.carry_out(b, io, message.as_ref());
-            b.set(&status, &ended);
+            b.code.set(&status, &ended);
         });
         if let Some(stat) = &io.status.stat {
             self.give(stat, &status);
@@ -158,7 +158,7 @@ impl Builder<'_> {
         let is_handled = c_bool(io.status.stat.is_some() || io.handlers.error.is_some());
         let text = message.map_or([null(), Expr::index(0)], |message| [message.address(), message.length()]);
         let lent = message.map(|message| Lent::default().with(message, true)).unwrap_or_default();
-        let arguments = [[unit.clone(), is_handled], text, self.source_place(self.span)].concat();
+        let arguments = [[unit.clone(), is_handled], text, self.source_place(self.code.span)].concat();
         let symbol = "_FortranAioCheckUnitNumberInRange64";
         self.call_library(symbol, Some(Scalar::I32), &arguments, &lent).expect("it has a result")
     }
@@ -181,9 +181,9 @@ impl Builder<'_> {
             IoAction::Endfile => ("Endfile".to_owned(), unit),
             IoAction::Flush => ("Flush".to_owned(), unit),
         };
-        arguments.extend(self.source_place(self.span));
+        arguments.extend(self.source_place(self.code.span));
         let cookie = self.call_library(&format!("_FortranAioBegin{name}"), Some(Scalar::Ptr), &arguments, &lent);
-        let succeeded = self.variable_with("succeeded", &Expr::int(Scalar::I8, 1));
+        let succeeded = self.code.variable_with("succeeded", &Expr::int(Scalar::I8, 1));
         Statement { action: io.action, cookie: cookie.expect("it has a result"), succeeded, lent }
     }
 

@@ -48,7 +48,7 @@ impl Statement {
     }
 
     fn put(&self, b: &mut Builder, offset: i64, value: &Expr) {
-        b.set_descriptor_field(&self.block, offset, value);
+        b.code.set_descriptor_field(&self.block, offset, value);
     }
 
     fn put_text(&mut self, b: &mut Builder, keyword: &str, text: &Reference, is_written: bool) {
@@ -107,7 +107,7 @@ impl Statement {
         let (records, is_written) = (b.frozen(unit), self.action == IoAction::Write);
         let mut descriptor = null();
         if unit.rank > 0 {
-            if b.has_whole_strides(&records).as_int() != Some(1) {
+            if b.file.has_whole_strides(&records).as_int() != Some(1) {
                 b.unsupported("an internal unit that is a part of each element of an array");
             }
             descriptor = b.described(&records, &mut self.lent);
@@ -145,14 +145,14 @@ impl Statement {
     }
 
     fn result(&self, b: &Builder) -> Expr {
-        b.descriptor_field(&self.block, layout::FLAGS, Scalar::I32).binary(Op::And, &c_int(layout::RESULT_MASK))
+        b.code.descriptor_field(&self.block, layout::FLAGS, Scalar::I32).binary(Op::And, &c_int(layout::RESULT_MASK))
     }
 }
 
 impl Channel for Statement {
     /// The library may count strides in elements, whatever the span.
     fn takes_whole(&self, b: &Builder, array: &Reference) -> Expr {
-        b.has_whole_strides(array)
+        b.file.has_whole_strides(array)
     }
 
     fn transfer(&self, b: &mut Builder, data: &Reference) {
@@ -183,8 +183,8 @@ impl Builder<'_> {
     fn parameter_block(&mut self) -> Reference {
         self.runtime.spare_blocks.pop().unwrap_or_else(|| {
             let storage = Storage::Stack { bytes: layout::BLOCK_BYTES, align: 16 };
-            let object = self.locals.new_object(Object::private("input and output", storage));
-            self.bytes_at(object, Expr::address(object), Expr::index(layout::BLOCK_BYTES as i64))
+            let object = self.code.locals.new_object(Object::private("input and output", storage));
+            self.file.bytes_at(object, Expr::address(object), Expr::index(layout::BLOCK_BYTES as i64))
         })
     }
 
@@ -192,7 +192,7 @@ impl Builder<'_> {
         let block = self.parameter_block();
         let mut statement = Statement { action: io.action, flags: 0, lent: Lent::default().with(&block, true), block };
         // gfortran names the last line of a statement.
-        let [file, line] = self.source_place(Span { start: self.span.end.saturating_sub(1), ..self.span });
+        let [file, line] = self.source_place(Span { start: self.code.span.end.saturating_sub(1), ..self.code.span });
         statement.put(self, layout::FILE_NAME, &file);
         statement.put(self, layout::LINE, &line);
         statement.put_specifiers(self, io);
@@ -201,7 +201,7 @@ impl Builder<'_> {
             Some(unit) => self.number(unit),
             None => c_int(0),
         };
-        let unit = self.pin(&unit);
+        let unit = self.code.pin(&unit);
         statement.put_flags_and_unit(self, &unit);
         let (symbol, arguments) = (entry_point(io.action), [statement.block.address()]);
         self.call_library(symbol, None, &arguments, &statement.lent);
@@ -209,7 +209,7 @@ impl Builder<'_> {
             self.transfer_list(io, &statement);
             self.call_library(&format!("{symbol}_done"), None, &arguments, &statement.lent);
         }
-        let result = if io.can_recover() { self.pin(&statement.result(self)) } else { c_int(0) };
+        let result = if io.can_recover() { self.code.pin(&statement.result(self)) } else { c_int(0) };
         self.runtime.spare_blocks.push(statement.block);
         layout::RESULTS.map(|code| result.compare(Eq, &c_int(code)))
     }

@@ -31,7 +31,7 @@ impl Builder<'_> {
     fn transfer_items(&mut self, list: &List, items: &[ArrayItem]) {
         for item in items {
             // An item may depend on what the one before has read, so each counts as a statement.
-            self.at_statement(self.span, |b| match item {
+            self.at_statement(self.code.span, |b| match item {
                 ArrayItem::Value(value) => {
                     let place = b.place(value);
                     b.transfer_place(list, place, value.ty);
@@ -39,7 +39,7 @@ impl Builder<'_> {
                 ArrayItem::Loop { range, items } => b.implied_do(list, range, items),
             });
             if list.io.can_recover() {
-                self.when(&list.channel.has_failed(self), |b| b.emit(list.leave.clone()));
+                self.when(&list.channel.has_failed(self), |b| b.code.emit(list.leave.clone()));
             }
         }
     }
@@ -49,10 +49,10 @@ impl Builder<'_> {
             b.counted_loop(range, Claim::Nothing, |b| b.transfer_items(&List { leave, ..*list }, items));
         });
         // The standard leaves the counter undefined, but programs use it to learn how much they have read.
-        if list.io.can_recover() && self.host_library() == Abi::Flang {
+        if list.io.can_recover() && self.file.host_library() == Abi::Flang {
             let counter = self.binding(range.counter).place;
             self.when(&list.channel.has_failed(self), |b| {
-                let next = b.number(&range.step) + b.read(&counter).number();
+                let next = b.number(&range.step) + b.code.read(&counter).number();
                 b.write(&counter, &next.into());
             });
         }
@@ -70,23 +70,23 @@ impl Builder<'_> {
                 self.transfer_memory(list, &stored);
             }
             Place::Memory(data)
-                if is_input || !data.axes.is_empty() || matches!(self.load(&data), Value::Memory(_)) =>
+                if is_input || !data.axes.is_empty() || matches!(self.code.load(&data), Value::Memory(_)) =>
             {
                 self.transfer_memory(list, &data);
             }
             // The library gets a copy, so that LLVM does not see the variable's address escape.
             number => {
-                let copy = self.copy_of(&self.read(&number), ty);
+                let copy = self.copy_of(&self.code.read(&number), ty);
                 list.channel.transfer(self, &copy);
                 if is_input {
-                    self.write(&number, &self.load(&copy));
+                    self.write(&number, &self.code.load(&copy));
                 }
             }
         }
     }
 
     fn transfer_memory(&mut self, list: &List, data: &Reference) {
-        let data = self.freeze(data);
+        let data = self.code.freeze(data);
         let by_elements = |b: &mut Self| b.nest(&data.extents(), |b, at| b.transfer_memory(list, &data.at(at)));
         match data.element.ty {
             Type::Record(id) if data.axes.is_empty() => {

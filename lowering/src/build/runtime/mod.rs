@@ -60,22 +60,18 @@ impl Builder<'_> {
         }
     }
 
-    pub fn host_library(&self) -> Abi {
-        self.file.abi.conventions().library
-    }
-
     fn library_state(&mut self) -> ObjectId {
         let state = || Object { visible_to_calls: true, ..Object::private("run-time library", Storage::Indirect) };
-        *self.runtime.library.get_or_insert_with(|| self.locals.new_object(state()))
+        *self.runtime.library.get_or_insert_with(|| self.code.locals.new_object(state()))
     }
 
     fn call_library(&mut self, symbol: &str, result: Option<Scalar>, arguments: &[Expr], lent: &Lent) -> Option<Expr> {
         let writes = [&lent.writes[..], &[self.library_state()]].concat();
-        self.call_c(symbol, result, touching(arguments, &lent.reads, &writes), Reach::Nothing)
+        self.code.call_c(symbol, result, touching(arguments, &lent.reads, &writes), Reach::Nothing)
     }
 
     fn io_statement(&mut self, io: &Io) {
-        let outcome = self.scope(|b| match b.host_library() {
+        let outcome = self.scope(|b| match b.file.host_library() {
             Abi::Gfortran => b.gfortran_io(io),
             Abi::Flang => b.flang_io(io),
         });
@@ -88,10 +84,10 @@ impl Builder<'_> {
 
     fn stop_statement(&mut self, stop: &Stop) {
         let code = stop.code.as_ref().map(|code| self.scalar(code));
-        let code = code.map(|code| self.pin_value(&code));
+        let code = code.map(|code| self.code.pin_value(&code));
         let quiet = stop.quiet.as_ref().map_or(c_int(0), |quiet| self.number(quiet).convert(Scalar::I32));
         let reads = if let Some(Value::Memory(text)) = &code { vec![text.object()] } else { Vec::new() };
-        let (symbol, mut arguments) = match self.host_library() {
+        let (symbol, mut arguments) = match self.file.host_library() {
             Abi::Gfortran => gfortran::stop_call(stop.is_error, code),
             Abi::Flang => flang::stop_call(stop.is_error, code),
         };
@@ -108,14 +104,14 @@ impl Builder<'_> {
     fn end_program(&mut self, symbol: &str, arguments: &[Expr], reads: &[ObjectId]) {
         // Exit handlers may read the program's data. Nothing can see what they write.
         let writes = [self.library_state()];
-        self.call_c(symbol, None, touching(arguments, reads, &writes), Reach::AtExit);
-        self.emit(StmtKind::Unreachable);
+        self.code.call_c(symbol, None, touching(arguments, reads, &writes), Reach::AtExit);
+        self.code.emit(StmtKind::Unreachable);
     }
 
     /// The file's name as a C string, and the line, for the library's messages.
     pub fn source_place(&mut self, span: Span) -> [Expr; 2] {
         let place = self.file.sources.locate_original(span);
-        let path = match self.host_library() {
+        let path = match self.file.host_library() {
             Abi::Gfortran => place.path.to_owned(),
             Abi::Flang => std::path::absolute(place.path).unwrap_or_else(|_| place.path.to_owned()),
         };
@@ -127,7 +123,7 @@ impl Builder<'_> {
     fn frozen(&mut self, text: &typed::Expr) -> Reference {
         let place = self.place(text);
         let reference = self.in_memory(place, text.ty);
-        self.freeze(&reference)
+        self.code.freeze(&reference)
     }
 
     /// The elements of an array are taken as one string.
@@ -138,7 +134,7 @@ impl Builder<'_> {
         }
         let lines = self.array(format);
         let lines = self.materialize(&lines);
-        Some(self.bytes_at(lines.object(), lines.address(), lines.length() * lines.size()))
+        Some(self.file.bytes_at(lines.object(), lines.address(), lines.length() * lines.size()))
     }
 
     /// The address of a new descriptor of `data`, which is added to `lent`.
@@ -154,16 +150,22 @@ impl Builder<'_> {
     /// A copy of a scalar variable as type `ty`, for the library to define. It is assigned back when the scope ends.
     fn stand_in(&mut self, variable: &typed::Expr, ty: Type) -> Reference {
         let place = match self.place(variable).followed(self) {
-            Place::Memory(reference) => Place::Memory(self.freeze(&reference)),
+            Place::Memory(reference) => Place::Memory(self.code.freeze(&reference)),
             place => place,
         };
         let converted = |number: Expr, ty: Type| match ty {
             Type::Logical(_) => Value::Number(number),
             _ => number.convert(scalar_of(ty)).into(),
         };
-        let copy = self.copy_of(&converted(self.read(&place).number(), ty), ty);
+        let copy = self.copy_of(&converted(self.code.read(&place).number(), ty), ty);
         let (result, own_type) = (copy.clone(), variable.ty);
-        self.defer(move |b| b.write(&place, &converted(b.load(&result).number(), own_type)));
+        self.defer(move |b| b.write(&place, &converted(b.code.load(&result).number(), own_type)));
         copy
+    }
+}
+
+impl File<'_> {
+    pub fn host_library(&self) -> Abi {
+        self.abi.conventions().library
     }
 }

@@ -39,7 +39,7 @@ impl Builder<'_> {
                     self.optional_integer(status, ["_gfortran_exit_i4", "_FortranAExit"], 0);
                 self.end_program(symbol, &arguments, &lent.reads);
             }
-            (Routine::Abort, _) => match self.host_library() {
+            (Routine::Abort, _) => match self.file.host_library() {
                 Abi::Gfortran => self.end_program("_gfortran_abort", &[], &[]),
                 Abi::Flang => self.end_program("_FortranAAbort", &[], &[]),
             },
@@ -53,7 +53,7 @@ impl Builder<'_> {
         [gfortran, flang]: [&'s str; 2],
         default: i64,
     ) -> (&'s str, [Expr; 1], Lent) {
-        match (self.host_library(), given.map(|given| self.number(given).convert(Scalar::I32))) {
+        match (self.file.host_library(), given.map(|given| self.number(given).convert(Scalar::I32))) {
             (Abi::Flang, number) => (flang, [number.unwrap_or(c_int(default))], Lent::default()),
             (Abi::Gfortran, None) => (gfortran, [null()], Lent::default()),
             (Abi::Gfortran, Some(number)) => {
@@ -65,19 +65,19 @@ impl Builder<'_> {
 
     fn random_numbers(&mut self, harvest: &Reference) {
         let (mut lent, kind) = (Lent::default().with(harvest, true), self.file.layouts.bytes(harvest.element.ty));
-        let (symbol, arguments) = match self.host_library() {
+        let (symbol, arguments) = match self.file.host_library() {
             Abi::Gfortran if harvest.axes.is_empty() => (format!("_gfortran_random_r{kind}"), vec![harvest.address()]),
             Abi::Gfortran => (format!("_gfortran_arandom_r{kind}"), vec![self.described(harvest, &mut lent)]),
             Abi::Flang => {
                 let descriptor = vec![self.described(harvest, &mut lent)];
-                ("_FortranARandomNumber".to_owned(), [descriptor, self.source_place(self.span).into()].concat())
+                ("_FortranARandomNumber".to_owned(), [descriptor, self.source_place(self.code.span).into()].concat())
             }
         };
         self.call_library(&symbol, None, &arguments, &lent);
     }
 
     fn cpu_time(&mut self, time: &typed::Expr) {
-        if self.host_library() == Abi::Flang {
+        if self.file.host_library() == Abi::Flang {
             let seconds = self.call_library("_FortranACpuTime", Some(Scalar::F64), &[], &Lent::default());
             return self.give(time, &seconds.expect("it has a result"));
         }
@@ -87,7 +87,7 @@ impl Builder<'_> {
 
     /// The unit of the count depends on the kind: under gfortran on the least of all, and under flang on each one's own.
     fn system_clock(&mut self, arguments: &[Option<typed::Expr>]) {
-        if self.host_library() == Abi::Flang {
+        if self.file.host_library() == Abi::Flang {
             for (variable, symbol) in arguments.iter().zip(FLANG_CLOCK) {
                 let Some(variable) = variable else { continue };
                 let kind = if let Type::Integer(kind) = variable.ty { kind } else { 8 };
@@ -106,7 +106,7 @@ impl Builder<'_> {
         let addresses: Vec<_> = cells.iter().map(|cell| cell.as_ref().map_or_else(null, Reference::address)).collect();
         self.call_library(&format!("_gfortran_system_clock_{kind}"), None, &addresses, &lent);
         for (variable, cell) in arguments.iter().flatten().zip(cells.iter().flatten()) {
-            self.give(variable, &self.load(cell).number());
+            self.give(variable, &self.code.load(cell).number());
         }
     }
 }

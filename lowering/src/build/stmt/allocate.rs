@@ -71,7 +71,7 @@ impl Builder<'_> {
             match self.place(object) {
                 Place::Resizable(array) => {
                     self.check_status(&array.allocated, ALREADY_ALLOCATED);
-                    self.resize(&array, &axes);
+                    self.code.resize(&array, &axes);
                     source.into_iter().for_each(|source| self.fill(&array.data, source));
                 }
                 Place::Handle(handle) if handle.format.polymorphic => {
@@ -89,10 +89,6 @@ impl Builder<'_> {
         }
     }
 
-    fn is_taken(&self, handle: &Handle) -> Expr {
-        if handle.format.indirection == Indirection::Pointer { Expr::bool(false) } else { self.has_data(handle) }
-    }
-
     fn allocate_polymorphic(
         &mut self,
         handle: &Handle,
@@ -100,16 +96,16 @@ impl Builder<'_> {
         source: Option<&Array>,
         report: Option<&Report>,
     ) {
-        let handle = self.freeze_handle(handle);
+        let handle = self.code.freeze_handle(handle);
         let model = match (source, mold) {
             (Some(source), _) => source.at(self, &[]).memory().clone(),
             (_, Some(mold)) if mold.is_polymorphic(self.file.program) => self.scalar(mold).memory().clone(),
-            _ => self.packed(handle.data, null(), mold.map_or(handle.format.ty, |mold| mold.ty).into(), &[]),
+            _ => self.code.packed(handle.data, null(), mold.map_or(handle.format.ty, |mold| mold.ty).into(), &[]),
         };
-        let model = self.pinned_record(&model);
+        let model = self.code.pinned_record(&model);
         let fault = (self.file.abi.conventions().status.already_allocated, ALREADY_ALLOCATED);
-        self.unless_failing(&self.is_taken(&handle), report, fault, |b| {
-            let bytes = b.dynamic_bytes(&model.dynamic_type());
+        self.unless_failing(&self.code.is_taken(&handle), report, fault, |b| {
+            let bytes = b.code.dynamic_bytes(&model.dynamic_type());
             b.with_new_memory(&handle, &[bytes], report, |b, base| {
                 b.start_polymorphic(&handle, base, &model, source.is_some())
             });
@@ -124,18 +120,18 @@ impl Builder<'_> {
         source: Option<&Array>,
         report: Option<&Report>,
     ) {
-        let handle = self.freeze_handle(handle);
-        let mut element = self.handle_element(&handle);
+        let handle = self.code.freeze_handle(handle);
+        let mut element = self.code.handle_element(&handle);
         if handle.has_deferred_length() {
             element.length = length.cloned().or(element.length);
         }
-        let taken = self.is_taken(&handle);
+        let taken = self.code.is_taken(&handle);
         let fault = (self.file.abi.conventions().status.already_allocated, ALREADY_ALLOCATED);
         self.unless_failing(&taken, report, fault, |b| {
             b.allocate_data(&handle, element, axes, report);
             if let Some(source) = source {
-                let succeeded = if report.is_some() { b.has_data(&handle) } else { Expr::bool(true) };
-                b.when(&succeeded, |b| b.fill(&b.contents(&handle), source));
+                let succeeded = if report.is_some() { b.code.has_data(&handle) } else { Expr::bool(true) };
+                b.when(&succeeded, |b| b.fill(&b.code.contents(&handle), source));
             }
         });
     }
@@ -145,9 +141,9 @@ impl Builder<'_> {
         let factors: Vec<_> =
             axes.iter().map(Axis::length).chain([self.file.layouts.element_bytes(&element)]).collect();
         self.with_new_memory(handle, &factors, report, |b, base| {
-            let data = b.packed(handle.data, base, element, axes);
+            let data = b.code.packed(handle.data, base, element, axes);
             b.point(handle, &data);
-            b.initialize(&b.contents(handle));
+            b.initialize(&b.code.contents(handle));
         });
     }
 
@@ -162,7 +158,7 @@ impl Builder<'_> {
         let estimate =
             factors.iter().map(|factor| factor.convert(Scalar::F64)).reduce(|a, b| a * b).expect("there is a factor");
         let fits = estimate.compare(Lt, &Expr::real(Scalar::F64, TOO_MANY_BYTES));
-        let bytes = self.pin(&fits.select(&product(factors), &Expr::index(TOO_MANY_BYTES as i64)));
+        let bytes = self.code.pin(&fits.select(&product(factors), &Expr::index(TOO_MANY_BYTES as i64)));
         let has_footer =
             self.file.abi.conventions().pointer_footer && handle.format.indirection == Indirection::Pointer;
         let footer = has_footer.then(|| (&bytes + 7) / 8 * 8);
@@ -170,8 +166,8 @@ impl Builder<'_> {
         let fault = (self.file.abi.conventions().status.out_of_memory, "out of memory");
         self.unless_failing(&base.compare(Eq, &null()), report, fault, |b| {
             if let Some(footer) = footer {
-                let cell = b.bytes_at(handle.data, base.offset(&footer), Expr::index(8));
-                b.set_descriptor_field(&cell, 0, &Expr::op(Op::Bitcast, Scalar::I64, [base.clone()]).not());
+                let cell = b.file.bytes_at(handle.data, base.offset(&footer), Expr::index(8));
+                b.code.set_descriptor_field(&cell, 0, &Expr::op(Op::Bitcast, Scalar::I64, [base.clone()]).not());
             }
             proceed(b, base.clone());
         });
@@ -183,11 +179,11 @@ impl Builder<'_> {
             match self.place(object) {
                 Place::Resizable(array) => {
                     self.check_status(&array.allocated.not(), NOT_ALLOCATED);
-                    self.release(&array);
+                    self.code.release(&array);
                 }
                 place => {
                     let (handle, code) = (place.handle(), self.file.abi.conventions().status.not_allocated);
-                    let missing = self.has_data(&handle).not();
+                    let missing = self.code.has_data(&handle).not();
                     self.unless_failing(&missing, report.as_ref(), (code, NOT_ALLOCATED), |b| b.free_data(&handle));
                 }
             }
@@ -198,15 +194,23 @@ impl Builder<'_> {
         let [from, to] = [from, to].map(|object| {
             let handle = self.place(object).handle();
             // From here on, one name's memory is the other's.
-            self.locals[handle.data].sharing = Sharing::Pointee;
-            self.freeze_handle(&handle)
+            self.code.locals[handle.data].sharing = Sharing::Pointee;
+            self.code.freeze_handle(&handle)
         });
         // FROM may be a part of TO, so it is emptied first.
-        let moved = self
-            .temporary_handle(from.format, self.handle_element(&from).length.filter(|_| !from.has_deferred_length()));
-        self.point(&moved, &self.contents(&from));
+        let moved = self.temporary_handle(
+            from.format,
+            self.code.handle_element(&from).length.filter(|_| !from.has_deferred_length()),
+        );
+        self.point(&moved, &self.code.contents(&from));
         self.forget_data(&from);
         self.free_if_allocated(&to);
-        self.point(&to, &self.contents(&moved));
+        self.point(&to, &self.code.contents(&moved));
+    }
+}
+
+impl Code<'_> {
+    fn is_taken(&self, handle: &Handle) -> Expr {
+        if handle.format.indirection == Indirection::Pointer { Expr::bool(false) } else { self.has_data(handle) }
     }
 }

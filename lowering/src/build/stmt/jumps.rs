@@ -47,7 +47,7 @@ impl Builder<'_> {
 
     pub(super) fn label_of(&mut self, jump: Jump) -> LabelId {
         let target = self.jumps.targets.get_mut(&jump).expect("its block is being built");
-        *target.label.get_or_insert_with(|| self.locals.new_label())
+        *target.label.get_or_insert_with(|| self.code.locals.new_label())
     }
 
     pub fn jump(&mut self, jump: Jump) {
@@ -56,21 +56,21 @@ impl Builder<'_> {
         }
         let label = self.label_of(jump);
         self.leave(self.jumps.targets[&jump].depth);
-        self.emit(StmtKind::Goto(label));
+        self.code.emit(StmtKind::Goto(label));
     }
 
     /// Marks the place that `jump` leads to, if anything jumps there.
     pub fn land(&mut self, jump: Jump) {
         if let Some(label) = self.jumps.targets[&jump].label {
-            self.code().pop_if(|last| last.kind == StmtKind::Goto(label));
-            self.emit(StmtKind::Label(label));
+            self.code.statements.pop_if(|last| last.kind == StmtKind::Goto(label));
+            self.code.emit(StmtKind::Label(label));
         }
     }
 
     pub(super) fn return_statement(&mut self, number: Option<&typed::Expr>) {
         if let (Some(number), Some(alternate)) = (number, self.jumps.alternate.clone()) {
             let number = self.number(number).convert(alternate.scalar());
-            self.set(&alternate, &number);
+            self.code.set(&alternate, &number);
         }
         self.jump(Jump::Return);
     }

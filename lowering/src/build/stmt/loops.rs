@@ -4,7 +4,7 @@ use fhoist_dialects::loops::{Claim, Hints, Loop};
 use typed::{LoopControl, LoopRange};
 
 use super::Jump;
-use crate::build::builder::id_of;
+use crate::build::code::id_of;
 use crate::build::*;
 
 /// The values of a DO variable, in terms of a counter that goes up by one. All are `i64`s.
@@ -66,6 +66,57 @@ impl Builder<'_> {
         ranges.iter().map(&mut pinned).collect()
     }
 
+    fn close_loop(&mut self, range: &LoopRange, counting: &Counting, claim: Claim, body: Vec<Stmt>) {
+        let source_type = (counting.value == counting.counter).then(|| scalar_of(range.start.ty));
+        let counter = id_of(&counting.counter);
+        let inside = self.callee_locals.iter().rev().take_while(|(vars, _)| *vars > counter.0 as usize);
+        self.code.locals.renewed.extend(inside.map(|(_, object)| (counter, *object)));
+        let looped = Loop::new(counter, counting.start.clone(), counting.end.clone(), body);
+        self.code.emit(StmtKind::Loop(Loop {
+            hints: Hints { claim, source_type, is_wide: is_wide(range), ..Hints::default() },
+            ..looped
+        }));
+    }
+
+    pub fn counted_loop(&mut self, range: &LoopRange, claim: Claim, body: impl FnOnce(&mut Self)) {
+        let bounds = self.range_bounds(std::slice::from_ref(range));
+        let (counting, variable) = (self.code.counting(range, &bounds[0]), self.binding(range.counter).place);
+        let assign = |b: &mut Self, value: &Expr| b.write(&variable, &value.convert(scalar_of(range.start.ty)).into());
+        self.code.loops.variables.push(self.code.read(&variable).number());
+        let (code, ()) = self.detached(|b| {
+            assign(b, &counting.value);
+            body(b);
+        });
+        self.code.loops.variables.pop();
+        self.close_loop(range, &counting, claim, code);
+        assign(self, &counting.after);
+    }
+
+    /// The loops of FORALL or DO CONCURRENT, with the first index innermost.
+    pub fn index_nest(
+        &mut self,
+        ranges: &[LoopRange],
+        bounds: &[[Expr; 3]],
+        claim: Claim,
+        body: impl FnOnce(&mut Self),
+    ) {
+        let countings: Vec<_> =
+            ranges.iter().zip(bounds).map(|(range, bounds)| self.code.counting(range, bounds)).collect();
+        let indices: Vec<_> = ranges.iter().map(|range| range.counter).collect();
+        let (mut code, ()) = self.rebinding(&indices, |b| {
+            for (range, counting) in ranges.iter().zip(&countings) {
+                b.bind(range.counter, Place::Value(counting.value.convert(scalar_of(range.start.ty)).into()));
+            }
+            b.detached(body)
+        });
+        for (range, counting) in ranges.iter().zip(&countings) {
+            code = self.detached(|b| b.close_loop(range, counting, claim, code)).0;
+        }
+        self.code.append(code);
+    }
+}
+
+impl Code<'_> {
     fn counting(&mut self, range: &LoopRange, [first, last, step]: &[Expr; 3]) -> Counting {
         let counter = self.settled_variable(&self.file.program[range.counter].name, Scalar::I64);
         let negated = |value: &Expr| value.unary(Op::Neg);
@@ -103,53 +154,5 @@ impl Builder<'_> {
         let even = self.pin(&(distance.binary(Op::ShiftRightLogical, &Expr::index(1)) / &step * 2));
         let odd = (distance - &even * &step - &step).compare(Ge, &Expr::index(0));
         low.compare(Le, &high).select(&(even + odd.convert(Scalar::I64) + 1), &Expr::index(0))
-    }
-
-    fn close_loop(&mut self, range: &LoopRange, counting: &Counting, claim: Claim, body: Vec<Stmt>) {
-        let source_type = (counting.value == counting.counter).then(|| scalar_of(range.start.ty));
-        let counter = id_of(&counting.counter);
-        let inside = self.callee_locals.iter().rev().take_while(|(vars, _)| *vars > counter.0 as usize);
-        self.locals.renewed.extend(inside.map(|(_, object)| (counter, *object)));
-        let looped = Loop::new(counter, counting.start.clone(), counting.end.clone(), body);
-        self.emit(StmtKind::Loop(Loop {
-            hints: Hints { claim, source_type, is_wide: is_wide(range), ..Hints::default() },
-            ..looped
-        }));
-    }
-
-    pub fn counted_loop(&mut self, range: &LoopRange, claim: Claim, body: impl FnOnce(&mut Self)) {
-        let bounds = self.range_bounds(std::slice::from_ref(range));
-        let (counting, variable) = (self.counting(range, &bounds[0]), self.binding(range.counter).place);
-        let assign = |b: &mut Self, value: &Expr| b.write(&variable, &value.convert(scalar_of(range.start.ty)).into());
-        self.loops.variables.push(self.read(&variable).number());
-        let (code, ()) = self.detached(|b| {
-            assign(b, &counting.value);
-            body(b);
-        });
-        self.loops.variables.pop();
-        self.close_loop(range, &counting, claim, code);
-        assign(self, &counting.after);
-    }
-
-    /// The loops of FORALL or DO CONCURRENT, with the first index innermost.
-    pub fn index_nest(
-        &mut self,
-        ranges: &[LoopRange],
-        bounds: &[[Expr; 3]],
-        claim: Claim,
-        body: impl FnOnce(&mut Self),
-    ) {
-        let countings: Vec<_> = ranges.iter().zip(bounds).map(|(range, bounds)| self.counting(range, bounds)).collect();
-        let indices: Vec<_> = ranges.iter().map(|range| range.counter).collect();
-        let (mut code, ()) = self.rebinding(&indices, |b| {
-            for (range, counting) in ranges.iter().zip(&countings) {
-                b.bind(range.counter, Place::Value(counting.value.convert(scalar_of(range.start.ty)).into()));
-            }
-            b.detached(body)
-        });
-        for (range, counting) in ranges.iter().zip(&countings) {
-            code = self.detached(|b| b.close_loop(range, counting, claim, code)).0;
-        }
-        self.append(code);
     }
 }

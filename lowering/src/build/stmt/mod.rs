@@ -28,9 +28,9 @@ impl Builder<'_> {
 
     /// Runs `build` in the scope of a new statement.
     pub fn at_statement(&mut self, span: Span, build: impl FnOnce(&mut Self)) {
-        let outer = std::mem::take(&mut self.definitions);
+        let outer = std::mem::take(&mut self.code.definitions);
         self.at_span(span, |b| b.scope(build));
-        self.definitions = outer;
+        self.code.definitions = outer;
     }
 
     /// Builds a statement as a part of the current one.
@@ -43,7 +43,7 @@ impl Builder<'_> {
             If { arms, otherwise } => self.chain(arms, &|b, arm| b.number(&arm.0), |arm| &arm.1, otherwise),
             Select { selector, cases, default } => {
                 let (value, ty) = (self.scalar(untrimmed(selector)), selector.ty);
-                let value = self.pin_value(&value);
+                let value = self.code.pin_value(&value);
                 self.chain(cases, &|b, case| b.selects(&value, ty, case), |case| &case.body, default);
             }
             Loop(looped) => self.with_preamble(|b| b.do_construct(looped)),
@@ -83,7 +83,7 @@ impl Builder<'_> {
                     let condition = b.scoped_value(|b| arm(b, each));
                     b.when(&condition, |b| {
                         b.block(body(each));
-                        b.emit(leave.clone());
+                        b.code.emit(leave.clone());
                     });
                 }
                 b.block(otherwise);
@@ -98,7 +98,7 @@ impl Builder<'_> {
         let mut test = |comparison, limit: &Option<typed::Value>| {
             limit.as_ref().map_or(Expr::bool(true), |limit| {
                 let limit = self.constant(limit, ty);
-                self.compare(comparison, selector, &self.read(&limit))
+                self.compare(comparison, selector, &self.code.read(&limit))
             })
         };
         case.ranges.iter().fold(Expr::bool(false), |matches, (low, high)| {
@@ -112,7 +112,7 @@ impl Builder<'_> {
             let is_variable = selector.as_designator().is_some() || matches!(selector.kind, typed::ExprKind::Call(_));
             let place = match place {
                 Place::Variables(_) if is_variable => place,
-                Place::Memory(reference) if is_variable => Place::Memory(self.freeze(&reference)),
+                Place::Memory(reference) if is_variable => Place::Memory(self.code.freeze(&reference)),
                 _ => {
                     let value = self.array_of(place, selector.ty);
                     match selector.ty {

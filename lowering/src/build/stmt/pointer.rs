@@ -7,7 +7,7 @@ use crate::build::*;
 impl Builder<'_> {
     pub(super) fn pointer_assignment(&mut self, pointer: &typed::Expr, bounds: &PointerBounds, value: &typed::Expr) {
         let (target, pointer) = (self.place(value), self.place(pointer));
-        let Place::Handle(handle) = pointer else { return self.write(&pointer, &self.read(&target)) };
+        let Place::Handle(handle) = pointer else { return self.write(&pointer, &self.code.read(&target)) };
         let target = match (target.followed(self), bounds) {
             (Place::Memory(target), PointerBounds::Lower(lowers)) => {
                 let lowers: Vec<_> = lowers.iter().map(|lower| self.pinned_index("lower", lower)).collect();
@@ -15,21 +15,11 @@ impl Builder<'_> {
             }
             (Place::Memory(target), PointerBounds::Remapped(bounds)) => {
                 let axes: Vec<_> = bounds.iter().map(|bounds| self.axis_from(bounds)).collect();
-                Place::Memory(self.remapped(&target, &axes))
+                Place::Memory(self.code.remapped(&target, &axes))
             }
             (target, _) => target,
         };
         self.associate_pointer(&handle, target);
-    }
-
-    /// The elements of a vector or a contiguous array, in another shape.
-    fn remapped(&mut self, target: &Reference, axes: &[Axis]) -> Reference {
-        if target.packed || target.axes.len() != 1 {
-            return self.overlay(target, target.element.clone(), axes);
-        }
-        let spacing = Element::text(target.dims().swap_remove(0).stride);
-        let dims = self.packed_dims(&spacing, axes);
-        self.strided(target.object(), target.address(), target.element.clone(), dims)
     }
 
     pub fn associate_pointer(&mut self, pointer: &Handle, target: Place) {
@@ -45,7 +35,19 @@ impl Builder<'_> {
         let pointer = self.place(pointer);
         let Place::Handle(handle) = pointer else { return self.write(&pointer, &address.into()) };
         let axes: Vec<_> = extents.iter().map(|extent| Axis::from_one(&self.length_from(extent))).collect();
-        let target = self.packed(handle.data, address, self.handle_element(&handle), &axes);
+        let target = self.code.packed(handle.data, address, self.code.handle_element(&handle), &axes);
         self.point(&handle, &target);
+    }
+}
+
+impl Code<'_> {
+    /// The elements of a vector or a contiguous array, in another shape.
+    fn remapped(&mut self, target: &Reference, axes: &[Axis]) -> Reference {
+        if target.packed || target.axes.len() != 1 {
+            return self.overlay(target, target.element.clone(), axes);
+        }
+        let spacing = Element::text(target.dims().swap_remove(0).stride);
+        let dims = self.packed_dims(&spacing, axes);
+        self.file.strided(target.object(), target.address(), target.element.clone(), dims)
     }
 }
