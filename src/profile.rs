@@ -3,12 +3,16 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use fhoist_dialects::loops::Finalist;
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, files};
 
 /// It stands in `lowering/src/llvm/recorder/recorder.ll` too.
 const VERSION: u32 = 1;
+/// A finalist must have run this often, and have taken this share of the best estimate's time or less.
+const LEAST_TRIALS: f64 = 8.0;
+const CLEAR_WIN: f64 = 0.93;
 
 /// What a compilation is to do about records.
 #[derive(Clone, Debug)]
@@ -30,6 +34,9 @@ pub struct About {
     /// The lines of the loops whose trips are counted.
     pub loops: Vec<u32>,
     pub remarks: Vec<Remark>,
+    pub finalist: Finalist,
+    /// It makes calls, whose nests have times of their own.
+    pub calls: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -49,6 +56,29 @@ pub struct Nest {
     pub seconds: f64,
     /// For the line of a loop: the sum of its trip counts, and the entries that were summed.
     trips: BTreeMap<u32, (f64, f64)>,
+    trials: BTreeMap<Finalist, Trial>,
+}
+
+/// The sums over the timed entries of one finalist.
+#[derive(Clone, Copy, Debug, Default)]
+struct Trial {
+    entries: f64,
+    nanoseconds: f64,
+    trips: f64,
+}
+
+impl Trial {
+    /// Whether it was clearly faster, on data of about the same size.
+    fn beats(&self, other: &Self) -> bool {
+        let sizes = [self, other].map(|trial| trial.trips / trial.entries);
+        self.entries.min(other.entries) >= LEAST_TRIALS
+            && sizes[0] >= CLEAR_WIN.sqrt() * sizes[1]
+            && self.mean() < CLEAR_WIN * other.mean()
+    }
+
+    fn mean(&self) -> f64 {
+        self.nanoseconds / self.entries
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -143,13 +173,17 @@ fn lines(path: &Path) -> Result<Vec<Content>, Error> {
 
 impl Nest {
     fn new(about: &About) -> Self {
-        Self { about: about.clone(), entries: 0, seconds: 0.0, trips: BTreeMap::new() }
+        Self { about: about.clone(), entries: 0, seconds: 0.0, trips: BTreeMap::new(), trials: BTreeMap::new() }
     }
 
     fn add(&mut self, Counts { entries, covered, nanoseconds, trips, about }: Counts) {
         let covered = covered.max(1) as f64;
         self.entries = self.entries.saturating_add(entries);
         self.seconds += nanoseconds as f64 / 1e9 * entries as f64 / covered;
+        let trial = self.trials.entry(about.finalist).or_default();
+        trial.entries += covered;
+        trial.nanoseconds += nanoseconds as f64;
+        trial.trips += trips.iter().map(|&sum| sum as f64).sum::<f64>();
         for (line, sum) in about.loops.into_iter().zip(trips) {
             let (all, count) = self.trips.entry(line).or_default();
             (*all, *count) = (*all + sum.max(0) as f64, *count + covered);
@@ -157,6 +191,19 @@ impl Nest {
         self.about.remarks.extend(about.remarks);
         self.about.remarks.sort();
         self.about.remarks.dedup();
+    }
+
+    /// The finalist that is to replace the best estimate.
+    pub fn winner(&self) -> Option<Finalist> {
+        let best = self.trials.get(&Finalist::Best)?;
+        let winners = self.trials.iter().filter(|(_, trial)| trial.beats(best));
+        winners.min_by(|a, b| a.1.mean().total_cmp(&b.1.mean())).map(|(finalist, _)| *finalist)
+    }
+
+    /// The mean seconds of an entry of each finalist, if several have run.
+    pub fn finalists(&self) -> BTreeMap<Finalist, f64> {
+        let trials = self.trials.iter().filter(|_| self.trials.len() > 1);
+        trials.map(|(finalist, trial)| (*finalist, trial.mean() / 1e9)).collect()
     }
 
     /// The line of each counted loop, and its mean trip count.

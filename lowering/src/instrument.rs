@@ -25,6 +25,7 @@ pub struct Nest {
     pub counted: Vec<Span>,
     /// The name of a procedure that it calls, or an empty one for a call through a pointer.
     pub callee: Option<Rc<str>>,
+    pub finalist: Finalist,
 }
 
 /// Adds to `nests`, since it runs once for each kind of processor.
@@ -75,7 +76,7 @@ impl Prober<'_> {
             let disarming = StmtKind::Assign(start, Expr::index(0)).at(stmt.span);
             self.disarmings.push(disarming.clone());
             block.push(self.enter(&stmt, start));
-            let leave = [self.call("leave", vec![self.locals.read(start)], &stmt), disarming];
+            let leave = [self.call("leave", vec![self.locals.read(start)], None, stmt.span), disarming];
             // The loops between its calls are scheduled on their own, and so are timed on their own.
             if find_call(std::slice::from_ref(&stmt)).is_some() {
                 stmt.blocks_mut().for_each(|inner| self.block(inner));
@@ -101,36 +102,45 @@ impl Prober<'_> {
             }
             _ => None,
         });
-        self.nests.push(Nest { procedure: self.procedure.into(), span: stmt.span, statements, counted, callee });
+        let finalist = stmt.as_loop().map(|outer| outer.hints.finalist).unwrap_or_default();
+        self.nests.push(Nest {
+            procedure: self.procedure.into(),
+            span: stmt.span,
+            statements,
+            counted,
+            callee,
+            finalist,
+        });
         trips.resize(COUNTED_LOOPS, Expr::index(0));
         trips.push(Expr::address(self.table));
-        let mut enter = self.call("enter", trips, stmt);
-        if let StmtKind::Call(call) = &mut enter.kind {
-            call.results.push(start);
-            Rc::make_mut(&mut call.signature).results.push(Scalar::I64.into());
-        }
-        enter
+        self.call("enter", trips, Some(start), stmt.span)
     }
 
     /// A call about the latest nest.
-    fn call(&self, name: &str, mut arguments: Vec<Expr>, nest: &Stmt) -> Stmt {
+    fn call(&self, name: &str, mut arguments: Vec<Expr>, result: Option<VarId>, span: Span) -> Stmt {
         arguments.insert(0, Expr::index(self.nests.len() as i64 - 1));
-        let call = Call {
-            callee: Expr::new(Scalar::Ptr, ExprKind::Procedure(format!("fhoist.recorder.{name}").into())),
-            signature: Signature::direct(Vec::from_iter(arguments.iter().map(Expr::ty)), Vec::new()).into(),
-            arguments,
-            results: Vec::new(),
-            reads: Vec::new(),
-            writes: Vec::new(),
-            reach: Reach::Anything,
-            actuals: Vec::new(),
-        };
-        StmtKind::Call(Box::new(call)).at(nest.span)
+        recorder_call(name, arguments, result, span)
     }
 }
 
+/// The result, if there is one, is an `i64`.
+pub(crate) fn recorder_call(name: &str, arguments: Vec<Expr>, result: Option<VarId>, span: Span) -> Stmt {
+    let results = Vec::from_iter(result.map(|_| Scalar::I64.into()));
+    let call = Call {
+        callee: Expr::new(Scalar::Ptr, ExprKind::Procedure(format!("fhoist.recorder.{name}").into())),
+        signature: Signature::direct(Vec::from_iter(arguments.iter().map(Expr::ty)), results).into(),
+        arguments,
+        results: Vec::from_iter(result),
+        reads: Vec::new(),
+        writes: Vec::new(),
+        reach: Reach::Anything,
+        actuals: Vec::new(),
+    };
+    StmtKind::Call(Box::new(call)).at(span)
+}
+
 /// A loop that only repeats other loops or calls, as a time loop does, is not a nest.
-fn is_nest(stmt: &Stmt) -> bool {
+pub(crate) fn is_nest(stmt: &Stmt) -> bool {
     let is_innermost = !stmt.blocks().any(|body| has_loop(body));
     let is_plain = is_innermost && find_call(std::slice::from_ref(stmt)).is_none();
     is_loop(stmt) && (is_plain || stmt.as_loop().is_some_and(walks_memory))

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use fhoist_dialects::loops::Finalist;
 use fhoist_frontend::Span;
 
 use crate::{ForcedPlan, Pass, Target};
@@ -20,8 +21,7 @@ pub struct Options {
     pub line_tables: bool,
     pub position_independent: bool,
     pub object: ObjectOptions,
-    /// `--profile`: the mean trip counts that a run has shown for the loops at these places.
-    pub recorded_trips: BTreeMap<Span, f64>,
+    pub recorded: Recorded,
     pub forced_plans: Vec<ForcedPlan>,
     /// Each transform also says why it does not apply to a loop that it seldom suits.
     pub gives_all_reasons: bool,
@@ -113,4 +113,22 @@ impl Options {
     pub fn enables(&self, pass: Pass) -> bool {
         !self.disabled.contains(&pass)
     }
+}
+
+/// `--profile`: what a run has shown of the loops at some places.
+#[derive(Clone, Debug, Default)]
+pub struct Recorded {
+    /// The mean trip counts.
+    pub trips: BTreeMap<Span, f64>,
+    pub nests: BTreeMap<Span, Verdict>,
+}
+
+/// What to do with a recorded nest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// It took no time worth saving.
+    Cold,
+    /// It is hot, and this build is to time its finalists.
+    OnTrial,
+    Won(Finalist),
 }

@@ -71,7 +71,8 @@ const STEPS: &[Step] = &[
     Step { name: "fuse", pass: None, run: fuse::run }, // With contraction.
     SCALARIZE,                                         // What contraction has shrunk to one element.
     DEAD_CODE,
-    HOIST,                                  // The scratch space that contraction has reserved inside loops.
+    HOIST, // The scratch space that contraction has reserved inside loops.
+    step("recorded", Pass::Search, schedule::recorded::run), // Where `--instrument` sees the nests.
     step("split", Pass::Split, split::run), // After fusion, which needs equal bounds.
     SIMPLIFY,
     DEAD_CODE,

@@ -66,7 +66,7 @@ pub(crate) fn options(triple: &str, cpu: &str) -> Options {
         line_tables: false,
         position_independent: true,
         object: Default::default(),
-        recorded_trips: Default::default(),
+        recorded: Default::default(),
         forced_plans: Vec::new(),
         gives_all_reasons: false,
         long_procedure: usize::MAX,

@@ -8,7 +8,7 @@ use fhoist_frontend::source::Sources;
 use fhoist_frontend::{Diagnostic, FileId, Span};
 use fhoist_lowering::instrument::{self, Nest};
 use fhoist_lowering::pipeline::{self, CompilerBug, Observer};
-use fhoist_lowering::{Options, Outcome, Remark};
+use fhoist_lowering::{Options, Outcome, Recorded, Remark, Verdict};
 
 use crate::profile::{self, About, Profile, Recording};
 
@@ -16,6 +16,11 @@ use crate::profile::{self, About, Profile, Recording};
 const MOST_LINES: u32 = 60;
 /// A statement further than this from the one before it has been inlined.
 const WIDEST_GAP: u32 = 12;
+/// The shares of a run's time below which a nest is cold, and from which it is worth a trial.
+const COLD_SHARE: f64 = 1e-4;
+const HOT_SHARE: f64 = 0.01;
+/// An entry that is too short to be timed may take this long.
+const UNTIMED_ENTRY_SECONDS: f64 = 64e-9;
 
 /// Runs the optimizer as `--instrument` and `--profile` ask. `earlier` has the remarks made on the module so far.
 pub(crate) fn optimize(
@@ -26,8 +31,8 @@ pub(crate) fn optimize(
     recording: &Recording,
     observe: Observer,
 ) -> Result<Vec<Remark>, CompilerBug> {
-    let recorded_trips = recording.profile.as_ref().map(|profile| recall(profile, module, sources)).unwrap_or_default();
-    let options = Options { recorded_trips, ..options.clone() };
+    let recorded = recording.profile.as_ref().map(|profile| recall(profile, recording.instrument, module, sources));
+    let options = Options { recorded: recorded.unwrap_or_default(), ..options.clone() };
     if !recording.instrument {
         return pipeline::optimize_observed(module, &options, observe);
     }
@@ -67,6 +72,8 @@ fn description(nest: &Nest, remarks: &[Remark], sources: &Sources) -> String {
             .collect(),
         loops: nest.counted.iter().map(|&span| line_of(span)).collect(),
         remarks: own.chain(call).collect(),
+        finalist: nest.finalist,
+        calls: nest.callee.is_some(),
     };
     serde_json::to_string(&about).expect("a description is plain data")
 }
@@ -83,30 +90,40 @@ fn text(sources: &Sources, file: FileId, line: u32) -> Option<String> {
     Some(String::from_utf8_lossy(sources.text(sources.line(file, line)?)).trim_end().into())
 }
 
-/// The recorded trip count of each loop whose text is unchanged.
-fn recall(profile: &Profile, module: &Module, sources: &Sources) -> BTreeMap<Span, f64> {
-    let mut recorded = BTreeMap::new();
+/// What the record says of each loop whose text is unchanged.
+fn recall(profile: &Profile, is_trial: bool, module: &Module, sources: &Sources) -> Recorded {
+    let (mut trips, mut verdicts) = (BTreeMap::new(), BTreeMap::new());
     // The hottest nest has the last word on a loop that is in several.
     for nest in profile.nests.iter().rev() {
-        for (line, trips) in nest.trips() {
-            let text = line.checked_sub(nest.about.line).and_then(|index| nest.about.source.get(index as usize));
-            recorded.extend(text.map(|text| ((Path::new(&nest.about.file).file_name(), line), (text, trips))));
-        }
+        let key = |line: u32| {
+            let text = nest.about.source.get(line.checked_sub(nest.about.line)? as usize)?;
+            Some((Path::new(&nest.about.file).file_name(), line, text.clone()))
+        };
+        trips.extend(nest.trips().filter_map(|(line, count)| Some((key(line)?, count))));
+        verdicts.extend(key(nest.about.line).map(|key| (key, verdict(nest, profile.seconds, is_trial))));
     }
-    let mut trips = BTreeMap::new();
+    let mut recorded = Recorded::default();
     for procedure in &module.procedures {
         visit_stmts(&procedure.body, &mut |stmt| {
-            if stmt.as_loop().is_none() {
-                return;
-            }
+            let own = stmt.as_loop().and_then(|_| text(sources, stmt.span.file, sources.locate(stmt.span).line));
+            let Some(own) = own else { return };
             let place = sources.locate_original(stmt.span);
-            let Some(&(then, count)) = recorded.get(&(place.path.file_name(), place.line)) else { return };
-            if text(sources, stmt.span.file, sources.locate(stmt.span).line).as_ref() == Some(then) {
-                trips.insert(stmt.span, count);
-            }
+            let key = (place.path.file_name(), place.line, own);
+            recorded.trips.extend(trips.get(&key).map(|&count| (stmt.span, count)));
+            recorded.nests.extend(verdicts.get(&key).copied().flatten().map(|verdict| (stmt.span, verdict)));
         });
     }
-    trips
+    recorded
+}
+
+fn verdict(nest: &profile::Nest, seconds: f64, is_trial: bool) -> Option<Verdict> {
+    if !nest.about.calls && nest.seconds + nest.entries as f64 * UNTIMED_ENTRY_SECONDS < COLD_SHARE * seconds {
+        Some(Verdict::Cold)
+    } else if is_trial {
+        (nest.seconds >= HOT_SHARE * seconds).then_some(Verdict::OnTrial)
+    } else {
+        nest.winner().map(Verdict::Won)
+    }
 }
 
 /// A warning, if a recorded nest of the source file no longer stands there as it did.

@@ -3,8 +3,10 @@
 mod html;
 mod text;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use fhoist_dialects::loops::Finalist;
 use serde::Serialize;
 
 use crate::profile::{self, Profile, Remark};
@@ -64,6 +66,11 @@ struct Nest {
     #[serde(skip_serializing_if = "Option::is_none")]
     against_seconds: Option<f64>,
     loops: Vec<Loop>,
+    /// The mean seconds of an entry of each.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    finalists: BTreeMap<Finalist, f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    winner: Option<Finalist>,
     remarks: Vec<Remark>,
     source: Vec<String>,
 }
@@ -102,7 +109,21 @@ impl Report {
                 against.and_then(|other| other.nests.iter().find(is_same)).map(|other| other.seconds * scale);
             let (seconds, entries, share) = (nest.seconds, nest.entries, share(nest.seconds, profile.seconds));
             let loops = nest.trips().map(|(line, trips)| Loop { line, trips }).collect();
-            Nest { file, line, procedure, seconds, share, entries, against_seconds, loops, remarks, source }
+            let (finalists, winner) = (nest.finalists(), nest.winner());
+            Nest {
+                file,
+                line,
+                procedure,
+                seconds,
+                share,
+                entries,
+                against_seconds,
+                loops,
+                finalists,
+                winner,
+                remarks,
+                source,
+            }
         };
         Self {
             runs: profile.runs,
@@ -134,7 +155,8 @@ impl Nest {
         let trips = Vec::from_iter(self.loops.iter().map(|counted| format!("{:.0}", counted.trips)));
         let trips = if trips.is_empty() { String::new() } else { format!(", trips {}", trips.join(", ")) };
         let (entries, gain) = (counted(self.entries, "entry", "entries"), gain(self.seconds, self.against_seconds));
-        format!("{:.1}%, {:.3} s{gain}, {entries}{trips}", 100.0 * self.share, self.seconds)
+        let winner = self.winner.map(|winner| format!(", finalist `{winner}` wins")).unwrap_or_default();
+        format!("{:.1}%, {:.3} s{gain}, {entries}{trips}{winner}", 100.0 * self.share, self.seconds)
     }
 
     fn numbered_source(&self) -> impl Iterator<Item = (u64, &String)> {

@@ -97,7 +97,7 @@ impl Settings {
             line_tables: flags.debug,
             position_independent: true,
             object: ObjectOptions::default(),
-            recorded_trips: Default::default(),
+            recorded: Default::default(),
             forced_plans: flags.plan,
             gives_all_reasons: false,
         };

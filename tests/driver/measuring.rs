@@ -77,6 +77,76 @@ fn a_link_across_files_keeps_the_record() {
     assert_holds(&sandbox.fhoist("report").unwrap(), "1. k.f90:3 in heavy");
 }
 
+/// Its product has a jam to leave out, and its fill takes no time.
+const PRODUCT: &str = "\
+subroutine product(n, a, b, c)
+  real(8) :: a(n, n), b(n, n), c(n, n)
+  do j = 1, n
+    do k = 1, n
+      do i = 1, n
+        c(i, j) = c(i, j) + a(i, k)*b(k, j)
+      end do
+    end do
+  end do
+end
+subroutine fill(n, a)
+  real(8) :: a(n)
+  do i = 1, n
+    a(i) = mod(i, 7)
+  end do
+end
+";
+const PRODUCT_MAIN: &str = "\
+real(8) :: a(61, 61), c(61, 61) = 0
+call fill(size(a), a)
+do i = 1, 400
+  call product(61, a, a, c)
+end do
+print *, sum(c), c(61, 60)
+end
+";
+
+#[test]
+fn finalists_take_turns_and_the_record_chooses_among_them() {
+    let sandbox = Sandbox::new();
+    sandbox.write("k.f90", PRODUCT).write("main.f90", PRODUCT_MAIN);
+    let run = |flags: &str, record: &str| {
+        shell(&sandbox, &format!("fhoist -O3 {flags} -c k.f90; gfortran main.f90 k.o; FHOIST_PROFILE={record} ./a.out"))
+    };
+    let printed = run("--instrument", "first");
+    assert_eq!(run("--instrument --profile=first", "trials"), printed);
+    let report: Value = serde_json::from_str(&sandbox.fhoist("report trials --format=json").unwrap()).unwrap();
+    let product = report["nests"].as_array().unwrap().iter().find(|nest| nest["line"] == 3).unwrap();
+    assert_eq!(product["entries"], 400);
+    assert_eq!(Vec::from_iter(product["finalists"].as_object().unwrap().keys()).len(), 4);
+
+    // The times are made up, so that the verdicts do not depend on the machine.
+    let with_time = |line: &str| {
+        let mut line: Value = serde_json::from_str(line).unwrap();
+        if let Some(nest) = line.get_mut("nest") {
+            let each = match (nest["about"]["line"].as_u64(), nest["about"]["finalist"].as_str()) {
+                (Some(3), Some("narrower")) => 500_000,
+                (Some(3), _) => 1_000_000,
+                _ => 100,
+            };
+            nest["nanoseconds"] = (each * nest["covered"].as_u64().unwrap()).into();
+        } else {
+            line["run"]["nanoseconds"] = 1_000_000_000.into();
+        }
+        format!("{line}\n")
+    };
+    sandbox.write("made-up", shell(&sandbox, "cat trials").lines().map(with_time).collect::<String>());
+    assert_holds(&sandbox.fhoist("report made-up").unwrap(), "finalist `narrower` wins");
+    let loops = |flags: &str| sandbox.fhoist(&format!("-O3 -march=znver5 {flags} --emit=loops k.f90 -o -")).unwrap();
+    let (usual, chosen) = (loops("--profile=first"), loops("--profile=made-up"));
+    assert!(usual.contains("f64x32") && !chosen.contains("f64x32") && chosen.contains("f64x16"), "{chosen}");
+    assert_holds(
+        &sandbox.fhoist("explain k.f90 -O3 --profile=made-up").unwrap(),
+        "it is cold, so it gets a plain plan",
+    );
+    assert_eq!(run("--profile=made-up", "unused"), printed);
+}
+
 #[test]
 fn a_stale_record_gets_a_warning_and_a_damaged_one_an_error() {
     let sandbox = recorded();

@@ -81,6 +81,24 @@ pub struct Hints {
     pub scalar: bool,
     /// The loop is so small that its own count and branch matter: LLVM should unroll it.
     pub unrolled: bool,
+    pub finalist: Finalist,
+}
+
+/// The plans of a nest that a run can time against each other.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, strum::Display, EnumString, Serialize, Deserialize,
+)]
+#[strum(serialize_all = "lowercase")]
+#[serde(rename_all = "lowercase")]
+pub enum Finalist {
+    /// The one that is estimated to be fastest.
+    #[default]
+    Best,
+    /// The best with another order, or with vectors along another loop or none.
+    Second,
+    Unjammed,
+    /// With half as many lanes.
+    Narrower,
 }
 
 /// What the source promises about the iterations of a loop.

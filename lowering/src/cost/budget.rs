@@ -1,6 +1,6 @@
 //! How much code a nest may have. Each version, remainder and wide pass is a copy of its body that takes time to compile.
 
-use fhoist_dialects::loops::{Stmt, StmtKind, VarId};
+use fhoist_dialects::loops::{Finalist, Stmt, StmtKind, VarId};
 use rustc_hash::FxHashMap;
 
 use crate::analysis::shape::{has_loop, walks_arrays, weight};
@@ -59,7 +59,8 @@ fn share(block: &[Stmt], whole: Budget, walks: usize, all: &mut FxHashMap<VarId,
 /// Counts the outermost loops, and joins the counts of two branches with `either`.
 fn nests(block: &[Stmt], either: fn(usize, usize) -> usize) -> usize {
     let of_stmt = |stmt: &Stmt| match &stmt.kind {
-        StmtKind::Loop(_) => 1,
+        // The finalists of a nest are all in use.
+        StmtKind::Loop(inner) => usize::from(inner.hints.finalist == Finalist::Best),
         StmtKind::If { then, otherwise, .. } => either(nests(then, either), nests(otherwise, either)),
         _ => 0,
     };

@@ -5,12 +5,14 @@
 
 mod bandwidth;
 mod choice;
+mod finalists;
 mod jams;
 mod lanes;
 mod large;
 mod order;
 mod plan;
 pub mod problems;
+pub mod recorded;
 mod report;
 mod search;
 mod sets;

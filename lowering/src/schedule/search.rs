@@ -3,9 +3,10 @@
 use fhoist_dialects::loops::{Loop, Stmt};
 
 use super::choice::Choice;
+use super::finalists::{self, Entry};
 use super::order::{Style, reorder};
 use super::plan::Plan;
-use super::tuner::{GAIN, Scored, Tuner};
+use super::tuner::{GAIN, Tuner};
 use crate::analysis::liveness::Vars;
 use crate::analysis::obstacle::Obstacle;
 use crate::analysis::shape::has_jump;
@@ -174,21 +175,24 @@ fn best_order(nest: &Stmt, orders: Orders, live_after: &Vars, cx: &mut Context) 
     }
     let starts: Vec<_> = tuners.iter().map(|tuner| tuner.vector_plans(cx)).collect();
     let least = starts.iter().flatten().map(|start| start.cycles).fold(f64::INFINITY, f64::min);
-    let mut best: Option<(usize, Scored)> = None;
+    let (mut best, mut others) = (None::<Entry>, Vec::new());
     for (position, starts) in starts.into_iter().enumerate() {
         for start in starts.into_iter().filter(|start| start.cycles <= HOPELESS * least) {
             let refined = tuners[position].with_jams(start, cx);
-            let is_better = |(own, best): &(usize, Scored)| {
+            let is_better = |(own, best): &Entry| {
                 let adds_in_order = tuners[position].adds_in_order(&refined.plan);
                 let gain = if adds_in_order && !tuners[*own].adds_in_order(&best.plan) { ORDERED_GAIN } else { GAIN };
                 refined.cycles < gain * best.cycles
             };
             if best.as_ref().is_none_or(is_better) {
-                best = Some((position, refined));
+                others.extend(best.replace((position, refined)));
+            } else {
+                others.push((position, refined));
             }
         }
     }
-    let (position, best) = best.unwrap_or_default();
+    let (best, kind) = (best.unwrap_or_default(), nest.as_loop().map(|outer| outer.hints.finalist).unwrap_or_default());
+    let (position, best) = finalists::pick(kind, &best, others, &tuners, cx).unwrap_or(best);
     let tuner = tuners.swap_remove(position);
     let best = tuner.with_halves(tuner.with_realignment(best, cx), cx);
     let crowded = tuner.for_crowded_sets(&best, cx);
@@ -198,7 +202,7 @@ fn best_order(nest: &Stmt, orders: Orders, live_after: &Vars, cx: &mut Context) 
 }
 
 /// The plan of `--plan` that names the loops of one of these orders, and the position of that order.
-fn forced(tuners: &[Tuner], cx: &mut Context) -> Option<(usize, Scored)> {
+fn forced(tuners: &[Tuner], cx: &mut Context) -> Option<Entry> {
     let named = |(position, tuner): (usize, &Tuner)| {
         Some((position, cx.options.forced_plans.iter().find_map(|forced| forced.of(&tuner.nest, cx))?))
     };

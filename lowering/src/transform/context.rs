@@ -132,7 +132,7 @@ impl Context<'_> {
     pub fn in_nest<T>(&mut self, nest: &Stmt, budget: Budget, work: impl FnOnce(&mut Self) -> T) -> T {
         let loops = loops_in(std::slice::from_ref(nest));
         let confined = loops.iter().map(|inner| (inner.counter, self.confined_to(&inner.body))).collect();
-        self.trips.guess(std::slice::from_ref(nest), budget.most_trips, &self.options.recorded_trips);
+        self.trips.guess(std::slice::from_ref(nest), budget.most_trips, &self.options.recorded.trips);
         let around = std::mem::replace(&mut self.nest, Nest { budget, confined, refilled: Vec::new() });
         let result = work(self);
         self.nest = around;

@@ -187,6 +187,7 @@ fn hints(traits: &Notes) -> Parsed<Hints> {
             continue;
         }
         match note[..] {
+            ["finalist", name] => hints.finalist = named(name)?,
             ["counts", scalar] => hints.source_type = Some(named(scalar)?),
             _ => hints.claim = named(&note.join(" "))?,
         }

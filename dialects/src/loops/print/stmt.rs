@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::expr::{ExprPrinter, Style};
 use super::{list, word};
 use crate::loops::{
-    ArrayComponent, Call, Claim, Dim, ExprKind, Global, Hints, Linkage, Locals, Loop, Object, ObjectId, Passing,
-    Procedure, Reach, Role, Sharing, Signature, Stmt, StmtKind, Storage, VarId,
+    ArrayComponent, Call, Claim, Dim, ExprKind, Finalist, Global, Hints, Linkage, Locals, Loop, Object, ObjectId,
+    Passing, Procedure, Reach, Role, Sharing, Signature, Stmt, StmtKind, Storage, VarId,
 };
 
 pub(super) fn block_text(locals: &Locals, block: &[Stmt]) -> String {
@@ -182,7 +182,8 @@ fn hints(mut hints: Hints) -> String {
     let claim = (hints.claim != Claim::Nothing).then(|| word(hints.claim));
     let source_type = hints.source_type.map(|scalar| format!("counts {scalar}"));
     let flags = hints.flags().map(|(name, is_set)| is_set.then(|| name.to_owned()));
-    notes([claim, source_type].into_iter().chain(flags))
+    let finalist = (hints.finalist != Finalist::Best).then(|| format!("finalist {}", hints.finalist));
+    notes([claim, source_type, finalist].into_iter().chain(flags))
 }
 
 fn traits(object: &Object, globals: &[Global]) -> String {

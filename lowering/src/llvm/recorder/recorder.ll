@@ -19,6 +19,7 @@
 
 @fhoist.recorder.own = internal thread_local global ptr null
 @fhoist.recorder.threads = internal global ptr null
+@fhoist.recorder.dice = internal thread_local global i64 0
 ; These two are shared by all objects. The first is the time of the thread that some nest has been charged with.
 @fhoist.recorder.charged = weak thread_local global i64 0
 @fhoist.recorder.has_total = weak global i1 false
@@ -66,6 +67,18 @@ time:
   br label %done
 done:
   ret void
+}
+
+; Says which of some finalists is to run: at random, so that it matches no rhythm of the program, but alike in each run.
+define linkonce_odr i64 @fhoist.recorder.turn(i64 %finalists) alwaysinline nounwind {
+  %dice.at = call ptr @llvm.threadlocal.address(ptr @fhoist.recorder.dice)
+  %old = load i64, ptr %dice.at
+  %scaled = mul i64 %old, 6364136223846793005
+  %new = add i64 %scaled, 1442695040888963407
+  store i64 %new, ptr %dice.at
+  %chance = lshr i64 %new, 32
+  %turn = urem i64 %chance, %finalists
+  ret i64 %turn
 }
 
 ; Makes the counts of a thread, which outlive it.

@@ -36,7 +36,7 @@ pub fn run(body: &mut Vec<Stmt>, cx: &mut Context) {
         if outer.hints.is_cold || !loops.iter().any(|inner| is_beyond_search(inner, cx)) {
             return Some(nest);
         }
-        cx.trips.guess(&nest, USUAL_LENGTH, &cx.options.recorded_trips);
+        cx.trips.guess(&nest, USUAL_LENGTH, &cx.options.recorded.trips);
         let best = planner.best(outer, span, live_after, cx);
         cx.remarks.extend(best.remarks);
         Some(best.code)
