@@ -1,5 +1,6 @@
 //! Statements.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use fhoist_frontend::Span;
@@ -127,6 +128,18 @@ pub struct Call {
     pub writes: Vec<ObjectId>,
     pub reach: Reach,
     pub actuals: Vec<Actual>,
+}
+
+impl Call {
+    /// Lets the callee reach, from each object that it reads or writes, those that are listed for that one.
+    pub fn reach_further(&mut self, further: &BTreeMap<ObjectId, Vec<ObjectId>>) {
+        for list in [&mut self.reads, &mut self.writes] {
+            let reached: Vec<_> = list.iter().filter_map(|object| further.get(object)).flatten().collect();
+            list.extend(reached);
+            list.sort();
+            list.dedup();
+        }
+    }
 }
 
 /// What a callee may do beyond `reads` and `writes`.

@@ -41,7 +41,7 @@ impl Builder<'_> {
         self.accumulate(operand.values.element.ty, 0, operand, add).number().unary(Op::Sqrt)
     }
 
-    /// Sums the squares in units of the largest element so far, with the roundings of gfortran's library.
+    /// Sums the squares in units of the largest element so far, with gfortran's roundings.
     fn scaled_norm(&mut self, scalar: Scalar, operand: &Operand) -> Expr {
         let [zero, one] = [0, 1].map(|value| Expr::number(scalar, value));
         let (sum, unit) = (self.code.variable_with("squares", &zero), self.code.variable_with("unit", &one));
@@ -51,7 +51,9 @@ impl Builder<'_> {
             let larger = b.code.pin(&grows.select(&size, &unit));
             let ratio = b.code.pin(&(grows.select(&unit, &size) / &larger));
             let weight = grows.select(&sum, &one);
-            b.code.set(&sum, &(grows.select(&one, &sum) + weight * &ratio * &ratio));
+            // Its library, which it calls for lines, multiplies in another order than its own code.
+            let term = if operand.is_line { weight * &ratio * &ratio } else { &ratio * &ratio * weight };
+            b.code.set(&sum, &(grows.select(&one, &sum) + term));
             b.code.set(&unit, &larger);
         });
         unit * sum.unary(Op::Sqrt)

@@ -16,6 +16,8 @@ pub struct Operand {
     /// What FINDLOC looks for.
     pub sought: Option<Value>,
     pub back: Expr,
+    /// They are one of several lines along DIM.
+    pub is_line: bool,
 }
 
 impl Operand {
@@ -39,7 +41,7 @@ impl Operand {
             let (axis, through) = (axis.clone(), through.to_vec());
             array.clone().rearranged(vec![extent.clone()], move |_, at| with(&through, &axis, &at[0]))
         });
-        Self { values, mask, ..self.clone() }
+        Self { values, mask, is_line: true, ..self.clone() }
     }
 }
 
@@ -55,7 +57,7 @@ impl Builder<'_> {
             self.code.pin_value(&value)
         });
         let back = self.optional_condition(reduce.back.as_ref(), false).at(self, &[]).number();
-        let operand = Operand { values, mask, sought, back };
+        let operand = Operand { values, mask, sought, back, is_line: false };
         match &reduce.dim {
             Some(dim) if expr.rank > 0 => {
                 let axis = self.axis_number(dim);

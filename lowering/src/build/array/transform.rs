@@ -60,8 +60,13 @@ impl Builder<'_> {
                     (left.at(b, &[&at[..split], along].concat()), right.at(b, &[along, &at[split..]].concat()));
                 b.binary(times, ty, &factors.0, &factors.1)
             });
-            let products =
-                Operand { values, mask: b.optional_condition(None, true), sought: None, back: Expr::bool(false) };
+            let products = Operand {
+                values,
+                mask: b.optional_condition(None, true),
+                sought: None,
+                back: Expr::bool(false),
+                is_line: false,
+            };
             b.accumulate(ty, 0, &products, |b, total, product| b.binary(plus, ty, &total, &product))
         };
         Array::computed(ty.into(), extents, element).costing(Cost::High)

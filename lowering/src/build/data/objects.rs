@@ -1,5 +1,7 @@
 //! Which memory objects are reached through descriptors in which others.
 
+use std::collections::BTreeMap;
+
 use fhoist_dialects::loops::{Access, GlobalId, Object, Provenance, Role, Sharing, Storage, visit_stmts_mut};
 
 use crate::build::*;
@@ -92,7 +94,7 @@ impl Code<'_> {
     /// Hands down what was learnt about objects to their contents, which calls reach too.
     pub fn complete_objects(&mut self, body: &mut [Stmt]) {
         self.note_provenance();
-        let mut below: FxHashMap<ObjectId, Vec<ObjectId>> = FxHashMap::default();
+        let mut below: BTreeMap<ObjectId, Vec<ObjectId>> = BTreeMap::new();
         for id in (0..self.locals.objects.len() as u32).map(ObjectId) {
             let Some(&(holder, _)) = self.objects.holders.get(&id) else { continue };
             self.locals[id].visible_to_calls |= self.locals[holder].visible_to_calls;
@@ -103,12 +105,7 @@ impl Code<'_> {
         }
         visit_stmts_mut(body, &mut |stmt| {
             let StmtKind::Call(call) = &mut stmt.kind else { return };
-            for list in [&mut call.reads, &mut call.writes] {
-                let reached: Vec<_> = list.iter().filter_map(|object| below.get(object)).flatten().collect();
-                list.extend(reached);
-                list.sort();
-                list.dedup();
-            }
+            call.reach_further(&below);
             let (constant, written) = call.writes.iter().partition(|&&object| self.locals[object].read_only);
             call.writes = written;
             call.reads.extend::<Vec<_>>(constant);

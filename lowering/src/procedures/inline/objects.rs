@@ -185,11 +185,6 @@ pub fn complete(procedure: &mut Procedure) {
     }
     visit_stmts_mut(&mut procedure.body, &mut |stmt| {
         let StmtKind::Call(call) = &mut stmt.kind else { return };
-        for list in [&mut call.reads, &mut call.writes] {
-            let reached: Vec<_> = list.iter().filter_map(|object| below.get(object)).flatten().collect();
-            list.extend(reached);
-            list.sort();
-            list.dedup();
-        }
+        call.reach_further(&below);
     });
 }
