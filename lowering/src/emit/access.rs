@@ -1,10 +1,12 @@
 //! Emission of loads and stores.
 
 use fhoist_dialects::fir::{Axis, Bounds, Coordinate, Effects, MemoryFacts, Overflow, RealFlags, Triplet, Value};
-use fhoist_dialects::loops::{Access, Dim, Expr, Op, Scalar, Signature, Type};
+use fhoist_dialects::loops::{Access, Dim, Expr, Op, Scalar, Signature, Storage, Type};
 
 use super::procedure::Emitter;
-use crate::Architecture;
+use crate::{Architecture, Level};
+
+const LARGEST_SCALAR_BYTES: u64 = 16;
 
 impl<'c> Emitter<'_, 'c> {
     pub(super) fn load(&mut self, access: &Access) -> Value<'c> {
@@ -34,6 +36,20 @@ impl<'c> Emitter<'_, 'c> {
         }
         let Some(mask) = self.mask(access) else { return self.builder.store(value, address, facts) };
         self.masked(if access.is_gather() { "scatter" } else { "store" }, access, &[value, address, mask], 1, None);
+    }
+
+    /// The transforms may test a scalar before the source would, and LLVM takes a branch on undefined memory for
+    /// impossible. So one that lies in the frame starts as zero, as a variable does.
+    pub(super) fn clear_scalars(&self) {
+        let objects = self.procedure.locals.objects.iter().zip(&self.stack);
+        for (object, address) in objects.filter(|_| self.unit.options.level >= Level::O2) {
+            if let (Storage::Stack { bytes: bytes @ ..=LARGEST_SCALAR_BYTES, .. }, Some(address)) =
+                (object.storage, address)
+            {
+                let [zero, is_volatile] = [Scalar::I8, Scalar::Bool].map(|scalar| self.builder.int(scalar, 0));
+                self.effect("llvm.memset.p0.i64", &[*address, zero, self.builder.index(bytes as i64), is_volatile]);
+            }
+        }
     }
 
     pub(super) fn prefetch(&mut self, access: &Access) {

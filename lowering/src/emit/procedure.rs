@@ -93,6 +93,7 @@ pub(super) fn emit<'a>(unit: &'a Unit<'a, '_>, procedure: &'a Procedure, inlinin
         access_groups: None,
         watch: Watch::new(builder, procedure, &housed),
     };
+    emitter.clear_scalars();
     emitter.declare_variables();
     emitter.nodes();
     emitter.finish(&results);

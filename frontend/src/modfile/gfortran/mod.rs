@@ -82,7 +82,12 @@ fn all_generics(operators: &Node, defined: &Node, named: &Node) -> Option<Vec<(S
     for (section, [before, after]) in [(defined, ["operator(.", ".)"]), (named, ["", ""])] {
         for generic in section.list()? {
             let [name, _module, specifics @ ..] = generic.list()? else { return None };
-            generics.push((format!("{before}{}{after}", name.quoted()?), ids(specifics)?));
+            let name = name.quoted()?;
+            let spelling = match name.strip_prefix("_dtio_").and_then(|transfer| transfer.split_once('_')) {
+                Some((form, action)) => format!("{action}({form})"),
+                None => format!("{before}{name}{after}"),
+            };
+            generics.push((spelling, ids(specifics)?));
         }
     }
     Some(generics)

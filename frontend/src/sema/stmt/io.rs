@@ -3,20 +3,12 @@
 use crate::Span;
 use crate::ast::{self, ArgumentValue};
 use crate::sema::expr::{integer, scalar};
+use crate::sema::names::generic_name;
 use crate::sema::{Analyzer, Result, error, unsupported};
 use crate::typed::*;
 
 const INPUT_UNIT: i64 = 5;
 const OUTPUT_UNIT: i64 = 6;
-
-/// The generics for a derived type's input and output, as the source and gfortran's module files name them.
-const DEFINED_TRANSFERS: [&str; 5] = [
-    "(input/output)",
-    "_dtio_formatted_read",
-    "_dtio_formatted_write",
-    "_dtio_unformatted_read",
-    "_dtio_unformatted_write",
-];
 
 /// The keywords that an action takes, by the type of their values.
 #[derive(Default)]
@@ -268,10 +260,8 @@ impl<'a> Analyzer<'a> {
         let Type::Record(id) = ty else {
             return if ty.kind().is_some() { Ok(()) } else { error(span, "this cannot be read or written") };
         };
-        let mut is_defined = self.program[id].has_bindings || self.program[id].is_c_address();
-        for generic in DEFINED_TRANSFERS {
-            is_defined |= self.lookup(&ast::Name { text: generic.to_owned(), span })?.is_some();
-        }
+        let has_generic = self.lookup(&generic_name(&ast::GenericName::InputOutput(span)))?.is_some();
+        let is_defined = has_generic || self.program[id].has_bindings || self.program[id].is_c_address();
         let components: Vec<_> = self.program[id].components.iter().map(|part| part.declared.clone()).collect();
         if is_defined || components.iter().any(|declared| declared.indirection != Indirection::Direct) {
             return unsupported(span, "input or output of this derived type");

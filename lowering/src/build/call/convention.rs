@@ -167,6 +167,10 @@ impl Convention {
     fn dummy_slot(&mut self, file: File, variable: &typed::Variable, bind_c: bool) -> Slot {
         let (declared, dummy) = (&variable.declared, attributes(variable));
         let ty = declared.ty;
+        let has_descriptor = format_of(declared).is_some() || matches!(declared.shape, Shape::Assumed(_));
+        if bind_c && has_descriptor && is_c_address(file, ty) {
+            self.refusal = Some("a C descriptor of C_PTR or C_FUNPTR");
+        }
         if let Some(format) = format_of(declared) {
             return self.pointer_slot(Mode::Handle(Format { interoperable: bind_c, ..format }), ty);
         }
@@ -201,6 +205,9 @@ impl Convention {
         let mut convention = Self::default();
         if let Some(result) = procedure.result {
             convention.return_declared(file, &file.program[result].declared, procedure.bind_c);
+            if is_sized_by_own_table(file, id, &file.program[result].declared) {
+                convention.refusal = Some("a result whose size comes from a constant array of its function");
+            }
         } else if branches || procedure.alternate_returns {
             convention.return_value(file, Type::Integer(rules.alternate_return.bytes() as u8));
         }
@@ -229,6 +236,25 @@ impl Convention {
         convention.chain = has_chain.then(|| convention.add(Scalar::Ptr, Passing::Chain));
         Self { slots, ..convention }
     }
+}
+
+/// gfortran's callers expect the module's object to export such an array.
+fn is_sized_by_own_table(file: File, id: ProcId, result: &Declared) -> bool {
+    let mut sizes = Vec::new();
+    if let Some(Length::Explicit(length)) = &result.length {
+        sizes.push(length);
+    }
+    if let Shape::Explicit(bounds) = &result.shape {
+        sizes.extend(bounds.iter().flat_map(|bounds| [&bounds.lower, &bounds.upper]));
+    }
+    let mut found = false;
+    for size in sizes {
+        size.walk(&mut |part| {
+            let base = part.as_designator().map(|designator| &file.program[designator.base]);
+            found |= base.is_some_and(|base| base.storage == typed::Storage::Constant && base.owner == Some(id));
+        });
+    }
+    found && matches!(file.program[id].linkage, typed::Linkage::Module(_))
 }
 
 fn assumed_shape(declared: &Declared, interoperable: bool) -> Format {

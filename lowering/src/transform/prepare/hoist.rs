@@ -4,7 +4,7 @@
 //! A load that might trap moves only under the conditions on which the loop would have made it.
 
 use fhoist_dialects::loops::{
-    Access, Comparison, Expr, ExprKind, Loop, Op, Role, Scalar, Stmt, StmtKind, VarId, any_stmt, visit_stmts,
+    Access, Comparison, Expr, ExprKind, Loop, Op, Role, Scalar, Stmt, StmtKind, Storage, VarId, any_stmt, visit_stmts,
     visit_stmts_mut,
 };
 use fhoist_frontend::Span;
@@ -226,7 +226,9 @@ fn promote_scalars(stmt: &mut Stmt, before: &mut Vec<Stmt>, after: &mut Vec<Stmt
         let var = cx.new_var(&name, cell.ty);
         before.push(assign(var, initial.clone(), span));
         redirect_to_variables(block, &|access| (access == cell).then_some(var));
-        let changed = bits(&cx.read(var)).compare(Comparison::Ne, &bits(&initial));
+        // The procedure's own memory may hold nothing yet, and to LLVM a branch on such a value cannot happen.
+        let is_own = matches!(cx.facts.locals[cell.object()].storage, Storage::Stack { .. } | Storage::Scratch);
+        let changed = bits(&cx.read(var)).compare(Comparison::Ne, &bits(&initial)).or(&Expr::bool(is_own));
         after.extend(when(changed, vec![StmtKind::Store(cell.clone(), cx.read(var)).at(span)], span));
         cx.applied(Pass::Hoist, span, format!("`{name}` is kept in a register while the loop runs"));
     }
