@@ -349,3 +349,14 @@ fn a_submodule_sees_the_data_of_all_above_it() {
         }
     }
 }
+
+#[test]
+fn a_log_of_the_first_format_still_opens() {
+    let sandbox = Sandbox::new();
+    let finding = r#"{"place":"k.f90:3:5","reason":"not supported: WRITE statement"}"#;
+    let line =
+        format!(r#"{{"file":"k.f90","share":"nests","cause":{finding},"compiled_nests":2,"host_nests":[{finding}]}}"#);
+    sandbox.write("k.f90", "end\n").write("build.log", line + "\n");
+    assert_holds(&summary(&sandbox), "2 of 3 compiled");
+    assert_holds(&summary(&sandbox), "not supported: WRITE statement (k.f90:3:5)");
+}

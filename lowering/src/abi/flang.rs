@@ -13,6 +13,7 @@ pub struct Flang {
 
 const CONVENTIONS: Conventions = Conventions {
     copies_values: true,
+    calls_both_operands: true,
     separate_lengths: false,
     describes_array_results: false,
     returns_records: false,

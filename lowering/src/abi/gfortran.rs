@@ -13,6 +13,7 @@ pub struct Gfortran {
 
 const CONVENTIONS: Conventions = Conventions {
     copies_values: false,
+    calls_both_operands: false,
     separate_lengths: true,
     describes_array_results: true,
     returns_records: true,

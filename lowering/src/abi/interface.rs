@@ -40,6 +40,8 @@ pub struct ModuleScope<'a> {
 pub struct Conventions {
     /// A VALUE dummy that is optional, a record or a character is the address of the caller's copy.
     pub copies_values: bool,
+    /// A function on the right of `.and.` or `.or.` is called even if the left side decides.
+    pub calls_both_operands: bool,
     /// A character entity keeps its length beside its descriptor: in a hidden argument, component or variable.
     pub separate_lengths: bool,
     /// An explicit-shape result is passed by a descriptor, and may be strided.

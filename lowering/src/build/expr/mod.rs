@@ -156,7 +156,12 @@ impl Builder<'_> {
         }
         match (operation, &operands[..]) {
             (Operation::Binary(op @ (BinaryOp::And | BinaryOp::Or)), [left, right]) => {
-                let left = self.number(left);
+                let (left, mut calls) = (self.number(left), false);
+                right.walk(&mut |part| calls |= matches!(part.kind, typed::ExprKind::Call(_)));
+                if calls && self.file.abi.conventions().calls_both_operands {
+                    let (left, right) = (self.code.pin(&left), self.number(right));
+                    return if op == BinaryOp::And { left.and(&right) } else { left.or(&right) }.into();
+                }
                 self.connective(op, left, |b| b.number(right), |code, load| code.may_fault(load)).into()
             }
             (Operation::Intrinsic(Elemental::Merge), [then, otherwise, mask]) => {
