@@ -12,7 +12,9 @@ use crate::analysis::failure::is_failure;
 use crate::analysis::liveness::Vars;
 use crate::analysis::obstacle::Obstacle;
 use crate::analysis::place::{Step, apparent_step};
-use crate::analysis::shape::{constant_length, has_unit_step, is_plain, size, visit_accesses};
+use crate::analysis::shape::{
+    constant_length, find_call, has_unit_step, is_plain, length, loops_in, size, visit_accesses,
+};
 use crate::transform::context::{Context, Order};
 use crate::transform::edit::instantiate;
 
@@ -34,8 +36,11 @@ pub fn run(body: &mut Vec<Stmt>, cx: &mut Context) {
             return Some(vec![outer.clone().at(span)]);
         }
         constant_length(outer)?;
-        let unroller = Unroller { cx, pays: &|inner, length| pays(inner, length, cx), max_size: MAX_SIZE };
-        let unrolled = match is_plain(&outer.body) {
+        // The rows of a small triangle are too short for vectors, and each waits for the stores of the one before.
+        let is_triangle = loops_in(&outer.body).into_iter().any(|inner| length(inner).mentions(outer.counter));
+        let pays = |inner: &Loop, length| is_triangle && length <= MAX_FIELDS || pays(inner, length, cx);
+        let unroller = Unroller { cx, pays: &pays, max_size: MAX_SIZE };
+        let unrolled = match is_plain(&outer.body) || is_triangle && find_call(&outer.body).is_none() {
             true => unroller.unroll(outer).ok_or(Obstacle::Form("it is too long, or can fill vectors as it is")),
             false => Err(Obstacle::Form("it holds a call or a jump")),
         };
