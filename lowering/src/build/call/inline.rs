@@ -102,8 +102,9 @@ impl Chooser<'_> {
         let is_plain =
             !has_openmp && !procedure.alternate_returns && body.internals.is_empty() && body.unsupported.is_empty();
         let is_internal = matches!(procedure.linkage, Linkage::Internal { .. });
+        let copies = is_internal && procedure.dummies.iter().any(|&dummy| may_need_copy(&self.program[dummy].declared));
         is_plain
-            && !(is_internal && procedure.dummies.iter().any(|&dummy| may_need_copy(&self.program[dummy].declared)))
+            && !copies
             && !self.recursive.contains(&id)
             && !self.common_walkers.contains(&id)
             && all_variables(body).iter().all(is_automatic)
