@@ -45,7 +45,7 @@ lint:
 	cargo clippy --release --locked --workspace --all-targets -- -D warnings
 	$(TOOLS)/ruff check --no-cache --line-length 120 $(PYTHON_SCRIPTS)
 	$(TOOLS)/ruff format --no-cache --line-length 120 --check $(PYTHON_SCRIPTS)
-	$(TOOLS)/mypy --strict --cache-dir target/mypy $(PYTHON_SCRIPTS)
+	$(TOOLS)/mypy --strict --scripts-are-modules --cache-dir target/mypy $(PYTHON_SCRIPTS)
 
 package: build
 	@scripts/install-tools package
